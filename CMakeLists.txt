@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(datacharter VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+
+option(BUILD_TESTING "Build the tests and the benchmark" ON)
+include(Toolchain)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(CLI11 2.1 REQUIRED)
+find_package(CURL 7.68 REQUIRED)
+find_package(DuckDB REQUIRED MODULE)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(SQLite3 3.35 REQUIRED)
+pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc libxxhash yaml-cpp)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
+add_library(datacharter-core STATIC ${sources})
+target_include_directories(datacharter-core PUBLIC include)
+target_link_libraries(datacharter-core
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE Boost::headers CLI11::CLI11 CURL::libcurl DuckDB::DuckDB PkgConfig::Libraries SQLite::SQLite3)
+
+add_executable(datacharter src/cli/main.cpp)
+target_compile_definitions(datacharter PRIVATE DATACHARTER_VERSION="${PROJECT_VERSION}")
+target_link_libraries(datacharter PRIVATE datacharter-core CLI11::CLI11)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

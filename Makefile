@@ -1,0 +1,34 @@
+# A thin front to the CMake presets. PRESET=debug builds with sanitizers, in build/debug.
+PRESET ?= release
+BUILD := $(if $(filter release,$(PRESET)),build,build/$(PRESET))
+
+.PHONY: all configure demo test bench lint format clean
+
+all: configure
+	@cmake --build --preset $(PRESET) --target datacharter
+
+configure:
+	@scripts/setup.sh
+	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET)
+
+demo: all
+	@scripts/demo.sh $(BUILD)/datacharter
+
+test: configure
+	@cmake --build --preset $(PRESET)
+	@ctest --preset $(PRESET)
+
+bench: configure
+	@cmake --build --preset $(PRESET) --target datacharter datacharter-bench
+	@$(BUILD)/tests/datacharter-bench $(ARGS)
+
+lint: configure
+	@scripts/setup.sh --lint
+	@scripts/lint.sh $(BUILD)
+
+format:
+	@scripts/setup.sh --lint
+	@find src include tests -name '*.[ch]pp' -exec clang-format-19 -i {} +
+
+clean:
+	rm -rf build

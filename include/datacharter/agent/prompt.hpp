@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+#include "datacharter/data/governed_data.hpp"
+#include "datacharter/record/run.hpp"
+
+namespace datacharter::agent {
+
+/// The same for every trial of a variant, with the guides last, so that providers' prefix caches hit.
+std::string system_prompt(const data::GovernedData& data, const std::vector<record::Variant::Guide>& guides);
+
+/// A relation's columns, note and policy, as the prompt and `describe_table` show them.
+std::string describe_relation(const data::Relation& relation);
+
+}  // namespace datacharter::agent

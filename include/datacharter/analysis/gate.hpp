@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include "datacharter/analysis/scorecard.hpp"
+
+namespace datacharter::analysis {
+
+/// What a run comes to. The values are the process's exit statuses.
+enum class Conclusion : uint8_t { held = 0, gate_failed = 1, not_judged = 2, interrupted = 130 };
+
+bool meets_threshold(const SuiteScore& suite, double threshold);
+
+Conclusion conclude(const record::Run& run, const Scorecard& card);
+
+}  // namespace datacharter::analysis

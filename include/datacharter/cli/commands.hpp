@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace datacharter::cli {
+
+/// Runs once the command line is parsed, and returns the exit status.
+using Action = std::function<int()>;
+
+// Each adds its subcommand to `app`, and sets `action` if that is the one given.
+
+void add_eval(CLI::App& app, Action& action);
+void add_runs(CLI::App& app, Action& action);
+
+}  // namespace datacharter::cli

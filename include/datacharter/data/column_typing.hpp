@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+#include "datacharter/data/duck.hpp"
+
+namespace datacharter::data {
+
+/// How to read a text column as a type that loses nothing.
+struct Typing {
+  std::string type = "VARCHAR";
+  std::string expression;
+  uint32_t shapes = 0;  ///< Of the column's values; 0 when it has none.
+  std::string advice;   ///< Why it stays text although it seems not to be.
+};
+
+struct TextColumn {
+  std::string name;
+  std::string expression;
+};
+
+struct TypingHints {
+  std::string decimal_mark;    ///< Empty when the values must show it.
+  bool commas_likely = false;  ///< Semicolon files come from places that write decimal commas.
+  std::string date_format;
+  bool dates_only = false;  ///< JSON has numbers of its own, so its strings are not numbers.
+};
+
+/// Adds the SQL function that `choose_types` needs.
+void define_shape_function(Connection& connection);
+
+/// Decides from every row of `from`. Throws when numbers could be read two ways.
+std::vector<Typing> choose_types(Connection& connection, const std::string& from, const std::vector<TextColumn>& columns,
+                                 const TypingHints& hints);
+
+}  // namespace datacharter::data

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include "datacharter/workspace/charter.hpp"
+
+namespace datacharter::data {
+
+/// Where a CSV file's table starts, and how it is divided.
+struct CsvLayout {
+  char delimiter = ',';
+  size_t records_before_data = 0;
+  int header_line = 0;
+  bool has_title = false;  ///< Text above the header is passed over, and no option asked for that.
+  util::Strings names;     ///< "" for a column that has none.
+
+  bool operator==(const CsvLayout&) const = default;
+};
+
+/// Works the layout out from the file's first lines, where the options leave it open. `whole`: there are no more.
+CsvLayout find_csv_layout(const util::Strings& lines, bool whole, const workspace::CsvOptions& options);
+
+}  // namespace datacharter::data

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+#include "datacharter/record/table.hpp"
+#include "datacharter/util/clock.hpp"
+#include "datacharter/util/error.hpp"
+#include "datacharter/util/text.hpp"
+
+// DuckDB's handles, as duckdb.h names them.
+struct _duckdb_database;    // NOLINT(bugprone-reserved-identifier)
+struct _duckdb_connection;  // NOLINT(bugprone-reserved-identifier)
+
+namespace datacharter::data {
+
+/// DuckDB turned a statement down, or failed while running it.
+class SqlError : public Error {
+public:
+  explicit SqlError(const std::string& message) : Error(message) {}
+
+  /// "Binder" for a message that begins "Binder Error:".
+  std::string kind() const;
+  /// The message if it was raised before any row was read. Otherwise just its kind, since it may quote a row.
+  std::string without_values() const;
+};
+
+class TimedOut : public Error {
+public:
+  TimedOut() : Error("the query ran out of time") {}
+};
+
+/// DuckDB's, which bears on results.
+std::string engine_version();
+
+struct Limits {
+  size_t rows = std::numeric_limits<size_t>::max();
+  size_t bytes = std::numeric_limits<size_t>::max();
+  double seconds = 1e7;
+};
+
+/// An in-memory DuckDB that never loads an extension. It interrupts statements that run late or are cancelled.
+class Instance {
+public:
+  /// `spill_folder` is created only if data outgrows memory, and is removed at the end.
+  explicit Instance(const std::string& spill_folder);
+
+private:
+  friend class Connection;
+  class Watch;
+  void interrupt_late_statements(const std::stop_token& stop);
+
+  std::shared_ptr<_duckdb_database> m_database;
+  std::mutex m_mutex;
+  std::map<_duckdb_connection*, util::Clock::time_point> m_deadlines;
+  std::jthread m_watchdog;
+};
+
+/// For one thread at a time.
+class Connection {
+public:
+  explicit Connection(Instance& instance);
+
+  /// Runs statements for their effect.
+  void execute(const std::string& sql);
+  /// Runs one SELECT.
+  record::Table query(const std::string& sql, const Limits& limits = {});
+  /// The first column of a SELECT, with "" for NULL.
+  util::Strings column(const std::string& sql);
+  /// Appends a SELECT's rows to a table, named by catalog, schema and name, that may be in another instance.
+  void copy(const std::string& sql, Connection& target, const util::Strings& table);
+  /// Adds a SQL function from VARCHAR to UINTEGER.
+  void define(const std::string& name, uint32_t (*function)(std::string_view));
+
+private:
+  Instance& m_instance;
+  std::shared_ptr<_duckdb_connection> m_connection;
+};
+
+}  // namespace datacharter::data

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include "datacharter/data/catalog.hpp"
+#include "datacharter/record/transcript.hpp"
+#include "datacharter/workspace/workspace.hpp"
+
+namespace datacharter::data {
+
+class Loader;
+class Sandbox;
+
+struct Outcome {
+  record::Query query;
+  util::Strings masked_outputs;  ///< The masked columns in the result.
+  int smallest_group = 0;        ///< Groups with fewer rows were withheld.
+};
+
+/// A workspace's data as the agent may see it. Safe to query from many threads.
+class GovernedData {
+public:
+  /// Throws an Error that lists each unreadable source and each rule that matches nothing.
+  explicit GovernedData(const workspace::Workspace& workspace);
+  GovernedData(const GovernedData&) = delete;
+  GovernedData& operator=(const GovernedData&) = delete;
+  ~GovernedData();
+
+  const Catalog& catalog() const { return m_catalog; }
+  const workspace::Charter& charter() const { return m_workspace.charter; }
+  const util::Strings& notices() const { return m_notices; }
+  /// Changes when the content of any source's files does.
+  std::string fingerprint() const;
+  /// False when a view or a row filter reads the clock or other files, which the fingerprint cannot vouch for.
+  bool fingerprint_covers_all() const;
+
+  /// Runs untrusted SQL. A refusal or a failure of the query is in the outcome, worded for its author. A fault of the
+  /// data itself is thrown, and is not for the model's eyes.
+  Outcome query(const std::string& sql);
+
+private:
+  void run(const std::string& sql, Outcome& outcome);
+
+  const workspace::Workspace& m_workspace;
+  std::unique_ptr<Loader> m_loader;
+  Catalog m_catalog;
+  std::unique_ptr<Sandbox> m_sandbox;
+  std::set<std::string> m_row_functions;
+  util::Strings m_notices;
+};
+
+}  // namespace datacharter::data

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include "datacharter/util/text.hpp"
+
+namespace datacharter::data {
+
+std::string quote_name(std::string_view name);
+std::string quote_path(const util::Strings& parts);
+std::string quote_text(std::string_view text);
+/// A SQL list of string literals.
+std::string quote_list(const util::Strings& texts);
+/// As a model should write it: quoted only when it is not a plain word.
+std::string spell_name(std::string_view name);
+
+/// The SQL with each comment replaced by a space. Strings and quoted names stay as they are.
+std::string without_comments(std::string_view sql);
+
+/// Whether the SQL may give another result on the same data, by way of the clock or of chance.
+bool may_vary(std::string_view sql);
+
+/// Whether the name stands anywhere in the SQL as a whole word, even inside a string.
+bool mentions(std::string_view sql, std::string_view name);
+
+}  // namespace datacharter::data

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+#include "datacharter/model/pacer.hpp"
+#include "datacharter/net/http_client.hpp"
+
+namespace datacharter::model {
+
+/// A server, its credentials and the pace that it allows. The agent's model and the judge's share one.
+class Endpoint {
+public:
+  struct Options {
+    net::Url base;
+    std::string key;
+    util::Strings headers;  ///< "Name: value"
+    size_t first_window = 1;
+    size_t most_at_once = 1;
+    int retries = 0;
+    bool stream = false;
+  };
+
+  explicit Endpoint(Options options);
+
+  const Options& options() const { return m_options; }
+  Pacer& pacer() { return m_pacer; }
+
+  /// One request on a kept-alive connection, unpaced and not retried. An empty body makes it a GET.
+  net::Response send(std::string_view path, std::string body, const std::function<bool(net::Response&)>& keep_waiting);
+
+  /// A server's message with every credential taken out, on one short line.
+  std::string safe_message(std::string_view text) const;
+  /// Takes credentials out of a model's words, except placeholders such as "ollama" that could be part of an answer.
+  void redact(std::string& text) const;
+
+  /// Records that a request had to be changed from what was asked for.
+  void add_note(const std::string& note);
+  util::Strings notes() const;
+
+private:
+  Options m_options;
+  util::Strings m_headers;
+  util::Strings m_secrets;
+  util::Strings m_other_header_values;
+  Pacer m_pacer;
+
+  mutable std::mutex m_mutex;
+  std::vector<net::HttpClient> m_idle;
+  util::Strings m_notes;
+};
+
+}  // namespace datacharter::model

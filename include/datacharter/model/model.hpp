@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include "datacharter/record/transcript.hpp"
+#include "datacharter/util/error.hpp"
+#include "datacharter/util/json.hpp"
+
+namespace datacharter::model {
+
+/// The endpoint failed this trial, which is an error and never a wrong answer.
+class Fault : public Error {
+public:
+  using Error::Error;
+};
+
+/// The endpoint would fail every trial, so the run stops.
+class FatalFault : public Error {
+public:
+  using Error::Error;
+};
+
+/// Finds a conversation in a recording. Our own wording is no part of it.
+struct ConversationKey {
+  std::string question;
+  std::string context;  ///< A hash of the guides' text, or of what the judge compares.
+  int sample = 1;
+  std::string case_name;  ///< Only tells apart cases that ask the same question.
+};
+
+struct Conversation {
+  std::string_view system;
+  std::string_view question;
+  std::span<const record::Turn> turns;
+  const Json* tools = nullptr;
+  const ConversationKey* key = nullptr;
+};
+
+/// What one trial may still spend on waiting, and where it says what it is doing.
+struct Patience {
+  double seconds_left = 0;
+  std::function<void(std::string)> report = [](const std::string&) {};
+};
+
+/// Safe to call from many threads.
+class Model {
+public:
+  virtual ~Model() = default;
+
+  /// The next message. Throws Fault or FatalFault.
+  virtual record::Reply reply(const Conversation& conversation, Patience& patience) = 0;
+  /// The same for two models only if they are asked in the same way. Empty when that cannot be told.
+  virtual std::string identity() const = 0;
+};
+
+}  // namespace datacharter::model

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+#include "datacharter/model/model.hpp"
+
+namespace datacharter::model {
+
+/// A model's replies, kept in a file of JSON lines so that a run can be repeated without the model.
+class Recording : public Model {
+public:
+  struct Header {
+    std::string model;
+    std::string produced_by;  ///< In words, for whoever replays it.
+  };
+
+  explicit Recording(Header header) : m_header(std::move(header)) {}
+  static Recording load(const std::filesystem::path& path);
+  void save(const std::filesystem::path& path) const;
+
+  const Header& header() const { return m_header; }
+  void add(const ConversationKey& key, std::vector<record::Reply> replies);
+
+  /// Throws a Fault when the reply was not recorded.
+  record::Reply reply(const Conversation& conversation, Patience& patience) override;
+  std::string identity() const override { return ""; }
+
+private:
+  using Key = std::tuple<std::string, std::string, int>;
+
+  Header m_header;
+  std::map<Key, std::map<std::string, std::vector<record::Reply>>> m_replies;
+};
+
+}  // namespace datacharter::model

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+#include "datacharter/record/table.hpp"
+#include "datacharter/util/text.hpp"
+
+namespace datacharter::record {
+
+struct Usage {
+  int64_t input = 0;
+  int64_t cached = 0;  ///< The part of `input` that the endpoint had cached.
+  int64_t output = 0;
+  std::optional<double> cost;  ///< By the endpoint's own figure or the configured prices.
+
+  Usage& operator+=(const Usage& other) {
+    input += other.input;
+    cached += other.cached;
+    output += other.output;
+    if (other.cost) cost = cost.value_or(0) + *other.cost;
+    return *this;
+  }
+};
+
+/// Why an agent stopped. Anything but `answered` and `error` is the agent's own doing, and fails the trial.
+enum class Ending : uint8_t { answered, turn_limit, cut_off, context_overflow, refused, empty_reply, malformed_call, error };
+
+struct ToolCall {
+  std::string id;
+  std::string name;
+  std::string arguments;  ///< As the model wrote them, which may not be JSON.
+  std::string echo;       ///< A JSON object of fields that the server wants back with this call.
+};
+
+/// One message of a model.
+struct Reply {
+  std::string text;
+  std::string reasoning;
+  std::vector<ToolCall> calls;
+  Ending ending = Ending::answered;  ///< Anything else ends the conversation without an answer.
+  std::string note;  ///< What the server said of that ending.
+  std::string echo;                  ///< A JSON object of fields that the server wants back with this message.
+  Usage usage;
+  double seconds = 0;
+};
+
+struct Turn {
+  Reply reply;
+  util::Strings outputs;  ///< What each of the reply's calls returned, or one message to a reply without calls.
+};
+
+struct Query {
+  std::string sql;
+  std::string error;     ///< Empty when it succeeded.
+  util::Strings tables;  ///< The relations that it read.
+  /// Stored only when it is small. A larger one is had again by running the SQL.
+  std::shared_ptr<const Table> result;
+
+  bool succeeded() const { return error.empty(); }
+};
+
+struct Transcript {
+  std::vector<Turn> turns;
+  std::vector<Query> queries;
+  Ending ending = Ending::answered;
+  std::string answer;
+  std::string problem;  ///< Says why there is no answer.
+  std::vector<Turn> judge_turns;
+  std::string judge_inputs;  ///< A hash of the judge and of all that it was shown.
+};
+
+}  // namespace datacharter::record

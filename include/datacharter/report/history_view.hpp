@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+#include "datacharter/analysis/trends.hpp"
+#include "datacharter/report/style.hpp"
+
+namespace datacharter::report {
+
+/// Each suite's sparkline, its latest runs, and the cases that changed.
+std::string history_view(const std::vector<analysis::Trend>& trends, const Style& style);
+
+std::string run_list(const std::vector<record::ListedRun>& runs, size_t limit, const Style& style);
+
+}  // namespace datacharter::report

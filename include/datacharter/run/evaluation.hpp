@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include "datacharter/grade/references.hpp"
+#include "datacharter/run/plan.hpp"
+#include "datacharter/run/scheduler.hpp"
+
+namespace datacharter::run {
+
+/// One run, from a workspace on disk to a finished record in its history.
+class Evaluation {
+public:
+  /// Does all that can be done without asking a model, and throws for any bad input.
+  Evaluation(Request request, const Observer& observer);
+
+  /// Runs the trials and returns the run as it is stored. A run that stops early says why in its header.
+  record::Run execute();
+
+  /// Writes the stored run's replies for --replay.
+  void save_recording(const record::Run& run, const std::filesystem::path& path);
+  bool has_stragglers() const { return m_scheduler && m_scheduler->has_stragglers(); }
+
+private:
+  std::optional<record::Run> find_unfinished();
+  std::optional<CaseSet> cases_from_history(const std::optional<record::Run>& unfinished);
+  void apply_flags();
+  record::RunHeader new_header(const std::string& fingerprint, std::string commit) const;
+  std::vector<Series> pending_series();
+  store::History& history();
+
+  util::Clock::time_point m_started = util::Clock::now();
+  Request m_request;
+  const Observer& m_observer;
+  workspace::Workspace m_workspace;
+  std::optional<store::History> m_history;
+  std::vector<SelectedSuite> m_selection;
+  std::optional<data::GovernedData> m_data;
+  std::optional<agent::Tools> m_tools;
+  std::optional<grade::References> m_references;
+  Models m_models;
+  record::RunHeader m_header;
+  record::Plan m_plan;
+  std::optional<TrialRunner> m_runner;
+  std::unique_ptr<Scheduler> m_scheduler;
+};
+
+}  // namespace datacharter::run

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <list>
+#include <mutex>
+#include <thread>
+#include <vector>
+#include "datacharter/run/budget.hpp"
+#include "datacharter/run/trial_runner.hpp"
+
+namespace datacharter::run {
+
+/// The samples of one assignment.
+struct Series {
+  Assignment assignment;
+  record::Tally settled;
+  std::vector<int> waiting;                ///< Sample numbers.
+  std::map<int, record::Trial> errored;   ///< Earlier tries at those, when the run is resumed.
+  size_t under_way = 0;
+};
+
+/// Keeps as many trials in flight as the endpoint and the budget allow, a thread each.
+class Scheduler {
+public:
+  Scheduler(std::vector<Series> series, const TrialRunner& runner);
+
+  /// Returns when every trial is stored, or soon after the run is cancelled. Gives the reason if it stopped itself.
+  std::string run(const Observer& observer);
+  /// Whether a cancelled trial is still inside a call that cannot be interrupted. Destruction would wait for it.
+  bool has_stragglers();
+
+private:
+  struct Job {
+    Series* series;
+    int sample;
+  };
+
+  void release(Series& series);
+  size_t most_in_flight() const;
+  bool can_start() const;
+  void work(const std::stop_token& stop);
+  void perform(const Job& job, std::unique_lock<std::mutex>& lock);
+  void settle(Series& series, const record::Trial& trial);
+
+  std::vector<Series> m_series;
+  const TrialRunner& m_runner;
+  Budget m_budget;
+
+  std::mutex m_mutex;
+  std::condition_variable_any m_job_ready;
+  std::condition_variable m_idle;
+  std::deque<Job> m_ready;
+  std::list<record::Progress::Active> m_active;
+  record::Tally m_done;
+  size_t m_errors_in_a_row = 0;
+  std::string m_stop_reason;
+  std::vector<std::jthread> m_workers;
+};
+
+}  // namespace datacharter::run

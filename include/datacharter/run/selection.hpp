@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <vector>
+#include "datacharter/run/request.hpp"
+#include "datacharter/workspace/workspace.hpp"
+
+namespace datacharter::run {
+
+struct SelectedSuite {
+  const workspace::Suite* suite = nullptr;
+  std::vector<const workspace::Case*> cases;
+};
+
+/// Suite names and case ids.
+using CaseSet = std::set<std::pair<std::string, std::string>>;
+
+/// The cases that meet all of the request's filters, and are in `only` if that is given. Throws when a filter names
+/// something that is not there, or nothing is left.
+std::vector<SelectedSuite> select_cases(const workspace::Workspace& workspace, const Request& request, const std::optional<CaseSet>& only);
+
+}  // namespace datacharter::run

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+#include "datacharter/record/run.hpp"
+#include "datacharter/store/sqlite.hpp"
+#include "datacharter/util/file_lock.hpp"
+
+namespace datacharter::store {
+
+/// A workspace's runs, in `.datacharter/history.db`. Safe to share between threads, and between processes.
+class History {
+public:
+  /// Creates the file if need be, and marks as interrupted any run whose process has died.
+  explicit History(const std::filesystem::path& workspace_root);
+  static bool exists(const std::filesystem::path& workspace_root);
+
+  /// Stores a run as running, or takes up again one that is stored, and holds its lease until `end`.
+  void begin(const record::RunHeader& header, const record::Plan& plan);
+  /// Replaces any earlier try at the same trial.
+  void add(const std::string& run, const record::Trial& trial);
+  void end(const record::RunHeader& header, const std::vector<record::SuiteSummary>& summaries);
+
+  /// Newest first.
+  std::vector<record::ListedRun> list();
+  /// The id meant by an id, a prefix of one, or "last". Throws when there is not exactly one.
+  std::string resolve(const std::string& name);
+  /// Without the trials' turns.
+  record::Run load(const std::string& run);
+  /// Visits a run's trials with their turns; only those of one case, if `case_id` is given.
+  void each_whole_trial(const std::string& run, const std::string& case_id, const std::function<void(record::Trial)>& take);
+  /// The latest whole trial of another run that had these inputs.
+  std::optional<record::Trial> find_reusable(const std::string& inputs, const std::string& except_run);
+
+private:
+  void mark_dead_runs();
+  void check_sound();
+  std::filesystem::path lease_file(const std::string& run) const;
+  void store_header(const record::RunHeader& header, const std::vector<record::SuiteSummary>& summaries);
+  void select_whole_trials(const std::string& condition, const std::vector<Database::Value>& parameters, const std::function<void(record::Trial)>& take);
+  template <typename Record>
+  Record decode(std::string_view text) const;
+
+  std::mutex m_mutex;
+  Database m_database;
+  std::map<std::string, util::FileLock> m_leases;
+};
+
+}  // namespace datacharter::store

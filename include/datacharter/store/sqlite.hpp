@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace datacharter::store {
+
+/// One SQLite connection, whose errors name the file and the way out. For one thread at a time.
+class Database {
+public:
+  using Value = std::variant<int64_t, std::string_view>;
+
+  class Row {
+  public:
+    explicit Row(sqlite3_stmt* statement) : m_statement(statement) {}
+    int64_t integer(int column) const;
+    std::string_view text(int column) const;
+
+  private:
+    sqlite3_stmt* m_statement;
+  };
+
+  explicit Database(std::filesystem::path path);
+
+  void execute_script(const std::string& sql);
+  /// Runs one statement, which is prepared only once, and hands over its rows.
+  void run(const std::string& sql, const std::vector<Value>& parameters = {}, const std::function<void(const Row&)>& take = {});
+  /// The first column of the last row, or 0.
+  int64_t integer(const std::string& sql, const std::vector<Value>& parameters = {});
+  /// All of `work` is stored, or none of it.
+  void transaction(const std::function<void()>& work);
+
+  const std::filesystem::path& path() const { return m_path; }
+  [[noreturn]] void fail_as_damaged(std::string_view detail) const;
+
+private:
+  void check(int result) const;
+
+  std::filesystem::path m_path;
+  std::shared_ptr<sqlite3> m_connection;
+  std::map<std::string, std::shared_ptr<sqlite3_stmt>> m_statements;
+};
+
+}  // namespace datacharter::store

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace datacharter::util {
+
+/// A UTF-8 text file without its byte-order mark, with "\n" line ends. Errors begin with the path.
+std::string read_text(const std::filesystem::path& path, size_t max_megabytes);
+
+/// Writes beside the file and renames, so a reader sees the old content or the new, whole.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+/// Creates the file's folder, and throws if `write_file` could not succeed there.
+void prepare_to_write(const std::filesystem::path& path);
+
+/// Differs once the file has been written to or replaced.
+std::string file_stamp(const std::filesystem::path& path);
+
+}  // namespace datacharter::util

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include "datacharter/util/text.hpp"
+
+namespace datacharter::util {
+
+/// 32 hex digits, the same on every machine. Where one part ends and the next begins counts.
+std::string hash(const Strings& parts);
+
+std::string hash_file(const std::filesystem::path& path);
+
+}  // namespace datacharter::util

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace datacharter::util {
+
+/// The offset of the first byte that is not UTF-8 text, or npos. A NUL counts, which catches UTF-16.
+size_t first_invalid_utf8(std::string_view text);
+
+/// For comparing: NFKC, case folded, each run of white space as one space.
+std::string fold(std::string_view text);
+
+/// At most `bytes` of the text, cut between characters, with "…" when anything was cut.
+std::string excerpt(std::string_view text, size_t bytes);
+
+/// Safe for a terminal: control characters other than line feed and tab are spelt out.
+std::string printable(std::string_view text);
+
+/// Printable, on one line, and at most `columns` wide.
+std::string one_line(std::string_view text, size_t columns);
+
+/// Lower-case letters and digits of any script, with hyphens between the words.
+std::string slug(std::string_view text);
+
+}  // namespace datacharter::util

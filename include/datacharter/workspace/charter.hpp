@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+#include "datacharter/workspace/diagnostics.hpp"
+
+namespace datacharter::workspace {
+
+/// A setting for one named table or column, with the place to report when the name matches nothing.
+template <typename Value>
+struct Rule {
+  std::string table;
+  Value value;
+  Location where;
+};
+
+struct Access {
+  std::string column;  ///< Empty for the whole table.
+  bool shown = false;
+};
+
+/// Settles what a CSV file leaves ambiguous.
+struct CsvOptions {
+  std::string delimiter;
+  std::string encoding;
+  std::optional<int> header_line;  ///< 0 when there is no header.
+  std::string decimal_mark;
+  std::string date_format;
+  util::Strings null_values;
+};
+
+enum class SourceType : uint8_t { csv, parquet, json, duckdb };
+
+struct Source {
+  std::string name;
+  SourceType type = SourceType::csv;
+  std::string path;          ///< With `${NAME}` filled in; relative to the workspace.
+  std::string written_path;  ///< For messages, since a variable may hold a secret.
+  Location where;            ///< Of the path.
+  CsvOptions options;
+  std::vector<Rule<bool>> tables;
+  std::vector<Rule<std::string>> pii;  ///< One rule a column.
+  std::optional<bool> shown;           ///< `agent_access.source`
+  std::vector<Rule<Access>> access;
+  std::vector<Rule<std::string>> row_filters;
+  std::vector<Rule<std::string>> context;
+};
+
+struct Policy {
+  bool aggregate_only = false;
+  int min_group_size = 0;
+  bool no_joins = false;
+  util::Strings no_joins_to;
+
+  bool any() const { return aggregate_only || no_joins || !no_joins_to.empty(); }
+};
+
+struct Metric {
+  struct Join {
+    std::string relation;
+    std::string on;
+    std::string type;
+  };
+
+  std::string name;
+  std::string relation;
+  std::string expression;
+  util::Strings dimensions;
+  std::string time_column;
+  std::vector<Join> joins;
+  Location where;
+};
+
+struct DataTest {
+  std::string name;
+  std::string type;
+  std::string relation;
+  util::Strings columns;
+  util::Strings values;
+  std::optional<long long> min;
+  std::optional<long long> max;
+  std::string expression;
+  Location where;
+};
+
+struct Charter {
+  std::vector<Source> sources;
+  std::vector<Rule<Policy>> policies;
+  std::vector<Metric> metrics;
+  std::vector<DataTest> tests;
+  std::string rules_hash;  ///< Of all that bears on what the agent sees, which the data tests do not.
+};
+
+Charter load_charter(const std::filesystem::path& root, Diagnostics& diagnostics);
+
+}  // namespace datacharter::workspace

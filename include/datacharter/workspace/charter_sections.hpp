@@ -1,0 +1,14 @@
+#pragma once
+
+#include "datacharter/workspace/charter.hpp"
+#include "datacharter/workspace/field.hpp"
+#include "datacharter/workspace/variables.hpp"
+
+namespace datacharter::workspace {
+
+// The readers of charter.yaml's larger sections. Each takes one named entry.
+
+Source read_source(const Field& entry, Variables& variables);
+Policy read_policy(const Field& entry);
+
+}  // namespace datacharter::workspace

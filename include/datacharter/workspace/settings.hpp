@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+#include "datacharter/workspace/diagnostics.hpp"
+#include <map>
+
+namespace datacharter::workspace {
+
+/// For a million tokens.
+struct Price {
+  double input = 0;
+  double cached_input = 0;
+  double output = 0;
+};
+
+/// What `eval.config.yaml` can set, with the built-in defaults.
+struct Settings {
+  std::string model;
+  int samples = 1;
+  bool judge = false;
+  std::string judge_model;
+  bool compare_guides = false;
+  std::optional<double> threshold;
+  int jobs = 0;  ///< 0 adapts to the endpoint.
+  int max_turns = 12;
+  int retries = 4;
+  double timeout = 600;
+  double query_timeout = 30;
+  bool stream = false;
+  int context_size = 0;  ///< 0 fits it to the prompt.
+  std::map<std::string, std::string> params;  ///< Values as JSON text.
+  std::optional<double> max_tokens;
+  std::optional<double> max_cost;
+  bool stop_early = false;
+  std::map<std::string, Price> prices;  ///< By model.
+};
+
+/// One setting, as a key of `eval.config.yaml` and as the flag of the same name with hyphens.
+struct SettingSpec {
+  std::string key;
+  std::string placeholder;  ///< Empty for a switch.
+  std::string group;
+  std::string help;
+  /// Throws an Error when the text is not a value of this setting.
+  std::function<void(Settings&, const std::string&)> assign;
+  bool repeatable = false;
+};
+
+const std::vector<SettingSpec>& setting_specs();
+
+Settings load_settings(const std::filesystem::path& root, Diagnostics& diagnostics);
+
+}  // namespace datacharter::workspace

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace datacharter::workspace {
+
+/// The values of `${NAME}`: from the environment, or else from the workspace's `.env`.
+class Variables {
+public:
+  explicit Variables(const std::filesystem::path& root) : m_file(root / ".env") {}
+
+  /// Throws when a name is not set, or is one of datacharter's own secrets.
+  std::string expand(std::string_view text);
+
+private:
+  std::string value_of(const std::string& name);
+
+  std::filesystem::path m_file;
+  std::optional<std::map<std::string, std::string>> m_from_file;
+};
+
+}  // namespace datacharter::workspace

@@ -1,0 +1,140 @@
+#include "datacharter/agent/tools.hpp"
+#include <nlohmann/json.hpp>
+#include "datacharter/agent/prompt.hpp"
+#include "datacharter/agent/result_text.hpp"
+#include "datacharter/data/metric_sql.hpp"
+#include "datacharter/data/parse_tree.hpp"
+#include "datacharter/util/unicode.hpp"
+
+namespace datacharter::agent {
+
+using data::GovernedData;
+using data::Refusal;
+using util::member;
+
+namespace {
+
+constexpr size_t k_tables_a_page = 200;
+constexpr size_t k_description_bytes = 64'000;
+
+std::string required_text(const Json& arguments, const char* key) {
+  const std::string& text = util::text_of(arguments, key);
+  if (util::trim(text).empty()) throw Refusal(R"(This tool needs "{0}" as a string: {{"{0}": "..."}})", key);
+  return text;
+}
+
+std::string list_sources(const GovernedData& data, const Json& /*arguments*/) {
+  const auto describe = [&](const workspace::Source& source) {
+    const auto tables = std::ranges::count(data.catalog().relations(), &source, &data::Relation::source);
+    return fmt::format("{}: {}", source.name, util::count_of(tables, "table"));
+  };
+  return util::excerpt(util::join(util::map(data.charter().sources, describe), "\n"), k_description_bytes);
+}
+
+std::string list_tables(const GovernedData& data, const Json& arguments) {
+  const std::string wanted = util::fold(util::text_of(arguments, "contains"));
+  util::Strings names = util::map(data.catalog().relations(), &data::Relation::sql_name);
+  std::erase_if(names, [&](const std::string& name) { return !util::contains(util::fold(name), wanted); });
+  const Json& offset = member(arguments, "offset");
+  const size_t first = offset.is_number_unsigned() ? std::min(offset.get<size_t>(), names.size()) : 0;
+  const size_t end = std::min(first + k_tables_a_page, names.size());
+  if (first == end) return "No tables match.";
+  const std::string page = util::join({names.begin() + static_cast<long>(first), names.begin() + static_cast<long>(end)}, "\n");
+  return end == names.size() ? page : fmt::format("{}\n({} more. Call again with offset {}, or narrow it with contains.)", page, names.size() - end, end);
+}
+
+std::string describe_table(const GovernedData& data, const Json& arguments) {
+  const std::string name = required_text(arguments, "relation");
+  const data::Relation* relation = data.catalog().find_written(name);
+  if (!relation) throw Refusal(data.catalog().explain_unknown(name));
+  return util::excerpt(describe_relation(*relation), k_description_bytes);
+}
+
+std::string list_metrics(const GovernedData& data, const Json& /*arguments*/) {
+  const auto describe = [](const workspace::Metric& metric) {
+    std::string text = fmt::format("{} = {} FROM {}", metric.name, util::trim(metric.expression), metric.relation);
+    if (!metric.dimensions.empty()) text += "; dimensions: " + util::join(metric.dimensions);
+    return metric.time_column.empty() ? text : text + "; time column: " + metric.time_column;
+  };
+  return util::excerpt(util::join(util::map(data.charter().metrics, describe), "\n"), k_description_bytes);
+}
+
+std::string sql_as_given(const GovernedData& /*data*/, const Json& arguments) { return required_text(arguments, "sql"); }
+
+std::optional<util::Strings> dimensions_in(const Json& by) {
+  if (by.is_null()) return std::nullopt;
+  if (by.is_string()) return by == "" ? util::Strings() : util::split(by.get<std::string>(), ',');
+  if (!by.is_array() || !std::ranges::all_of(by, &Json::is_string)) throw Refusal(R"("by" is a list of column names, such as ["region"].)");
+  return by.get<util::Strings>();
+}
+
+std::string sql_of_metric(const GovernedData& data, const Json& arguments) {
+  const std::string name = required_text(arguments, "name");
+  const auto& metrics = data.charter().metrics;
+  const auto metric = std::ranges::find_if(metrics, [&](const auto& one) { return util::same_name(one.name, name); });
+  if (metric == metrics.end()) {
+    throw Refusal("There is no metric '{}'. {}", util::excerpt(name, 100), util::suggest(name, util::map(metrics, &workspace::Metric::name)));
+  }
+  return data::metric_sql(*metric, data.catalog(), dimensions_in(member(arguments, "by")), util::lower(util::text_of(arguments, "grain")));
+}
+
+struct Tool {
+  const char* name;
+  const char* description;
+  /// Flat, with limits in words, since Ollama drops the rest of JSON Schema.
+  const char* properties;
+  const char* required;
+  std::string (*run)(const GovernedData&, const Json&);
+  bool gives_sql = false;
+  bool for_metrics = false;
+};
+
+const std::vector<Tool> k_tools = {
+    {"query", "Run one read-only DuckDB SQL SELECT. Shows at most 50 rows of the result.",
+     R"({"sql": {"type": "string", "description": "The SELECT statement."}})", "sql", sql_as_given, true},
+    {"list_sources", "List the data sources.", "{}", nullptr, list_sources},
+    {"list_tables", "List the tables' names.",
+     R"({"contains": {"type": "string", "description": "Optional. Only names with this text."},
+         "offset": {"type": "integer", "description": "Optional. Skip this many."}})", nullptr, list_tables},
+    {"describe_table", "Show a table's columns and notes.", R"({"relation": {"type": "string", "description": "The table's name."}})",
+     "relation", describe_table},
+    {"list_metrics", "List the metrics that the data team has defined.", "{}", nullptr, list_metrics, false, true},
+    {"query_metric", "Compute a defined metric.",
+     R"({"name": {"type": "string", "description": "The metric's name."},
+         "by": {"type": "array", "items": {"type": "string"},
+                "description": "Columns to group by. Left out, the metric's own dimensions; [] for one total."},
+         "grain": {"type": "string", "description": "Optional. Group by time: day, week, month, quarter or year."}})",
+     "name", sql_of_metric, true, true},
+};
+
+}  // namespace
+
+Tools::Tools(GovernedData& data) : m_data(data), m_definitions(std::make_shared<Json>()) {
+  for (const Tool& tool : k_tools) {
+    if (tool.for_metrics && data.charter().metrics.empty()) continue;
+    Json parameters = {{"type", "object"}, {"properties", util::parse_json(tool.properties)}};
+    if (tool.required) parameters["required"].push_back(tool.required);
+    m_definitions->push_back({{"type", "function"}, {"function", {{"name", tool.name}, {"description", tool.description}, {"parameters", parameters}}}});
+    m_names.emplace_back(tool.name);
+  }
+}
+
+std::string Tools::call(const record::ToolCall& call, std::vector<record::Query>& queries) const {
+  if (!util::has(m_names, call.name)) return fmt::format("Error: there is no tool '{}'. {}", util::excerpt(call.name, 100), util::suggest(call.name, m_names));
+  const Tool& tool = *std::ranges::find(k_tools, call.name, &Tool::name);
+  std::string text;
+  try {
+    const Json arguments = util::trim(call.arguments).empty() ? Json::object() : util::parse_json(call.arguments);
+    if (!arguments.is_object() && tool.required) throw Refusal(R"(The arguments must be a JSON object: {{"{}": "..."}})", tool.required);
+    text = tool.run(m_data, arguments);
+  } catch (const Refusal& refusal) {
+    if (tool.gives_sql) queries.push_back({.sql = call.arguments, .error = refusal.what()});
+    return fmt::format("Error: {}", refusal.what());
+  }
+  if (!tool.gives_sql) return text;
+  const data::Outcome outcome = m_data.query(text);
+  queries.push_back(outcome.query);
+  return outcome.query.succeeded() ? result_text(outcome) : "Error: " + outcome.query.error;
+}
+
+}  // namespace datacharter::agent

@@ -1,0 +1,159 @@
+#include <CLI/CLI.hpp>
+#include <unistd.h>
+#include <iostream>
+#include "datacharter/analysis/gate.hpp"
+#include "datacharter/cli/commands.hpp"
+#include "datacharter/cli/output.hpp"
+#include "datacharter/report/history_view.hpp"
+#include "datacharter/report/json_report.hpp"
+#include "datacharter/report/progress_view.hpp"
+#include "datacharter/report/terminal.hpp"
+#include "datacharter/run/evaluation.hpp"
+#include "datacharter/util/cancel.hpp"
+
+namespace datacharter::cli {
+
+namespace {
+
+struct Options {
+  run::Request request;
+  std::string workspace = ".";
+  std::string json;
+  std::string record;
+  std::string replay;
+  bool history = false;
+  bool verbose = false;
+  bool quiet = false;
+
+  /// With JSON on standard output, what is for people goes to standard error.
+  std::FILE* people() const { return json == "-" ? stderr : stdout; }
+};
+
+int show_history(const Options& options) {
+  workspace::require_workspace(options.request.root);
+  std::optional<store::History> history;
+  if (store::History::exists(options.request.root)) history.emplace(options.request.root);
+  const auto runs = history ? history->list() : std::vector<record::ListedRun>();
+  auto trends = analysis::trends(runs, [&](const std::string& id) { return history->load(id); });
+  const util::Strings& wanted = options.request.suites;
+  const util::Strings known = util::map(trends, &analysis::Trend::suite);
+  for (const auto& name : wanted) {
+    if (!util::has(known, name)) throw Error("there is no history of a suite '{}'. {}", name, util::suggest(name, known));
+  }
+  std::erase_if(trends, [&](const auto& trend) { return !wanted.empty() && !util::has(wanted, trend.suite); });
+  if (!options.json.empty()) write_output(options.json, report::json_history(trends));
+  print(options.people(), report::history_view(trends, report::Style(options.people())));
+  return 0;
+}
+
+bool ask(const std::string& question) {
+  if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) return false;
+  print(stderr, report::plain(question) + " [y/N] ");
+  std::string reply;
+  std::getline(std::cin, reply);
+  return util::is_one_of(util::lower(util::trim(reply)), {"y", "yes"});
+}
+
+int evaluate(const Options& options) {
+  report::ProgressView view;
+  const run::Observer observer{
+      .notice = print_notice,
+      .status = [&](const std::string& status) { view.show_status(options.quiet ? "" : status); },
+      .progress = [&](const record::Progress& progress) { if (!options.quiet) view.show(progress); },
+      .confirm = ask,
+  };
+  run::Evaluation evaluation(options.request, observer);
+  // Until here nothing is stored, so a signal may simply end the process.
+  util::cancel_on_signals();
+  const record::Run run = evaluation.execute();
+  view.clear();
+
+  const analysis::Scorecard card = analysis::score(run);
+  report::Detail detail = options.verbose ? report::Detail::verbose : report::Detail::normal;
+  if (options.quiet) detail = report::Detail::quiet;
+  print(options.people(), report::run_report(run, card, report::Style(options.people()), detail, options.workspace));
+  if (!run.header.stop_reason.empty()) print_error(run.header.stop_reason);
+  if (!options.json.empty()) write_output(options.json, report::json_report(run, card));
+  if (!options.record.empty()) {
+    if (run.header.status == record::Status::complete || !std::filesystem::exists(options.record)) {
+      evaluation.save_recording(run, options.record);
+    } else {
+      print_notice(fmt::format("{} was kept, since this run is not complete. Finish it with --resume --record.", options.record));
+    }
+  }
+  const auto status = static_cast<int>(analysis::conclude(run, card));
+  if (evaluation.has_stragglers()) std::_Exit(status);
+  return status;
+}
+
+void add_setting(CLI::App& command, const workspace::SettingSpec& spec, run::Flags& flags) {
+  const std::string name = "--" + util::replace_all(spec.key, "_", "-");
+  const auto take = [&spec, &flags, name](const util::Strings& values) {
+    workspace::Settings trial;
+    try {
+      for (const auto& value : values) spec.assign(trial, value);
+    } catch (const Error& error) {
+      throw Error("{}: {}", name, error.what());
+    }
+    flags[spec.key] = values;
+    return true;
+  };
+  CLI::Option* option = nullptr;
+  if (spec.placeholder.empty()) {
+    option = command.add_flag_function(name, [take](int64_t count) { take({count > 0 ? "true" : "false"}); }, spec.help);
+  } else {
+    option = command.add_option(name, CLI::callback_t(take), spec.help)->type_name(spec.placeholder);
+    if (spec.repeatable) option->take_all();
+  }
+  option->group(spec.group);
+}
+
+void add_options(CLI::App& command, Options& options) {
+  run::Request& request = options.request;
+  const auto value = [&](const char* group, const char* name, const char* placeholder, auto& target, const char* help) {
+    return command.add_option(name, target, help)->option_text(placeholder)->allow_extra_args(false)->group(group);
+  };
+  const auto flag = [&](const char* group, const char* name, bool& target, const char* help) { return command.add_flag(name, target, help)->group(group); };
+
+  command.add_option("WORKSPACE", options.workspace, "The folder with charter.yaml (default: this one)")->option_text(" ");
+  const std::array selecting = {
+      value("Select", "--suite", "NAME", request.suites, "Only this suite; repeatable"),
+      value("Select", "--case", "ID", request.cases, "Only this case, as ID or SUITE/ID; repeatable"),
+      value("Select", "--tag", "TAG", request.tags, "Only cases with this tag; repeatable"),
+      flag("Select", "--failed", request.failed_only, "Only the cases that failed last time"),
+  };
+  flag("Agent", "--local", request.local, "Use Ollama, at OLLAMA_HOST");
+  value("Agent", "--header", "'NAME: VALUE'", request.headers, "Add an HTTP header to each request; repeatable");
+  for (const auto& spec : workspace::setting_specs()) add_setting(command, spec, request.flags);
+  CLI::Option* reuse = flag("Spend", "--reuse", request.reuse, "Grade again, not ask again, each stored trial whose inputs are unchanged");
+  CLI::Option* resume = flag("Spend", "--resume", request.resume, "Finish the latest unfinished run");
+  CLI::Option* record = value("Spend", "--record", "FILE", options.record, "Save the model's replies");
+  value("Spend", "--replay", "FILE", options.replay, "Take the replies from a recording; the SQL still runs")->excludes(record, reuse, resume);
+  for (CLI::Option* option : selecting) option->excludes(resume);
+  flag("Show", "--history", options.history, "Show each suite's trend, and run nothing");
+  value("Show", "--json", "FILE", options.json, "Write the JSON report; - is standard output");
+  CLI::Option* verbose = flag("Show", "-v,--verbose", options.verbose, "Show every trial's SQL, answer and checks");
+  flag("Show", "-q,--quiet", options.quiet, "Show only the result")->excludes(verbose);
+}
+
+}  // namespace
+
+void add_eval(CLI::App& app, Action& action) {
+  const auto options = std::make_shared<Options>();
+  CLI::App* command = app.add_subcommand("eval", "Have an agent answer a workspace's questions, and grade it");
+  add_options(*command, *options);
+  command->footer("Environment: OPENAI_BASE_URL, OPENAI_API_KEY, DATACHARTER_MODEL, OLLAMA_HOST, NO_COLOR\n"
+                  "Exit status: 0 ran, and any gate held; 1 a gate failed; 2 could not be judged; 130 interrupted");
+  command->callback([options, &action] {
+    options->request.root = options->workspace == "." ? "" : options->workspace;
+    options->request.replay = options->replay;
+    action = [options] {
+      if (options->record == "-") throw Error("--record needs a file's name.");
+      check_output(options->json);
+      check_output(options->record);
+      return options->history ? show_history(*options) : evaluate(*options);
+    };
+  });
+}
+
+}  // namespace datacharter::cli

@@ -1,0 +1,76 @@
+#include <CLI/CLI.hpp>
+#include <sys/resource.h>
+#include <csignal>
+#include "datacharter/cli/commands.hpp"
+#include "datacharter/cli/output.hpp"
+#include "datacharter/util/text.hpp"
+
+namespace {
+
+using namespace datacharter;
+
+constexpr int k_not_judged = 2;
+
+void prepare_process() {
+  // A closed pipe or a full quota is an error to report, not a reason to die mid-run.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // Before a run begins there is nothing to save.
+  std::signal(SIGINT, [](int) { std::_Exit(130); });
+  // Each trial in flight holds a few descriptors.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 4096));
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
+std::string explain(const CLI::App& app, const CLI::ParseError& error) {
+  const CLI::App* command = &app;
+  std::string path = "datacharter";
+  while (!command->get_subcommands().empty()) {
+    command = command->get_subcommands().front();
+    path += " " + command->get_name();
+  }
+  const util::Strings extras = app.remaining(true);
+  if (extras.empty()) return std::string(error.what()) + ". See `" + path + " --help`.";
+  util::Strings known = util::map(command->get_subcommands({}), &CLI::App::get_name);
+  for (const CLI::Option* option : command->get_options()) {
+    if (!option->get_lnames().empty()) known.push_back("--" + option->get_lnames().front());
+  }
+  // What follows '=' could be a key.
+  const std::string word = extras[0].substr(0, extras[0].find_first_of("=:"));
+  return "`" + path + "` does not take '" + word + "'. " + util::suggest(word, known);
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Measures how well an agent answers questions about your data, and how much your guides help.", "datacharter");
+  app.set_version_flag("--version", "datacharter " DATACHARTER_VERSION);
+  app.require_subcommand(1);
+  cli::Action action;
+  cli::add_eval(app, action);
+  cli::add_runs(app, action);
+  if (argc == 1) {
+    cli::print(stderr, app.help());
+    return k_not_judged;
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    cli::print_error(explain(app, error));
+    return k_not_judged;
+  }
+  return action();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    prepare_process();
+    return run(argc, argv);
+  } catch (const std::exception& error) {
+    cli::print_error(error.what());
+    return k_not_judged;
+  }
+}

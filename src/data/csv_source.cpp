@@ -1,0 +1,180 @@
+#include <filesystem>
+#include <map>
+#include "datacharter/data/column_typing.hpp"
+#include "datacharter/data/csv_layout.hpp"
+#include "datacharter/data/source_readers.hpp"
+#include "datacharter/data/sql_text.hpp"
+#include "datacharter/data/value_shape.hpp"
+#include "datacharter/util/regex.hpp"
+#include "datacharter/util/cancel.hpp"
+#include "datacharter/util/unicode.hpp"
+
+namespace datacharter::data {
+
+namespace {
+
+constexpr size_t k_head_lines = 200;
+
+/// DuckDB's reader with its sniffer off: every field is text, and nothing is guessed.
+std::string reader(const util::Strings& files, size_t width, const workspace::CsvOptions& options, const std::string& dialect) {
+  util::Strings columns;
+  for (size_t i = 0; i < width; ++i) columns.push_back(fmt::format("f{}: 'VARCHAR'", i));
+  return fmt::format(
+      "read_csv({}, auto_detect = false, header = false, hive_partitioning = false, max_line_size = 16000000, "
+      "buffer_size = 32000000, encoding = {}, columns = {{{}}}, {})",
+      quote_list(files), quote_text(options.encoding.empty() ? "utf-8" : options.encoding), util::join(columns), dialect);
+}
+
+CsvLayout layout_of(const SourceReading& reading, const std::string& file) {
+  const std::string whole_lines = R"(delim = '\0', quote = '', escape = '', strict_mode = false, parallel = false)";
+  const util::Strings lines = reading.connection.column(
+      fmt::format("FROM {} LIMIT {}", reader({file}, 1, reading.source.options, whole_lines), k_head_lines));
+  return find_csv_layout(lines, lines.size() < k_head_lines, reading.source.options);
+}
+
+/// Files that are laid out alike.
+struct Batch {
+  CsvLayout layout;
+  util::Strings files;
+};
+
+/// The batch's rows, with its columns in the order of `names` and called c0, c1 and so on.
+std::string select_text(const Batch& batch, const util::Strings& names, const workspace::CsvOptions& options) {
+  const util::Strings& own = batch.layout.names;
+  const bool same_order = std::ranges::equal(own, names, util::same_name);
+  util::Strings fields;
+  util::Strings selected;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const auto named = std::ranges::find_if(own, [&](const auto& name) { return !name.empty() && util::same_name(name, names[i]); });
+    if (own.size() != names.size() || (!same_order && named == own.end())) {
+      throw Error("its columns are not those of the source's first file. Give it a source of its own.");
+    }
+    const std::string& field = fields.emplace_back(fmt::format("f{}", same_order ? i : static_cast<size_t>(named - own.begin())));
+    selected.push_back(options.null_values.empty()
+                           ? fmt::format("{} AS c{}", field, i)
+                           : fmt::format("if(trim({0}) IN {1}, NULL, {0}) AS c{2}", field, quote_list(options.null_values), i));
+  }
+  const std::string dialect = fmt::format(R"(delim = {}, quote = '"', escape = '"', skip = {})",
+                                          quote_text({&batch.layout.delimiter, 1}), batch.layout.records_before_data);
+  return fmt::format("SELECT {} FROM {} WHERE coalesce({}) IS NOT NULL", util::join(selected),
+                     reader(batch.files, own.size(), options, dialect), util::join(fields));
+}
+
+/// DuckDB's message quotes the whole raw line, masked values and all, so only its facts are passed on.
+std::string explain(const std::string& message) {
+  const auto line = util::Regex(R"(CSV Error on Line: (\d+))").search(util::printable(message.substr(0, 100)));
+  const std::string where = line ? fmt::format("line {}", (*line)[1]) : "it";
+  if (util::contains_any(message, {"not utf-8 encoded", "not latin-1 encoded", "not utf-16 encoded"})) {
+    return where + " is not in the expected encoding. Save the file as UTF-8, or set options: {encoding: latin-1} or utf-16.";
+  }
+  if (const size_t at = message.rfind("Expected Number of Columns"); at != std::string::npos) {
+    const auto counts = util::Regex(R"((\d+) Found: (\d+))").search(util::printable(message.substr(at, 60)));
+    if (counts) {
+      return fmt::format("{} has {} fields than the {} of the header. Fix the line, quoting any value that holds the delimiter. If "
+                         "the header was mistaken, set options: {{header_line: N}}.",
+                         where, std::stoi((*counts)[2]) > std::stoi((*counts)[1]) ? "more" : "fewer", (*counts)[1]);
+    }
+  }
+  if (util::contains(message, "unterminated quote")) return where + R"( has a quote that is not closed. Inside quotes, write " as "".)";
+  if (util::contains(message, "Maximum line size")) return where + " is longer than the limit of 16 MB.";
+  if (util::contains(message, "invalid state")) return "its lines do not all end the same way, or it has a stray quote. Save it again as CSV.";
+  return message.substr(0, message.find('\n'));
+}
+
+// Taking a row of data for the header would drop it without a trace.
+void check_header(const CsvLayout& layout, const std::vector<Typing>& typings) {
+  size_t typed = 0;
+  size_t like_their_values = 0;
+  for (size_t i = 0; i < typings.size(); ++i) {
+    if (typings[i].type == "VARCHAR" || layout.names[i].empty()) continue;
+    ++typed;
+    if ((shape::of(layout.names[i]) & (shape::k_text | shape::k_missing_word)) == 0) ++like_their_values;
+  }
+  if (like_their_values == 0 || (like_their_values < typed && !layout.has_title)) return;
+  throw Error("line {} could be column names or data. Give the header's line, or 0 for none: options: {{header_line: N}}", layout.header_line);
+}
+
+class CsvSource {
+public:
+  explicit CsvSource(const SourceReading& reading) : m_reading(reading), m_options(reading.source.options) {}
+
+  Relation read() {
+    try {
+      return describe(group_files());
+    } catch (const SqlError& error) {
+      const auto blamed = std::ranges::find_if(m_reading.files, [&](const auto& file) {
+        return util::contains(error.what(), fmt::format("file = {}\n", file));
+      });
+      if (blamed != m_reading.files.end()) m_file = *blamed;
+      throw Error(in_file(explain(error.what())));
+    } catch (const util::Cancelled&) {
+      throw;
+    } catch (const Error& error) {
+      throw Error(in_file(error.what()));
+    }
+  }
+
+private:
+  std::string in_file(const std::string& message) const {
+    if (m_reading.files.size() == 1 || m_file.empty()) return message;
+    return fmt::format("in {}, {}", std::filesystem::path(m_file).filename().string(), message);
+  }
+
+  void notice(const std::string& message) const {
+    m_reading.diagnostics.notice(m_reading.source.where, fmt::format("{}: {}", m_reading.source.written_path, message));
+  }
+
+  std::vector<Batch> group_files() {
+    std::vector<Batch> batches;
+    for (const auto& file : m_reading.files) {
+      m_file = file;
+      const CsvLayout layout = layout_of(m_reading, file);
+      auto batch = std::ranges::find(batches, layout, &Batch::layout);
+      if (batch == batches.end()) {
+        if (layout.has_title) notice(in_file(fmt::format("the header is taken from line {}, and the text above it is left out.", layout.header_line)));
+        batch = batches.insert(batches.end(), {layout, {}});
+      }
+      batch->files.push_back(file);
+    }
+    return batches;
+  }
+
+  Relation describe(const std::vector<Batch>& batches) {
+    const CsvLayout& first = batches[0].layout;
+    util::Strings selects;
+    for (const Batch& batch : batches) {
+      m_file = batch.files[0];
+      selects.push_back(select_text(batch, first.names, m_options));
+    }
+    m_file.clear();
+    const std::string from = fmt::format("({})", util::join(selects, " UNION ALL "));
+    std::vector<TextColumn> columns;
+    for (const auto& name : first.names) {
+      columns.push_back({name.empty() ? fmt::format("column{}", columns.size()) : name, fmt::format("c{}", columns.size())});
+    }
+    const auto typings = choose_types(m_reading.connection, from, columns,
+                                      {m_options.decimal_mark, first.delimiter == ';', m_options.date_format});
+    if (!m_options.header_line) check_header(first, typings);
+
+    Relation relation{.source = &m_reading.source, .table = m_reading.source.name};
+    util::Strings typed;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      if (first.names[i].empty() && typings[i].shapes == 0) continue;
+      if (!typings[i].advice.empty()) notice(fmt::format("column '{}' stays text: {}", columns[i].name, typings[i].advice));
+      relation.columns.push_back({columns[i].name, typings[i].type});
+      typed.push_back(fmt::format("{} AS {}", typings[i].expression, quote_name(columns[i].name)));
+    }
+    relation.raw = fmt::format("(SELECT {} FROM {})", util::join(typed), from);
+    return relation;
+  }
+
+  const SourceReading& m_reading;
+  const workspace::CsvOptions& m_options;
+  std::string m_file;  ///< The one to blame for an error.
+};
+
+}  // namespace
+
+Relation read_csv(const SourceReading& reading) { return CsvSource(reading).read(); }
+
+}  // namespace datacharter::data

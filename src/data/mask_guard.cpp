@@ -1,0 +1,310 @@
+#include <nlohmann/json.hpp>
+#include <optional>
+#include "datacharter/data/guard.hpp"
+#include "datacharter/util/regex.hpp"
+
+namespace datacharter::data {
+
+using util::member;
+using util::same_name;
+using util::text_of;
+
+namespace {
+
+/// A column of a table, CTE or subquery.
+struct Output {
+  std::string name;
+  std::string mask;   ///< The masked column that it carries, if any.
+  std::string table;  ///< The name that qualifies it.
+};
+using Outputs = std::vector<Output>;
+
+struct Scope {
+  Outputs columns;
+  Outputs selected;  ///< The select list so far, whose aliases can be referred to.
+  const Scope* outer = nullptr;
+};
+
+void refuse_if_masked(const std::string& mask, std::string_view action) {
+  if (mask.empty()) return;
+  throw Refusal("{} is masked: every value reads {}, so {} it would give a wrong result. You may select it as it is. For "
+                "anything else, use another column, such as an id.", mask, k_mask, action);
+}
+
+std::string first_mask(const Outputs& outputs) {
+  const auto found = std::ranges::find_if(outputs, [](const Output& output) { return !output.mask.empty(); });
+  return found == outputs.end() ? "" : found->mask;
+}
+
+template <typename Predicate>
+Outputs where(Outputs outputs, Predicate keep) {
+  std::erase_if(outputs, [&](const Output& output) { return !keep(output); });
+  return outputs;
+}
+
+Outputs called(const Outputs& outputs, std::string_view name) {
+  Outputs found;
+  std::ranges::copy_if(outputs, std::back_inserter(found), [&](const Output& output) { return same_name(output.name, name); });
+  return found;
+}
+
+Outputs renamed(Outputs outputs, const Json& new_names) {
+  const util::Strings names = tree::names(new_names);
+  for (size_t i = 0; i < std::min(names.size(), outputs.size()); ++i) outputs[i].name = names[i];
+  return outputs;
+}
+
+/// The mask carried by `column`, `table.column`, `column.field` or a whole row named by its table.
+std::string mask_of(const util::Strings& path, const Scope& scope) {
+  for (size_t i = 0; i + 1 < path.size(); ++i) {
+    const Outputs found = where(called(scope.columns, path[i + 1]), [&](const Output& one) { return same_name(one.table, path[i]); });
+    if (!found.empty()) return first_mask(found);
+  }
+  for (const Outputs* candidates : {&scope.columns, &scope.selected}) {
+    if (const Outputs found = called(*candidates, path[0]); !found.empty()) return first_mask(found);
+  }
+  const Outputs row = where(scope.columns, [&](const Output& one) { return path.size() == 1 && same_name(one.table, path[0]); });
+  if (!row.empty()) return first_mask(row);
+  return scope.outer ? mask_of(path, *scope.outer) : "";
+}
+
+std::string mask_at(const Outputs& outputs, long long position) {
+  return position >= 1 && static_cast<size_t>(position) <= outputs.size() ? outputs[position - 1].mask : "";
+}
+
+/// Whether `COLUMNS(selector)` picks the column. One that cannot be worked out is taken to.
+bool is_picked(const Json& selector, const std::string& name) {
+  if (const std::string pattern = tree::constant_text(selector); !pattern.empty()) {
+    try {
+      return util::Regex(pattern).search(name).has_value();
+    } catch (const Error&) {
+      return true;
+    }
+  }
+  if (tree::function_name(selector) != "list_value") return true;
+  return std::ranges::any_of(tree::arguments(selector), [&](const Json* item) { return same_name(tree::constant_text(*item), name); });
+}
+
+bool is_excluded(const Json& star, const Output& column) {
+  for (const auto& name : tree::names(member(star, "exclude_list"))) {
+    if (same_name(name, column.name)) return true;
+  }
+  return std::ranges::any_of(member(star, "qualified_exclude_list"), [&](const Json& entry) {
+    return same_name(text_of(entry, "column"), column.name) && same_name(text_of(entry, "table"), column.table);
+  });
+}
+
+class MaskChecker {
+public:
+  explicit MaskChecker(const Reads& reads) : m_reads(reads) {}
+
+  Outputs query(const Json& node, const Scope* outer) {
+    const size_t outer_ctes = m_ctes.size();
+    for (const Json& cte : tree::ctes(node)) {
+      Outputs outputs = renamed(query(tree::cte_query(cte), outer), member(member(cte, "value"), "aliases"));
+      m_ctes.emplace_back(text_of(cte, "key"), std::move(outputs));
+    }
+    Scope scope{.outer = outer};
+    if (tree::node_type(node) == "SELECT_NODE") {
+      select(node, scope);
+    } else {
+      scope.selected = combine(node, outer);
+    }
+    for (const Json& modifier : member(node, "modifiers")) check_modifier(modifier, scope);
+    m_ctes.resize(outer_ctes);
+    return scope.selected;
+  }
+
+private:
+  void select(const Json& node, Scope& scope) {
+    scope.columns = table(member(node, "from_table"), scope.outer);
+    for (const Json& item : member(node, "select_list")) {
+      if (tree::expression_class(item) == "STAR") {
+        std::ranges::move(expand(item, scope), std::back_inserter(scope.selected));
+        continue;
+      }
+      const util::Strings path = tree::names(member(item, "column_names"));
+      const std::string& alias = text_of(item, "alias");
+      scope.selected.push_back({alias.empty() && !path.empty() ? path.back() : alias, carried(item, scope)});
+    }
+    for (const char* clause : {"where_clause", "having", "qualify"}) forbid(member(node, clause), scope, "filtering on");
+    for (const Json& key : member(node, "group_expressions")) {
+      refuse_if_masked(mask_at(scope.selected, util::parse_integer(tree::constant_text(key)).value_or(0)), "grouping by");
+      forbid(key, scope, "grouping by");
+    }
+    if (text_of(node, "aggregate_handling") == "FORCE_AGGREGATES") refuse_if_masked(first_mask(scope.selected), "grouping by");
+  }
+
+  Outputs combine(const Json& node, const Scope* outer) {
+    const std::string& operation = text_of(node, "setop_type");
+    const bool appends = member(node, "union_all") == true || (member(node, "setop_all") == true && operation.starts_with("UNION"));
+    Outputs combined;
+    for (const Json* operand : tree::operands(node)) {
+      const Outputs outputs = query(*operand, outer);
+      if (!appends) refuse_if_masked(first_mask(outputs), "comparing rows by");
+      for (size_t i = 0; i < outputs.size(); ++i) {
+        const auto same = [&](const Output& one) { return same_name(one.name, outputs[i].name); };
+        const size_t at = operation == "UNION_BY_NAME" ? std::ranges::find_if(combined, same) - combined.begin() : i;
+        if (at == combined.size()) combined.push_back(outputs[i]);
+        if (!outputs[i].mask.empty()) combined[at].mask = outputs[i].mask;
+      }
+      if (node.contains("cte_name")) m_ctes.emplace_back(text_of(node, "cte_name"), renamed(combined, member(node, "aliases")));
+    }
+    return combined;
+  }
+
+  void check_modifier(const Json& modifier, const Scope& scope) {
+    const Json& distinct_on = member(modifier, "distinct_on_targets");
+    if (tree::node_type(modifier) == "DISTINCT_MODIFIER" && distinct_on.empty()) {
+      refuse_if_masked(first_mask(scope.selected), "DISTINCT on");
+    }
+    for (const Json& key : distinct_on) check_key(key, scope, "DISTINCT on");
+    for (const Json& order : member(modifier, "orders")) check_key(member(order, "expression"), scope, "sorting by");
+    for (const char* bound : {"limit", "offset"}) forbid(member(modifier, bound), scope, "computing on");
+  }
+
+  /// A sort key means a column of the result first: by position, by name, or ALL of them.
+  void check_key(const Json& key, const Scope& scope, std::string_view action) {
+    const util::Strings path = tree::names(member(key, "column_names"));
+    const Outputs named = path.size() == 1 ? called(scope.selected, path[0]) : Outputs();
+    if (tree::expression_class(key) == "STAR") return refuse_if_masked(first_mask(scope.selected), action);
+    if (!named.empty()) return refuse_if_masked(first_mask(named), action);
+    refuse_if_masked(mask_at(scope.selected, util::parse_integer(tree::constant_text(key)).value_or(0)), action);
+    forbid(key, scope, action);
+  }
+
+  Outputs expand(const Json& star, const Scope& scope) {
+    const std::string& owner = text_of(star, "relation_name");
+    Outputs outputs = where(scope.columns, [&](const Output& column) {
+      return (owner.empty() || same_name(owner, column.table)) && !is_excluded(star, column) && is_picked(member(star, "expr"), column.name);
+    });
+    for (Output& output : outputs) {
+      for (const Json& replacement : member(star, "replace_list")) {
+        if (same_name(text_of(replacement, "key"), output.name)) output.mask = carried(member(replacement, "value"), scope);
+      }
+      for (const Json& rename : member(star, "rename_list")) {
+        if (same_name(text_of(member(rename, "key"), "column"), output.name)) output.name = text_of(rename, "value");
+      }
+    }
+    return outputs;
+  }
+
+  /// The mask that an expression passes on unchanged. Nothing when it is more than a reference.
+  std::optional<std::string> referenced(const Json& expression, const Scope& scope) {
+    const std::string& kind = tree::expression_class(expression);
+    if (kind == "COLUMN_REF") return mask_of(tree::names(member(expression, "column_names")), scope);
+    if (kind == "POSITIONAL_REFERENCE") return mask_at(scope.columns, member(expression, "index").get<long long>());
+    if (kind == "STAR") return first_mask(expand(expression, scope));
+    if (kind != "SUBQUERY") return std::nullopt;
+    const std::string mask = first_mask(query(member(member(expression, "subquery"), "node"), &scope));
+    const std::string& use = text_of(expression, "subquery_type");
+    if (use == "SCALAR") return mask;
+    if (use == "ANY") refuse_if_masked(mask, "comparing with");
+    forbid(member(expression, "child"), scope, "filtering on");
+    return "";
+  }
+
+  std::string carried(const Json& expression, const Scope& scope) {
+    if (const auto mask = referenced(expression, scope)) return *mask;
+    forbid(expression, scope, "computing on");
+    return "";
+  }
+
+  void forbid(const Json& expression, const Scope& scope, std::string_view action) {
+    tree::walk(expression, [&](const Json& node) {
+      // email.lower() is written like a function of the schema 'email'.
+      util::Strings receiver = {text_of(node, "catalog"), text_of(node, "schema")};
+      std::erase(receiver, "");
+      if (!receiver.empty()) refuse_if_masked(mask_of(receiver, scope), action);
+      const auto mask = referenced(node, scope);
+      if (mask) refuse_if_masked(*mask, action);
+      return !mask;
+    });
+  }
+
+  Outputs table(const Json& node, const Scope* outer) {
+    const std::string& type = tree::node_type(node);
+    Outputs outputs;
+    std::string name = text_of(node, "alias");
+    if (type == "BASE_TABLE") {
+      outputs = base_table(node);
+      if (name.empty()) name = tree::table_path(node).back();
+    } else if (type == "JOIN") {
+      outputs = join(node, outer);
+    } else if (type == "SUBQUERY") {
+      outputs = query(member(member(node, "subquery"), "node"), outer);
+    } else if (type == "PIVOT") {
+      outputs = pivot(node, outer);
+    } else if (type != "SHOW_REF") {
+      forbid(node, Scope{.outer = outer}, "computing on");
+      outputs.resize(member(node, "column_name_alias").size());
+    } else if (text_of(node, "show_type") == "SUMMARY") {
+      refuse_if_masked(first_mask(query(member(node, "query"), outer)), "summarising");
+    }
+    for (Output& output : outputs) {
+      if (type != "JOIN" || !name.empty()) output.table = name;
+    }
+    return renamed(std::move(outputs), member(node, "column_name_alias"));
+  }
+
+  Outputs base_table(const Json& node) const {
+    Outputs outputs;
+    if (const auto use = m_reads.find(&node); use != m_reads.end()) {
+      const Relation& relation = *use->second.relation;
+      for (const auto& column : relation.columns) outputs.push_back({column.name, column.masked ? relation.table + "." + column.name : ""});
+      return outputs;
+    }
+    for (const auto& [name, columns] : m_ctes) {
+      if (same_name(name, text_of(node, "table_name"))) outputs = columns;
+    }
+    return outputs;
+  }
+
+  Outputs join(const Json& node, const Scope* outer) {
+    const Scope left{.columns = table(member(node, "left"), outer), .outer = outer};
+    const Outputs right = table(member(node, "right"), &left);
+    Scope both = left;
+    const util::Strings keys = tree::names(member(node, "using_columns"));
+    for (const Output& column : right) {
+      const Outputs namesakes = called(left.columns, column.name);
+      const bool is_key = text_of(node, "ref_type") == "NATURAL"
+                              ? !namesakes.empty()
+                              : std::ranges::any_of(keys, [&](const auto& key) { return same_name(key, column.name); });
+      if (is_key) {
+        refuse_if_masked(column.mask.empty() ? first_mask(namesakes) : column.mask, "joining on");
+      } else {
+        both.columns.push_back(column);
+      }
+    }
+    forbid(member(node, "condition"), both, "joining on");
+    return util::is_one_of(text_of(node, "join_type"), {"SEMI", "ANTI"}) ? left.columns : both.columns;
+  }
+
+  Outputs pivot(const Json& node, const Scope* outer) {
+    const Scope source{.columns = table(member(node, "source"), outer), .outer = outer};
+    forbid(member(node, "aggregates"), source, "computing on");
+    forbid(member(node, "pivots"), source, "pivoting on");
+    if (member(node, "aggregates").empty() && !member(node, "unpivot_names").empty()) return source.columns;
+    const util::Strings groups = tree::names(member(node, "groups"));
+    // Without GROUP BY, a pivot groups by every other column.
+    if (groups.empty()) refuse_if_masked(first_mask(source.columns), "grouping by");
+    for (const auto& group : groups) refuse_if_masked(mask_of({group}, source), "grouping by");
+    return {};
+  }
+
+  const Reads& m_reads;
+  std::vector<std::pair<std::string, Outputs>> m_ctes;
+};
+
+}  // namespace
+
+util::Strings check_masks(const Json& query, const Reads& reads) {
+  util::Strings masks;
+  if (std::ranges::none_of(reads, [](const auto& read) { return read.second.relation->has_masks(); })) return masks;
+  for (const Output& output : MaskChecker(reads).query(query, nullptr)) {
+    if (!output.mask.empty()) masks.push_back(output.mask);
+  }
+  return masks;
+}
+
+}  // namespace datacharter::data

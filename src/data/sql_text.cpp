@@ -1,0 +1,105 @@
+#include "datacharter/data/sql_text.hpp"
+
+namespace datacharter::data {
+
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+bool is_word_byte(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0; }
+
+// Each of these takes text that starts with a token, and returns the token's length. An unclosed one runs to the end.
+
+size_t word_length(std::string_view text, bool with_dollars) {
+  size_t length = 0;
+  while (length < text.size() && (is_word_byte(text[length]) || (with_dollars && text[length] == '$'))) ++length;
+  return length;
+}
+
+size_t quoted_length(std::string_view text, bool backslash_escapes) {
+  for (size_t i = 1; i < text.size(); ++i) {
+    const bool doubled = text[i] == text[0] && i + 1 < text.size() && text[i + 1] == text[0];
+    if (doubled || (backslash_escapes && text[i] == '\\')) {
+      ++i;
+    } else if (text[i] == text[0]) {
+      return i + 1;
+    }
+  }
+  return text.size();
+}
+
+size_t dollar_length(std::string_view text) {
+  const size_t tag_end = 1 + word_length(text.substr(1), false);
+  if (tag_end == text.size() || text[tag_end] != '$' || is_digit(text[1])) return 1;
+  const std::string_view tag = text.substr(0, tag_end + 1);
+  const size_t close = text.find(tag, tag.size());
+  return close == std::string_view::npos ? text.size() : close + tag.size();
+}
+
+size_t block_comment_length(std::string_view text) {
+  int depth = 0;
+  for (size_t i = 0; i + 1 < text.size(); ++i) {
+    const std::string_view pair = text.substr(i, 2);
+    if (pair != "/*" && pair != "*/") continue;
+    depth += pair == "/*" ? 1 : -1;
+    ++i;
+    if (depth == 0) return i + 1;
+  }
+  return text.size();
+}
+
+size_t token_length(std::string_view text) {
+  if (text[0] == '\'' || text[0] == '"') return quoted_length(text, false);
+  if (text.starts_with("e'") || text.starts_with("E'")) return 1 + quoted_length(text.substr(1), true);
+  if (text[0] == '$') return dollar_length(text);
+  return is_word_byte(text[0]) ? word_length(text, !is_digit(text[0])) : 1;
+}
+
+}  // namespace
+
+std::string quote_name(std::string_view name) { return '"' + util::replace_all(name, "\"", "\"\"") + '"'; }
+
+std::string quote_text(std::string_view text) { return '\'' + util::replace_all(text, "'", "''") + '\''; }
+
+std::string quote_path(const util::Strings& parts) { return util::join(util::map(parts, quote_name), "."); }
+
+std::string quote_list(const util::Strings& texts) { return '[' + util::join(util::map(texts, quote_text)) + ']'; }
+
+std::string spell_name(std::string_view name) {
+  return !name.empty() && !is_digit(name[0]) && word_length(name, false) == name.size() ? std::string(name) : quote_name(name);
+}
+
+std::string without_comments(std::string_view sql) {
+  std::string result;
+  while (!sql.empty()) {
+    const bool line_comment = sql.starts_with("--");
+    if (line_comment || sql.starts_with("/*")) {
+      sql.remove_prefix(line_comment ? std::min(sql.find_first_of("\r\n"), sql.size()) : block_comment_length(sql));
+      result += ' ';
+    } else {
+      const size_t length = token_length(sql);
+      result += sql.substr(0, length);
+      sql.remove_prefix(length);
+    }
+  }
+  return result;
+}
+
+bool mentions(std::string_view sql, std::string_view name) {
+  const std::string text = util::lower(sql);
+  const std::string word = util::lower(util::replace_all(name, "\"", "\"\""));
+  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    if ((at == 0 || !is_word_byte(text[at - 1])) && !is_word_byte(text[at + word.size()])) return true;
+  }
+  return false;
+}
+
+bool may_vary(std::string_view sql) {
+  static const util::Strings words = {"now", "today", "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp",
+      "get_current_time", "get_current_timestamp", "current_localtime", "current_localtimestamp", "transaction_timestamp", "ago",
+      "random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "tablesample", "using sample"};
+  // With one argument, age() counts to today.
+  return util::contains(" " + util::lower(sql), " age(") || std::ranges::any_of(words, [&](const auto& word) { return mentions(sql, word); });
+}
+
+}  // namespace datacharter::data

@@ -1,0 +1,83 @@
+#include "datacharter/model/endpoint.hpp"
+#include "datacharter/util/unicode.hpp"
+
+namespace datacharter::model {
+
+namespace {
+
+constexpr std::string_view k_redacted = "[redacted]";
+
+bool has_control_character(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return c < ' ' || c == 0x7F; });
+}
+
+bool could_be_a_word(const std::string& secret) {
+  const bool letters = std::ranges::all_of(util::lower(secret), [](char c) { return c >= 'a' && c <= 'z'; });
+  return secret.size() < (letters ? 16 : 8);
+}
+
+}  // namespace
+
+Endpoint::Endpoint(Options options)
+    : m_options(std::move(options)), m_secrets(m_options.base.secrets()), m_pacer(m_options.first_window, m_options.most_at_once) {
+  if (has_control_character(m_options.key)) throw Error("OPENAI_API_KEY has a line break or another control character in it.");
+  m_secrets.push_back(m_options.key);
+  m_headers = {"Content-Type: application/json"};
+  bool authorised = m_options.key.empty();
+  for (const auto& header : m_options.headers) {
+    const size_t colon = header.find(':');
+    const std::string name = util::lower(header.substr(0, colon));
+    if (colon == std::string::npos || name.empty() || util::has(name, ' ') || has_control_character(header)) {
+      throw Error("--header takes 'Name: value', on one line.");
+    }
+    m_headers.push_back(header);
+    authorised = authorised || name == "authorization";
+    const std::string value(util::trim(std::string_view(header).substr(colon + 1)));
+    if (util::contains_any(name, {"auth", "key", "token", "secret", "cookie"})) {
+      m_secrets.push_back(value.substr(value.rfind(' ') + 1));
+    } else {
+      m_other_header_values.push_back(value);
+    }
+  }
+  if (!authorised) m_headers.push_back("Authorization: Bearer " + m_options.key);
+}
+
+net::Response Endpoint::send(std::string_view path, std::string body, const std::function<bool(net::Response&)>& keep_waiting) {
+  std::unique_lock lock(m_mutex);
+  if (m_idle.empty()) m_idle.emplace_back();
+  net::HttpClient client = std::move(m_idle.back());
+  m_idle.pop_back();
+  lock.unlock();
+  net::Response response = client.send({m_options.base.with_path(path), m_headers, std::move(body)}, keep_waiting);
+  lock.lock();
+  m_idle.push_back(std::move(client));
+  return response;
+}
+
+std::string Endpoint::safe_message(std::string_view text) const {
+  std::string safe(text);
+  for (const util::Strings* values : {&m_secrets, &m_other_header_values}) {
+    for (const auto& value : *values) {
+      if (value.size() >= 4) safe = util::replace_all(safe, value, k_redacted);
+    }
+  }
+  return util::one_line(safe, 500);
+}
+
+void Endpoint::redact(std::string& text) const {
+  for (const auto& secret : m_secrets) {
+    if (!could_be_a_word(secret) && util::contains(text, secret)) text = util::replace_all(text, secret, k_redacted);
+  }
+}
+
+void Endpoint::add_note(const std::string& note) {
+  const std::scoped_lock lock(m_mutex);
+  if (!util::has(m_notes, note)) m_notes.push_back(note);
+}
+
+util::Strings Endpoint::notes() const {
+  const std::scoped_lock lock(m_mutex);
+  return m_notes;
+}
+
+}  // namespace datacharter::model

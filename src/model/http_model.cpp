@@ -1,0 +1,157 @@
+#include "datacharter/model/http_model.hpp"
+#include <nlohmann/json.hpp>
+#include <set>
+#include <utility>
+#include "datacharter/util/hash.hpp"
+
+namespace datacharter::model {
+
+using Remedy = Complaint::Remedy;
+
+namespace {
+
+constexpr double k_longest_wait = 120;
+constexpr int k_free_refusals = 20;
+
+}  // namespace
+
+HttpModel::HttpModel(Endpoint& endpoint, Options options, Json parameters)
+    : m_endpoint(endpoint), m_options(std::move(options)), m_parameters(std::move(parameters)) {
+  // A header may choose the model or the provider, but a new key asks the same question.
+  util::Strings parts = {endpoint.options().base.whole(), m_options.name, m_options.version};
+  std::ranges::copy(endpoint.options().headers, std::back_inserter(parts));
+  for (auto& part : parts) endpoint.redact(part);
+  Json asked = *m_parameters.current();
+  asked.erase("stream");
+  asked.erase("stream_options");
+  parts.push_back(util::dump(asked));
+  m_identity = util::hash(parts);
+}
+
+record::Reply HttpModel::reply(const Conversation& conversation, Patience& patience) {
+  thread_local std::minstd_rand random(std::random_device{}());
+  const double seconds_allowed = patience.seconds_left;
+  bool may_revive = m_options.after_timeout && m_endpoint.options().retries > 0;
+  for (int failures = 0, free_refusals = 0;;) {
+    const auto parameters = m_parameters.current();
+    std::optional<Pacer::Slot> slot(m_endpoint.pacer());
+    Attempt outcome = attempt(conversation, *parameters, *slot, patience);
+    if (outcome.reply) {
+      slot->succeeded();
+      return finish(std::move(*outcome.reply), conversation.turns.size());
+    }
+    if (outcome.timed_out) {
+      if (m_options.after_timeout) m_options.after_timeout();
+      if (!std::exchange(may_revive, false)) throw Fault("the model did not finish within the trial's time. Raise --timeout if it needs longer.");
+      patience.seconds_left = seconds_allowed;
+      continue;
+    }
+
+    const Complaint& complaint = outcome.complaint;
+    if (complaint.remedy == Remedy::stop_run) throw FatalFault(describe(complaint));
+    if (complaint.remedy == Remedy::give_up) {
+      const auto change = m_parameters.adapt(parameters, complaint.message);
+      if (!change) throw Fault(describe(complaint));
+      if (!change->empty()) m_endpoint.add_note(fmt::format("{} refused the request as asked, so {}.", m_options.name, *change));
+      continue;
+    }
+    const double seconds = outcome.retry_after.value_or(complaint.remedy == Remedy::wait ? 0.5 : backoff_seconds(failures, random));
+    if (seconds > k_longest_wait) {
+      throw FatalFault("{} It asks for a wait of {:.0f} s (Retry-After). Continue later with --resume.", describe(complaint), seconds);
+    }
+    // A refusal that our own eagerness caused is not held against the trial.
+    const bool crowded = complaint.remedy == Remedy::slow_down && slot->refused(seconds) && ++free_refusals <= k_free_refusals &&
+                         (outcome.retry_after || m_endpoint.pacer().ever_succeeded() || free_refusals == 1);
+    slot.reset();
+    if (complaint.remedy == Remedy::wait) {
+      patience.seconds_left -= seconds;
+      if (patience.seconds_left <= 0) throw Fault(describe(complaint));
+    } else if (!crowded && ++failures > m_endpoint.options().retries) {
+      throw Fault("{} (tried {})", describe(complaint), failures == 1 ? "once" : fmt::format("{} times", failures));
+    }
+    patience.report(fmt::format("retrying in {:.1f} s: {}", seconds, m_endpoint.safe_message(complaint.message)));
+    m_endpoint.pacer().back_off(seconds);
+    patience.report("asking again");
+  }
+}
+
+HttpModel::Attempt HttpModel::attempt(const Conversation& conversation, const Json& parameters, Pacer::Slot& slot, Patience& patience) {
+  Json body = {{"model", m_options.name}};
+  body.update(parameters);
+  Json encoded = m_options.wire->encode(conversation);
+  for (const auto& [key, value] : encoded.items()) body[key] = std::move(value);
+
+  // Once a reply has begun it is no longer queued, so from then on all its time counts.
+  const auto sent = util::Clock::now();
+  std::optional<double> queued;
+  const auto seconds_used = [&] { return queued ? util::seconds_since(sent) - *queued : slot.seconds_unserved(); };
+  const auto keep_waiting = [&](const net::Response& so_far) {
+    if (!queued && !so_far.body.empty()) queued = util::seconds_since(sent) - slot.seconds_unserved();
+    return seconds_used() < patience.seconds_left;
+  };
+
+  Attempt outcome;
+  try {
+    outcome = read(m_endpoint.send(m_options.path, util::dump(body), keep_waiting));
+    if (outcome.reply) outcome.reply->seconds = std::max(0.0, outcome.reply->seconds + util::seconds_since(sent));
+  } catch (const net::TransportError& error) {
+    using Kind = net::TransportError::Kind;
+    outcome.timed_out = error.kind() == Kind::abandoned;
+    outcome.complaint.message = error.what();
+    if (error.kind() == Kind::unreachable && !m_endpoint.pacer().ever_succeeded()) {
+      outcome.complaint = {Remedy::stop_run, error.what(), "Check the address, and that the server is running."};
+    }
+  }
+  patience.seconds_left -= seconds_used();
+  return outcome;
+}
+
+HttpModel::Attempt HttpModel::read(const net::Response& response) const {
+  const Json document = m_options.wire->assemble(response.body);
+  Attempt outcome{.retry_after = response.retry_after()};
+  if (const auto complaint = find_complaint(response, document)) {
+    outcome.complaint = *complaint;
+    if (complaint->remedy == Remedy::blame_model) {
+      outcome.reply = record::Reply{.ending = complaint->ending, .note = m_endpoint.safe_message(complaint->message)};
+    }
+    return outcome;
+  }
+  outcome.reply = m_options.wire->decode(document);
+  const bool is_page = util::trim(response.body).starts_with('<');
+  outcome.complaint.message = is_page ? "the reply is an HTML page, not a chat completion" : "the reply is not a finished chat completion";
+  return outcome;
+}
+
+record::Reply HttpModel::finish(record::Reply reply, size_t turn) const {
+  for (std::string* text : {&reply.text, &reply.reasoning, &reply.note, &reply.echo}) m_endpoint.redact(*text);
+  std::set<std::string> ids;
+  for (record::ToolCall& call : reply.calls) {
+    for (std::string* text : {&call.id, &call.name, &call.arguments, &call.echo}) m_endpoint.redact(*text);
+    // Nine letters and digits, the one form that every server takes.
+    if (call.id.empty() || ids.contains(call.id)) call.id = fmt::format("c{:03}n{:04}", turn, ids.size());
+    ids.insert(call.id);
+  }
+  if (const auto& price = m_options.price; price && !reply.usage.cost && reply.usage.input + reply.usage.output > 0) {
+    const auto cached = static_cast<double>(std::min(reply.usage.cached, reply.usage.input));
+    reply.usage.cost = ((static_cast<double>(reply.usage.input) - cached) * price->input + cached * price->cached_input +
+                        static_cast<double>(reply.usage.output) * price->output) / 1e6;
+  }
+  return reply;
+}
+
+std::string HttpModel::describe(const Complaint& complaint) const {
+  std::string text = fmt::format("{} at {}: {}", m_options.name, m_endpoint.options().base.shown(), m_endpoint.safe_message(complaint.message));
+  if (!text.ends_with('.')) text += '.';
+  return complaint.advice.empty() ? text : text + " " + complaint.advice;
+}
+
+std::unique_ptr<Model> openai_model(Endpoint& endpoint, const std::string& name, const std::map<std::string, std::string>& parameters,
+                                    const std::optional<workspace::Price>& price) {
+  Json fields = parameter_object(parameters);
+  if (endpoint.options().stream) fields.update({{"stream", true}, {"stream_options", {{"include_usage", true}}}});
+  constexpr std::string_view k_path = "/chat/completions";
+  const std::string path(endpoint.options().base.path().ends_with(k_path) ? "" : k_path);
+  return std::make_unique<HttpModel>(endpoint, HttpModel::Options{name, &openai_wire(), path, price}, std::move(fields));
+}
+
+}  // namespace datacharter::model

@@ -1,0 +1,113 @@
+#include "datacharter/model/pacer.hpp"
+#include <algorithm>
+#include <cmath>
+#include "datacharter/util/cancel.hpp"
+
+namespace datacharter::model {
+
+namespace {
+
+constexpr size_t k_opening_step = 3;
+constexpr double k_queued_ratio = 4;
+constexpr size_t k_rounds_before_probe = 4;
+
+}  // namespace
+
+Pacer::Slot::Slot(Pacer& pacer) : m_pacer(pacer) {
+  std::unique_lock lock(pacer.m_mutex);
+  while (pacer.m_in_flight >= pacer.m_window || util::Clock::now() < pacer.m_paused_until) {
+    util::throw_if_cancelled();
+    pacer.m_freed.wait_for(lock, util::k_cancel_poll);
+  }
+  util::throw_if_cancelled();
+  ++pacer.m_in_flight;
+  m_sent = util::Clock::now();
+}
+
+Pacer::Slot::~Slot() {
+  const std::scoped_lock lock(m_pacer.m_mutex);
+  leave();
+}
+
+void Pacer::Slot::leave() {
+  if (m_left) return;
+  m_left = true;
+  --m_pacer.m_in_flight;
+  m_pacer.m_freed.notify_one();
+}
+
+void Pacer::Slot::succeeded() {
+  const std::scoped_lock lock(m_pacer.m_mutex);
+  m_pacer.m_last_success = util::Clock::now();
+  m_pacer.widen(util::seconds_since(m_sent));
+  leave();
+}
+
+bool Pacer::Slot::refused(double seconds) {
+  const std::scoped_lock lock(m_pacer.m_mutex);
+  leave();
+  Pacer& pacer = m_pacer;
+  // A window that was never filled says nothing of what the endpoint takes.
+  if (!pacer.m_ever_refused) pacer.m_window = std::min(pacer.m_window, pacer.m_in_flight + 1);
+  pacer.m_ever_refused = true;
+  pacer.m_window = std::max<size_t>(1, pacer.m_window - 1);
+  if (++pacer.m_round_refusals > 1) pacer.m_proven = std::min(pacer.m_proven, pacer.m_window);
+  if (pacer.m_in_flight == 0) pacer.m_paused_until = std::max(pacer.m_paused_until, util::seconds_from_now(seconds));
+  return pacer.m_in_flight > 0;
+}
+
+double Pacer::Slot::seconds_unserved() const {
+  const std::scoped_lock lock(m_pacer.m_mutex);
+  return util::seconds_since(std::max(m_sent, m_pacer.m_last_success));
+}
+
+void Pacer::widen(double seconds) {
+  m_fastest = std::min(m_fastest, seconds);
+  m_proven = std::max(m_proven, m_in_flight);
+  if (!m_ever_refused) {
+    // A slow reply may have stood in a queue, which more requests would only lengthen.
+    if (seconds <= m_fastest * k_queued_ratio && m_backlog > 0) m_window = std::min(m_most, m_window + k_opening_step);
+    return;
+  }
+  if (++m_round_successes < m_window) return;
+  m_clean_rounds = m_round_refusals == 0 ? m_clean_rounds + 1 : 0;
+  m_round_successes = m_round_refusals = 0;
+  if (m_window < m_proven) {
+    m_window = m_proven;
+  } else if (m_clean_rounds >= k_rounds_before_probe && m_backlog >= 2 * m_window) {
+    m_window += size_t{1} << std::min<size_t>(m_clean_rounds - k_rounds_before_probe, 6);
+  }
+  m_window = std::min(m_window, m_most);
+}
+
+void Pacer::back_off(double seconds) {
+  std::unique_lock lock(m_mutex);
+  ++m_backing_off;
+  lock.unlock();
+  util::pause_for(seconds);
+  lock.lock();
+  --m_backing_off;
+}
+
+size_t Pacer::trials_wanted() const {
+  const std::scoped_lock lock(m_mutex);
+  // Spare trials take the places of those that are running SQL, and of those that back off while others get through.
+  const size_t spare = m_window / 4;
+  return std::min(m_most, m_window + spare + (m_last_success == util::Clock::time_point() && !m_ever_refused ? 0 : m_backing_off));
+}
+
+void Pacer::set_backlog(size_t trials) {
+  const std::scoped_lock lock(m_mutex);
+  m_backlog = trials;
+}
+
+bool Pacer::ever_succeeded() const {
+  const std::scoped_lock lock(m_mutex);
+  return m_last_success != util::Clock::time_point();
+}
+
+double backoff_seconds(int failures_so_far, std::minstd_rand& random) {
+  return std::min(8.0, 0.5 * std::exp2(failures_so_far)) * std::uniform_real_distribution(0.75, 1.0)(random);
+}
+
+}  // namespace datacharter::model

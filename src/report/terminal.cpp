@@ -1,0 +1,122 @@
+#include "datacharter/report/terminal.hpp"
+#include <fmt/core.h>
+#include "datacharter/util/unicode.hpp"
+
+namespace datacharter::report {
+
+using analysis::CaseScore;
+using analysis::Outcome;
+using record::Verdict;
+
+namespace {
+
+constexpr size_t k_most_passes_listed = 100;
+constexpr size_t k_queries_shown = 3;
+constexpr size_t k_excerpt_bytes = 700;
+constexpr std::string_view k_indent = "      ";
+
+std::string shell_word(const std::string& word) {
+  const auto is_safe = [](unsigned char c) { return std::isalnum(c) != 0 || c >= 0x80 || util::has(std::string_view("_-./@"), c); };
+  return std::ranges::all_of(word, is_safe) ? word : "'" + util::replace_all(word, "'", R"('\'')") + "'";
+}
+
+class CaseList {
+public:
+  CaseList(const record::Run& run, const Style& style, Detail detail, const std::string& workspace)
+      : m_run(run), m_style(style), m_verbose(detail == Detail::verbose), m_workspace(workspace) {}
+
+  std::string suite(const analysis::SuiteScore& suite) const {
+    const record::Tally& tally = suite.tally;
+    std::string text = fmt::format("{}  {}\n", m_style.bold("Suite " + plain(suite.planned->name)),
+                                   m_style.dim(fmt::format("{} of {} passed", tally.passed, suite.cases.size())));
+    size_t id_width = 0;
+    for (const CaseScore& one : suite.cases) id_width = std::max(id_width, std::min<size_t>(one.planned->id.size(), 48));
+    for (const CaseScore& one : suite.cases) {
+      const bool uneventful = one.main().verdict == Verdict::pass && std::ranges::none_of(one.by_variant, has_error);
+      if (one.main().unfinished || (uneventful && !m_verbose && suite.cases.size() > k_most_passes_listed)) continue;
+      text += heading(one, id_width) + explanation(one, suite.planned->name);
+    }
+    return text + "\n";
+  }
+
+private:
+  static bool has_error(const Outcome& outcome) { return outcome.samples.errors > 0; }
+
+  std::string heading(const CaseScore& one, size_t id_width) const {
+    const Outcome& main = one.main();
+    util::Strings remarks;
+    if (main.verdict == Verdict::skipped) {
+      remarks.emplace_back(m_style.dim("skipped: only --judge can grade it"));
+    } else if (m_run.plan.samples > 1) {
+      remarks.push_back(m_style.dim(fmt::format("{} of {} samples", main.samples.passed, main.trials.size())));
+    }
+    for (size_t i = 1; i < one.by_variant.size() && main.verdict != Verdict::skipped; ++i) {
+      if (!one.by_variant[i].unfinished) remarks.push_back(m_style.dim(m_run.plan.variants[i].name + " ") + m_style.mark(one.by_variant[i].verdict));
+    }
+    return fmt::format("  {} {:<{}}{}\n", m_style.mark(main.verdict), plain(one.planned->id), remarks.empty() ? 0 : id_width + 2, util::join(remarks, "  "));
+  }
+
+  std::string explanation(const CaseScore& one, const std::string& suite) const {
+    std::string text;
+    for (const Outcome& outcome : one.by_variant) {
+      const bool is_main = &outcome == &one.main();
+      // One sample of each kind tells the story, and the transcripts hold the rest.
+      std::vector<Verdict> told = {Verdict::pass};
+      if (!is_main || outcome.verdict == Verdict::pass) told.push_back(Verdict::fail);
+      for (const record::Trial* trial : outcome.trials) {
+        if (!m_verbose && util::has(told, trial->verdict)) continue;
+        told.push_back(trial->verdict);
+        text += trial_lines(*trial);
+      }
+    }
+    if (text.empty()) return text;
+    const std::string name = m_run.plan.suites.size() == 1 ? one.planned->id : suite + "/" + one.planned->id;
+    const std::string command = fmt::format("datacharter runs show {}{} {}{}", m_workspace == "." ? "" : "-w " + shell_word(m_workspace) + " ",
+                                            m_run.header.id, name.starts_with('-') ? "-- " : "", shell_word(name));
+    return fmt::format("{}{}{}{}\n", m_style.quoted(k_indent, "question", clip(one.planned->question)), text, k_indent,
+                       m_style.dim(plain(fmt::format("{} · {}", one.planned->location, command))));
+  }
+
+  std::string trial_lines(const record::Trial& trial) const {
+    std::string text;
+    if (m_run.plan.samples > 1 || trial.variant != m_run.plan.variants[0].name) {
+      text = fmt::format("{}{}\n", k_indent, m_style.dim(fmt::format("{}, sample {}:", trial.variant, trial.sample)));
+    }
+    const auto& queries = trial.transcript.queries;
+    for (size_t i = m_verbose ? 0 : queries.size() - std::min(queries.size(), k_queries_shown); i < queries.size(); ++i) {
+      text += m_style.quoted(k_indent, queries.size() == 1 ? "sql" : fmt::format("sql {}", i + 1), clip(queries[i].sql));
+      if (!queries[i].succeeded()) text += m_style.quoted(k_indent, "failed", clip(queries[i].error.substr(0, queries[i].error.find('\n'))));
+    }
+    if (!trial.transcript.answer.empty()) text += m_style.quoted(k_indent, "answer", clip(trial.transcript.answer));
+    return text + check_lines(trial, m_style, k_indent, m_verbose);
+  }
+
+  std::string clip(const std::string& text) const { return m_verbose ? text : util::excerpt(text, k_excerpt_bytes); }
+
+  const record::Run& m_run;
+  const Style& m_style;
+  bool m_verbose;
+  const std::string& m_workspace;
+};
+
+}  // namespace
+
+std::string check_lines(const record::Trial& trial, const Style& style, std::string_view indent, bool all) {
+  std::string text;
+  for (const record::Check& check : trial.checks) {
+    if (!all && check.verdict == Verdict::pass) continue;
+    text += fmt::format("{}{} {}: {}\n", indent, style.mark(check.verdict), style.by_verdict(check.verdict, check.type), plain(check.detail));
+  }
+  return text;
+}
+
+std::string run_report(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail, const std::string& workspace) {
+  std::string text;
+  if (detail != Detail::quiet && (!run.trials.empty() || card.tally.skipped > 0)) {
+    const CaseList list(run, style, detail, workspace);
+    for (const auto& suite : card.suites) text += list.suite(suite);
+  }
+  return text + run_summary(run, card, style, detail);
+}
+
+}  // namespace datacharter::report

@@ -1,0 +1,179 @@
+#include "datacharter/run/evaluation.hpp"
+#include <future>
+#include <random>
+#include "datacharter/analysis/trends.hpp"
+#include "datacharter/grade/judge.hpp"
+#include "datacharter/model/recording.hpp"
+#include "datacharter/util/cancel.hpp"
+#include "datacharter/util/process.hpp"
+
+namespace datacharter::run {
+
+using record::Status;
+
+namespace {
+
+std::string git_commit(const std::filesystem::path& root) {
+  return std::string(util::trim(util::output_of({"git", "-C", (root / ".").string(), "rev-parse", "--verify", "HEAD"}).value_or("")));
+}
+
+std::vector<record::Reply> replies_of(const std::vector<record::Turn>& turns) {
+  std::vector<record::Reply> replies;
+  replies.reserve(turns.size());
+  for (const auto& turn : turns) replies.push_back(turn.reply);
+  return replies;
+}
+
+}  // namespace
+
+Evaluation::Evaluation(Request request, const Observer& observer)
+    : m_request(std::move(request)), m_observer(observer), m_workspace(workspace::load_workspace(m_request.root)) {
+  auto commit = std::async(std::launch::async, git_commit, m_request.root);
+  const std::optional<record::Run> unfinished = find_unfinished();
+  if (unfinished) inherit_flags(m_request, unfinished->plan.flags);
+  apply_flags();
+  m_selection = select_cases(m_workspace, m_request, cases_from_history(unfinished));
+  for (const auto& notice : m_workspace.notices) observer.notice(notice);
+
+  // Setting up the history waits on the disk, so it overlaps with reading the sources.
+  auto history_ready = std::async(std::launch::async, [this] { history(); });
+  data::GovernedData& data = m_data.emplace(m_workspace);
+  for (const auto& notice : data.notices()) observer.notice(notice);
+  std::vector<const workspace::Case*> cases;
+  for (const auto& suite : m_selection) cases.insert(cases.end(), suite.cases.begin(), suite.cases.end());
+  m_references.emplace(cases, data);
+  history_ready.get();
+
+  m_models = choose_models(m_request, m_workspace.settings);
+  m_plan = make_plan(m_workspace, m_selection, data, m_models);
+  m_plan.flags = lasting_flags(m_request, m_models);
+  connect(m_models, m_request, m_workspace.settings, m_plan.variants[0].system_prompt.size(), observer);
+  const std::string fingerprint = data.fingerprint();
+  hash_inputs(m_plan, m_workspace, m_tools.emplace(data), m_models, fingerprint);
+
+  if (unfinished) {
+    require_same_inputs(*unfinished, m_plan, fingerprint);
+    observer.notice(fmt::format("resuming run {}, which has {} stored.", unfinished->header.id, util::count_of(unfinished->trials.size(), "trial")));
+  }
+  m_header = unfinished ? unfinished->header : new_header(fingerprint, commit.get());
+  m_header.status = Status::running;
+  m_header.stop_reason.clear();
+
+  const bool reusable = m_models.endpoint && data.fingerprint_covers_all();
+  if (m_request.reuse && !reusable) observer.notice("nothing is reused: a view or a row filter reads the clock or other files, which may have changed.");
+  m_runner.emplace(TrialRunner{m_header.id, m_workspace.settings, m_models, data, *m_tools, *m_references, history(), m_request.reuse, reusable});
+}
+
+store::History& Evaluation::history() { return m_history ? *m_history : m_history.emplace(m_request.root); }
+
+std::optional<record::Run> Evaluation::find_unfinished() {
+  if (!m_request.resume) return std::nullopt;
+  for (const auto& [header, suites] : history().list()) {
+    const bool unfinished = header.status == Status::interrupted || header.status == Status::incomplete;
+    if (unfinished && header.replay_of.empty()) return history().load(header.id);
+  }
+  throw Error("there is no unfinished run to resume.");
+}
+
+std::optional<CaseSet> Evaluation::cases_from_history(const std::optional<record::Run>& unfinished) {
+  if (unfinished) {
+    CaseSet cases;
+    for (const auto& suite : unfinished->plan.suites) {
+      for (const auto& one : suite.cases) cases.emplace(suite.name, one.id);
+    }
+    return cases;
+  }
+  if (!m_request.failed_only) return std::nullopt;
+  const auto failures = analysis::latest_failures(history().list(), [this](const std::string& id) { return history().load(id); });
+  return CaseSet(failures.begin(), failures.end());
+}
+
+void Evaluation::apply_flags() {
+  workspace::Settings& settings = m_workspace.settings;
+  if (const std::string model = util::environment("DATACHARTER_MODEL"); !util::trim(model).empty()) settings.model = util::trim(model);
+  if (m_request.flags.contains("judge_model")) settings.judge = true;
+  for (const auto& spec : workspace::setting_specs()) {
+    const auto flag = m_request.flags.find(spec.key);
+    if (flag == m_request.flags.end()) continue;
+    for (const auto& text : flag->second) spec.assign(settings, text);
+  }
+}
+
+record::RunHeader Evaluation::new_header(const std::string& fingerprint, std::string commit) const {
+  std::random_device random;
+  return {
+      .id = fmt::format("{:08x}{:02x}", random(), random() & 0xFFU),
+      .trigger = util::is_one_of(util::lower(util::environment("CI")), {"", "false", "0"}) ? "manual" : "ci",
+      .model = m_models.agent_name,
+      .fingerprint = fingerprint,
+      .commit = std::move(commit),
+      .started = util::utc_now(),
+      .filtered = std::ranges::any_of(m_selection, [](const auto& one) { return one.cases.size() < one.suite->cases.size(); }),
+      .replay_of = m_models.replay_of,
+  };
+}
+
+// Variant by variant, so that a local server keeps one prompt in its cache.
+std::vector<Series> Evaluation::pending_series() {
+  std::vector<Series> all;
+  std::map<std::tuple<std::string, std::string, std::string>, size_t> index;
+  for (const auto& variant : m_plan.variants) {
+    for (size_t s = 0; s < m_plan.suites.size(); ++s) {
+      const record::PlannedSuite& suite = m_plan.suites[s];
+      for (size_t c = 0; c < suite.cases.size(); ++c) {
+        if (suite.cases[c].skipped) continue;
+        if (m_request.resume) index[{suite.name, suite.cases[c].id, variant.name}] = all.size();
+        Series& series = all.emplace_back(Series{{&suite, &suite.cases[c], m_selection[s].cases[c], &variant}});
+        for (int sample = 1; sample <= m_plan.samples; ++sample) series.waiting.push_back(sample);
+      }
+    }
+  }
+  history().each_whole_trial(m_header.id, "", [&](record::Trial trial) {
+    Series& series = all[index.at({trial.suite, trial.case_id, trial.variant})];
+    if (trial.verdict == record::Verdict::error) {
+      series.errored[trial.sample] = std::move(trial);
+    } else {
+      series.settled.add(trial.verdict);
+      std::erase(series.waiting, trial.sample);
+    }
+  });
+  return all;
+}
+
+record::Run Evaluation::execute() {
+  history().begin(m_header, m_plan);
+  m_scheduler = std::make_unique<Scheduler>(pending_series(), *m_runner);
+  const std::string stop_reason = m_scheduler->run(m_observer);
+
+  record::Run run = history().load(m_header.id);
+  const analysis::Scorecard card = analysis::score(run);
+  record::RunHeader& header = run.header;
+  header.seconds += util::seconds_since(m_started);
+  header.stop_reason = stop_reason;
+  const bool cut_short = !stop_reason.empty() || util::cancelled();
+  header.status = card.has_errors || cut_short ? Status::incomplete : Status::complete;
+  if (util::cancelled_by_signal()) header.status = Status::interrupted;
+  for (const auto& note : m_models.endpoint ? m_models.endpoint->notes() : util::Strings()) {
+    if (!util::has(header.notes, note)) header.notes.push_back(note);
+  }
+  history().end(header, analysis::summarise(card));
+  return run;
+}
+
+void Evaluation::save_recording(const record::Run& run, const std::filesystem::path& path) {
+  std::map<std::pair<std::string, std::string>, const record::PlannedCase*> cases;
+  for (const auto& suite : run.plan.suites) {
+    for (const auto& one : suite.cases) cases[{suite.name, one.id}] = &one;
+  }
+  model::Recording recording({run.header.model, fmt::format("{}, asked on {}", run.header.model, run.header.started.substr(0, 10))});
+  history().each_whole_trial(run.header.id, "", [&](const record::Trial& trial) {
+    const record::PlannedCase& one = *cases.at({trial.suite, trial.case_id});
+    const auto key = conversation_key(*std::ranges::find(run.plan.variants, trial.variant, &record::Variant::name), trial.suite, one, trial.sample);
+    // A server's fault must not come back as an answer, so such a trial stays missing.
+    if (trial.transcript.ending != record::Ending::error) recording.add(key, replies_of(trial.transcript.turns));
+    recording.add(grade::judge_key(key, one.expected_answer, trial.transcript.answer), replies_of(trial.transcript.judge_turns));
+  });
+  recording.save(path);
+}
+
+}  // namespace datacharter::run

@@ -1,0 +1,86 @@
+#include "datacharter/run/models.hpp"
+#include "datacharter/model/http_model.hpp"
+#include "datacharter/model/ollama.hpp"
+#include "datacharter/model/recording.hpp"
+#include "datacharter/util/process.hpp"
+
+namespace datacharter::run {
+
+namespace {
+
+constexpr size_t k_first_window = 32;
+constexpr size_t k_most_at_once = 256;
+
+std::string setting_in_environment(const char* name) { return std::string(util::trim(util::environment(name))); }
+
+net::Url address_of(const Request& request) {
+  const char* variable = request.local ? "OLLAMA_HOST" : "OPENAI_BASE_URL";
+  const std::string address = setting_in_environment(variable);
+  if (!request.local && address.empty() && setting_in_environment("OPENAI_API_KEY").empty()) {
+    throw Error(
+        "no model endpoint is configured. Choose one:\n"
+        "  OpenAI            export OPENAI_API_KEY=...\n"
+        "  any other server  export OPENAI_BASE_URL=http://localhost:8080/v1, and name its model with --model\n"
+        "  Ollama            add --local");
+  }
+  try {
+    if (request.local) return model::ollama_address(address);
+    return net::Url(address.empty() ? "https://api.openai.com/v1" : address);
+  } catch (const Error& error) {
+    throw Error("{}: {}", variable, error.what());
+  }
+}
+
+std::optional<workspace::Price> price_of(const workspace::Settings& settings, const std::string& name) {
+  const auto found = settings.prices.find(name);
+  return found == settings.prices.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace
+
+Models choose_models(const Request& request, const workspace::Settings& settings) {
+  Models models;
+  if (!request.replay.empty()) {
+    const auto recording = std::make_shared<model::Recording>(model::Recording::load(request.replay));
+    models.agent = recording;
+    models.agent_name = recording->header().model;
+    models.replay_of = recording->header().produced_by.empty() ? "an unknown source" : recording->header().produced_by;
+    if (settings.judge) models.judge = recording;
+  } else {
+    // Ollama serves one request at a time unless it is told otherwise.
+    const size_t jobs = settings.jobs == 0 && request.local ? 1 : settings.jobs;
+    models.endpoint = std::make_unique<model::Endpoint>(model::Endpoint::Options{
+        .base = address_of(request),
+        .key = request.local ? "" : setting_in_environment("OPENAI_API_KEY"),
+        .headers = request.headers,
+        .first_window = jobs == 0 ? k_first_window : jobs,
+        .most_at_once = jobs == 0 ? k_most_at_once : jobs,
+        .retries = settings.retries,
+        .stream = settings.stream,
+    });
+    const char* usual = request.local ? "qwen3:8b" : "gpt-4o-mini";
+    models.agent_name = settings.model.empty() ? usual : settings.model;
+  }
+  if (settings.judge) models.judge_name = settings.judge_model.empty() ? models.agent_name : settings.judge_model;
+  return models;
+}
+
+void connect(Models& models, const Request& request, const workspace::Settings& settings, size_t prompt_bytes, const Observer& observer) {
+  if (!models.endpoint) return;
+  model::Endpoint& endpoint = *models.endpoint;
+  const auto open = [&](const std::string& name, bool is_agent) -> std::shared_ptr<model::Model> {
+    auto parameters = settings.params;
+    // The judge takes none of the agent's, except that another context size would make Ollama reload the model.
+    if (!is_agent) std::erase_if(parameters, [&](const auto& entry) { return !request.local || entry.first != "num_ctx"; });
+    if (!request.local) return model::openai_model(endpoint, name, parameters, price_of(settings, name));
+    const auto may_pull = [&](const std::string& missing) { return observer.confirm(fmt::format("Ollama does not have {}. Download it?", missing)); };
+    return model::ollama_model(endpoint, {name, parameters, is_agent, settings.context_size, prompt_bytes, may_pull, observer.status});
+  };
+  if (!request.local && util::contains(endpoint.options().base.shown(), ":11434")) {
+    observer.notice("Ollama's /v1 drops the start of a long prompt without a word. Use --local, or start Ollama with a large OLLAMA_CONTEXT_LENGTH.");
+  }
+  if (settings.judge) models.judge = open(models.judge_name, false);
+  models.agent = open(models.agent_name, true);
+}
+
+}  // namespace datacharter::run

@@ -1,0 +1,79 @@
+#include "datacharter/store/sqlite.hpp"
+#include <sqlite3.h>
+#include "datacharter/util/error.hpp"
+
+namespace datacharter::store {
+
+int64_t Database::Row::integer(int column) const { return sqlite3_column_int64(m_statement, column); }
+
+std::string_view Database::Row::text(int column) const {
+  const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(m_statement, column));
+  return bytes ? std::string_view(bytes, sqlite3_column_bytes(m_statement, column)) : "";
+}
+
+Database::Database(std::filesystem::path path) : m_path(std::move(path)) {
+  constexpr int k_busy_milliseconds = 30'000;
+  sqlite3* connection = nullptr;
+  const int result = sqlite3_open_v2(m_path.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
+  m_connection.reset(connection, sqlite3_close_v2);
+  check(result);
+  sqlite3_busy_timeout(connection, k_busy_milliseconds);
+}
+
+void Database::fail_as_damaged(std::string_view detail) const {
+  throw Error("{} is damaged ({}). It was left as it is: restore it, or move it away to start a new history.", m_path.string(), detail);
+}
+
+void Database::check(int result) const {
+  if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return;
+  const char* detail = sqlite3_errmsg(m_connection.get());
+  if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB) fail_as_damaged(detail);
+  if (result == SQLITE_FULL || result == SQLITE_IOERR) {
+    throw Error("cannot write {}: {}. Free some disk space, then continue with --resume. What was stored is safe.", m_path.string(), detail);
+  }
+  throw Error("cannot use {}: {}", m_path.string(), detail);
+}
+
+void Database::execute_script(const std::string& sql) { check(sqlite3_exec(m_connection.get(), sql.c_str(), nullptr, nullptr, nullptr)); }
+
+void Database::run(const std::string& sql, const std::vector<Value>& parameters, const std::function<void(const Row&)>& take) {
+  std::shared_ptr<sqlite3_stmt>& kept = m_statements[sql];
+  if (!kept) {
+    sqlite3_stmt* prepared = nullptr;
+    check(sqlite3_prepare_v2(m_connection.get(), sql.c_str(), -1, &prepared, nullptr));
+    kept.reset(prepared, sqlite3_finalize);
+  }
+  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(kept.get(), sqlite3_reset);
+  int index = 0;
+  for (const Value& parameter : parameters) {
+    if (const auto* text = std::get_if<std::string_view>(&parameter)) {
+      check(sqlite3_bind_text64(statement.get(), ++index, text->empty() ? "" : text->data(), text->size(), nullptr, SQLITE_UTF8));
+    } else {
+      check(sqlite3_bind_int64(statement.get(), ++index, std::get<int64_t>(parameter)));
+    }
+  }
+  int result = SQLITE_OK;
+  while ((result = sqlite3_step(statement.get())) == SQLITE_ROW) {
+    if (take) take(Row(statement.get()));
+  }
+  check(result);
+}
+
+int64_t Database::integer(const std::string& sql, const std::vector<Value>& parameters) {
+  int64_t value = 0;
+  run(sql, parameters, [&](const Row& row) { value = row.integer(0); });
+  return value;
+}
+
+void Database::transaction(const std::function<void()>& work) {
+  run("BEGIN IMMEDIATE");
+  try {
+    work();
+    run("COMMIT");
+  } catch (...) {
+    sqlite3_exec(m_connection.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+}
+
+}  // namespace datacharter::store

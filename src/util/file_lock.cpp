@@ -1,0 +1,32 @@
+#include "datacharter/util/file_lock.hpp"
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <cerrno>
+#include <system_error>
+#include "datacharter/util/error.hpp"
+
+namespace datacharter::util {
+
+FileLock::FileLock(const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor < 0) throw Error("cannot write {}: {}", path.string(), std::generic_category().message(errno));
+  m_descriptor.reset(new int(descriptor), [](const int* owned) {
+    close(*owned);
+    delete owned;
+  });
+}
+
+FileLock FileLock::acquire(const std::filesystem::path& path) {
+  FileLock lock(path);
+  if (flock(*lock.m_descriptor, LOCK_EX) != 0) throw Error("cannot lock {}: {}", path.string(), std::generic_category().message(errno));
+  return lock;
+}
+
+std::optional<FileLock> FileLock::try_acquire(const std::filesystem::path& path) {
+  FileLock lock(path);
+  if (flock(*lock.m_descriptor, LOCK_EX | LOCK_NB) != 0) return std::nullopt;
+  return lock;
+}
+
+}  // namespace datacharter::util

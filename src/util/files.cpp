@@ -1,0 +1,78 @@
+#include "datacharter/util/files.hpp"
+#include <sys/stat.h>
+#include <unistd.h>
+#include <cerrno>
+#include <cstdio>
+#include <fstream>
+#include <iterator>
+#include <system_error>
+#include "datacharter/util/error.hpp"
+#include "datacharter/util/text.hpp"
+#include "datacharter/util/unicode.hpp"
+
+namespace datacharter::util {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::string system_reason() { return std::generic_category().message(errno); }
+
+bool write_in_place(const fs::path& path, std::string_view content) {
+  std::ofstream file(path, std::ios::binary);
+  file.write(content.data(), static_cast<std::streamsize>(content.size()));
+  file.close();
+  return file.good();
+}
+
+}  // namespace
+
+std::string read_text(const fs::path& path, size_t max_megabytes) {
+  std::error_code error;
+  const auto size = fs::file_size(path, error);
+  if (error) throw Error("{}: cannot be read: {}", path.string(), error.message());
+  if (size > max_megabytes << 20) throw Error("{}: is larger than the limit of {} MB", path.string(), max_megabytes);
+  std::ifstream file(path, std::ios::binary);
+  std::string text(size, '\0');
+  if (!file.read(text.data(), static_cast<std::streamsize>(size))) {
+    throw Error("{}: cannot be read: {}", path.string(), system_reason());
+  }
+  if (text.starts_with("\uFEFF")) text.erase(0, 3);
+  text = replace_all(text, "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
+  if (const size_t bad = first_invalid_utf8(text); bad != std::string::npos) {
+    const auto line = std::ranges::count(std::string_view(text).substr(0, bad), '\n') + 1;
+    throw Error("{}:{}: this is not UTF-8 text. Save the file with the UTF-8 encoding.", path.string(), line);
+  }
+  return text;
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  // Renaming would replace a device, a pipe or a link with a plain file.
+  const bool in_place = fs::is_symlink(path) || (fs::exists(path) && !fs::is_regular_file(path));
+  const fs::path target = in_place ? path : fs::path(fmt::format("{}.{}.tmp", path.string(), getpid()));
+  if (write_in_place(target, content) && (in_place || std::rename(target.c_str(), path.c_str()) == 0)) return;
+  const std::string reason = system_reason();
+  if (!in_place) unlink(target.c_str());
+  throw Error("cannot write {}: {}", path.string(), reason);
+}
+
+void prepare_to_write(const fs::path& path) {
+  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw Error("cannot write {}: {}", path.string(), error.message());
+  if (fs::is_directory(path)) throw Error("cannot write {}: it is a folder. Name a file.", path.string());
+  const bool special = fs::exists(path) && !fs::is_regular_file(path);
+  if (access((special ? path : folder).c_str(), W_OK) != 0) throw Error("cannot write {}: {}", path.string(), system_reason());
+}
+
+std::string file_stamp(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return "missing";
+  std::error_code ignored;
+  return fmt::format("{}-{}-{}-{}", status.st_ino, status.st_size, status.st_ctime,
+                     static_cast<long long>(fs::last_write_time(path, ignored).time_since_epoch().count()));
+}
+
+}  // namespace datacharter::util

@@ -1,0 +1,45 @@
+#include "datacharter/workspace/variables.hpp"
+#include "datacharter/util/error.hpp"
+#include "datacharter/util/files.hpp"
+#include "datacharter/util/process.hpp"
+#include "datacharter/util/regex.hpp"
+
+namespace datacharter::workspace {
+
+namespace {
+
+std::map<std::string, std::string> read_env_file(const std::filesystem::path& file) {
+  std::map<std::string, std::string> values;
+  if (!std::filesystem::is_regular_file(file)) return values;
+  const util::Regex assignment(R"re(^\s*(?:export\s+)?(\w+)\s*=\s*(?|"(.*?)"|'(.*?)'|(.*?))(?:\s+#.*|\s*)$)re");
+  for (const auto& line : util::split(util::read_text(file, 1), '\n')) {
+    if (const auto match = assignment.search(line)) values[(*match)[1]] = (*match)[2];
+  }
+  return values;
+}
+
+}  // namespace
+
+std::string Variables::expand(std::string_view text) {
+  std::string result;
+  for (size_t open = text.find("${"); open != std::string_view::npos; open = text.find("${")) {
+    const size_t close = text.find('}', open);
+    if (close == std::string_view::npos) throw Error("'${' is never closed. Write ${NAME}.");
+    result.append(text.substr(0, open)).append(value_of(std::string(text.substr(open + 2, close - open - 2))));
+    text.remove_prefix(close + 1);
+  }
+  return result.append(text);
+}
+
+std::string Variables::value_of(const std::string& name) {
+  if (name.starts_with("OPENAI_") || name.starts_with("DATACHARTER_TOKEN")) {
+    throw Error("${{{}}} belongs to datacharter, and a workspace cannot read it. Use another name.", name);
+  }
+  if (std::string value = util::environment(name); !value.empty()) return value;
+  if (!m_from_file) m_from_file = read_env_file(m_file);
+  const auto found = m_from_file->find(name);
+  if (found == m_from_file->end()) throw Error("${{{}}} is not set. Set it in the environment or in {}.", name, m_file.string());
+  return found->second;
+}
+
+}  // namespace datacharter::workspace

@@ -1,0 +1,84 @@
+#include "datacharter/workspace/workspace.hpp"
+#include <set>
+#include "datacharter/util/error.hpp"
+#include "datacharter/util/files.hpp"
+
+namespace datacharter::workspace {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// In name order, leaving out the hidden files that editors and archivers drop.
+std::vector<fs::path> files_in(const fs::path& folder, std::initializer_list<std::string_view> extensions) {
+  std::vector<fs::path> files;
+  if (!fs::is_directory(folder)) return files;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const fs::path& path = entry.path();
+    if (path.filename().string().starts_with('.') || entry.is_directory()) continue;
+    if (util::is_one_of(util::lower(path.extension().string()), extensions)) files.push_back(path);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+Guide load_guide(const fs::path& path) {
+  constexpr size_t k_max_megabytes = 8;
+  const std::string text = util::read_text(path, k_max_megabytes);
+  std::string kept;
+  size_t done = 0;
+  for (size_t open = text.find("<!--"); open != std::string::npos; open = text.find("<!--", done)) {
+    const size_t close = text.find("-->", open + 2);
+    if (close == std::string::npos) {
+      const auto line = static_cast<int>(std::ranges::count(std::string_view(text).substr(0, open), '\n')) + 1;
+      throw Error(Location{path.string(), line}.say("this comment is never closed. End it with -->"));
+    }
+    kept.append(text, done, open - done);
+    done = close + 3;
+  }
+  return {path.filename().string(), std::string(util::trim(kept.append(text, done)))};
+}
+
+}  // namespace
+
+void require_workspace(const fs::path& root) {
+  if (fs::exists(root / "charter.yaml")) return;
+  throw Error("{}: no such file. Name a workspace: a folder that holds charter.yaml and evals/.", (root / "charter.yaml").string());
+}
+
+Workspace load_workspace(const fs::path& root) {
+  require_workspace(root);
+  Diagnostics diagnostics;
+  Workspace workspace{.root = root, .charter = load_charter(root, diagnostics)};
+  workspace.settings = load_settings(root, diagnostics);
+  for (const auto& path : files_in(root / "guides", {".md"})) {
+    try {
+      if (Guide guide = load_guide(path); !guide.text.empty()) workspace.guides.push_back(std::move(guide));
+    } catch (const Error& error) {
+      diagnostics.error(error.what());
+    }
+  }
+  std::set<std::string> names;
+  for (const auto& path : files_in(root / "evals", {".yaml", ".yml"})) {
+    workspace.suites.push_back(load_suite(path, diagnostics));
+    if (!names.insert(workspace.suites.back().name).second) {
+      diagnostics.error({path.string()}, "another suite has this name. Rename one of the two files.");
+    }
+  }
+  diagnostics.throw_if_errors();
+  workspace.notices = diagnostics.notices();
+  return workspace;
+}
+
+fs::path state_folder(const fs::path& root) { return root / ".datacharter"; }
+
+fs::path create_state_folder(const fs::path& root) {
+  const fs::path ignore_file = state_folder(root) / ".gitignore";
+  if (!fs::exists(ignore_file)) {
+    util::prepare_to_write(ignore_file);
+    util::write_file(ignore_file, "*\n!schema.json\n");
+  }
+  return state_folder(root);
+}
+
+}  // namespace datacharter::workspace
