@@ -1,0 +1,9 @@
+#define CATCH_CONFIG_RUNNER
+#include <csignal>
+
+#include "support/catch.hpp"
+
+int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);
+  return Catch::Session().run(argc, argv);
+}

@@ -1,0 +1,69 @@
+#include "support/process.hpp"
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include "datacharter/util/error.hpp"
+#include "datacharter/util/process.hpp"
+
+namespace datacharter::test {
+
+namespace {
+
+std::vector<char*> pointers_to(util::Strings& words) {
+  std::vector<char*> pointers;
+  for (auto& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace
+
+Process::Process(util::Strings command, const Environment& environment, const std::optional<std::string>& typed) {
+  util::Strings streams = {"/dev/null", m_streams.path("out"), m_streams.path("err")};
+  if (typed) {
+    m_terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    const char* name = grantpt(m_terminal) == 0 && unlockpt(m_terminal) == 0 ? ptsname(m_terminal) : nullptr;
+    if (!name) throw Error("cannot open a terminal");
+    streams.assign(3, name);
+  }
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int i = 0; i < 3; ++i) posix_spawn_file_actions_addopen(&actions, i, streams[i].c_str(), O_RDWR | O_CREAT | O_NOCTTY, 0600);
+  util::Strings variables = util::map(environment, [](const auto& entry) { return entry.first + "=" + entry.second; });
+  variables.push_back("PATH=" + util::environment("PATH"));
+  const int error = posix_spawnp(&m_id, command[0].c_str(), &actions, nullptr, pointers_to(command).data(), pointers_to(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw Error("cannot start {}", command[0]);
+  if (typed && write(m_terminal, typed->data(), typed->size()) < 0) throw Error("cannot type into the terminal");
+}
+
+Process::~Process() {
+  if (m_id != 0) {
+    signal(SIGKILL);
+    waitpid(m_id, nullptr, 0);
+  }
+  if (m_terminal >= 0) close(m_terminal);
+}
+
+void Process::signal(int number) const {
+  if (m_id != 0) kill(m_id, number);
+}
+
+Exit Process::wait() {
+  std::string screen;
+  std::array<char, 4096> block{};
+  for (ssize_t count = 0; m_terminal >= 0 && (count = read(m_terminal, block.data(), block.size())) > 0;) screen.append(block.data(), count);
+  int status = 0;
+  rusage usage{};
+  wait4(m_id, &status, 0, &usage);
+  m_id = 0;
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), screen + m_streams.read("out"), m_streams.read("err"),
+          static_cast<double>(usage.ru_maxrss) / 1024};
+}
+
+}  // namespace datacharter::test

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <sys/types.h>
+#include <map>
+#include <string>
+#include "datacharter/util/text.hpp"
+#include "support/folder.hpp"
+
+namespace datacharter::test {
+
+using Environment = std::map<std::string, std::string>;
+
+struct Exit {
+  int status = -1;  ///< 128 plus the signal's number if one ended it.
+  std::string out;
+  std::string err;
+  double peak_megabytes = 0;
+};
+
+/// A child that sees only PATH and the variables that it is given.
+class Process {
+public:
+  /// `typed`: put all three streams on a terminal, and type this into it. Its output is then `out`.
+  Process(util::Strings command, const Environment& environment, const std::optional<std::string>& typed = std::nullopt);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  void signal(int number) const;
+  Exit wait();
+
+private:
+  Folder m_streams;
+  pid_t m_id = 0;
+  int m_terminal = -1;
+};
+
+}  // namespace datacharter::test
