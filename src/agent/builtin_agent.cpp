@@ -1,6 +1,7 @@
 #include "datacharter/agent/builtin_agent.hpp"
 #include <nlohmann/json.hpp>
 #include "datacharter/model/final_text.hpp"
+#include "datacharter/util/json.hpp"
 
 namespace datacharter::agent {
 
@@ -52,7 +53,7 @@ record::Transcript answer(const Task& task, model::Model& model, const Tools& to
     patience.report(fmt::format("turn {}: asking the model", number));
     record::Reply reply;
     try {
-      reply = model.reply({task.system_prompt, task.key.question, transcript.turns, &tools.definitions(), &task.key}, patience);
+      reply = model.reply({task.system_prompt, task.key.question, transcript.turns, tools.definitions(), &task.key}, patience);
     } catch (const model::Fault& fault) {
       end(transcript, Ending::error, fault.what());
       return transcript;

@@ -5,6 +5,7 @@
 #include "datacharter/data/metric_sql.hpp"
 #include "datacharter/data/parse_tree.hpp"
 #include "datacharter/util/unicode.hpp"
+#include "datacharter/util/json.hpp"
 
 namespace datacharter::agent {
 
@@ -109,14 +110,16 @@ const std::vector<Tool> k_tools = {
 
 }  // namespace
 
-Tools::Tools(GovernedData& data) : m_data(data), m_definitions(std::make_shared<Json>()) {
+Tools::Tools(GovernedData& data) : m_data(data) {
+  Json definitions;
   for (const Tool& tool : k_tools) {
     if (tool.for_metrics && data.charter().metrics.empty()) continue;
     Json parameters = {{"type", "object"}, {"properties", util::parse_json(tool.properties)}};
     if (tool.required) parameters["required"].push_back(tool.required);
-    m_definitions->push_back({{"type", "function"}, {"function", {{"name", tool.name}, {"description", tool.description}, {"parameters", parameters}}}});
+    definitions.push_back({{"type", "function"}, {"function", {{"name", tool.name}, {"description", tool.description}, {"parameters", parameters}}}});
     m_names.emplace_back(tool.name);
   }
+  m_definitions = util::dump(definitions);
 }
 
 std::string Tools::call(const record::ToolCall& call, std::vector<record::Query>& queries) const {

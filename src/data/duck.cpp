@@ -1,8 +1,7 @@
 #include "datacharter/data/duck.hpp"
 #include <duckdb.h>
 #include <condition_variable>
-#include "datacharter/data/duck_values.hpp"
-#include "datacharter/data/sql_text.hpp"
+#include <utility>
 #include "datacharter/util/cancel.hpp"
 
 namespace datacharter::data {
@@ -34,67 +33,74 @@ using Memory = std::unique_ptr<void, decltype(&duckdb_free)>;
   util::throw_if_cancelled();
   const std::string text = message ? message : "DuckDB failed without a message";
   if (util::lower(text).starts_with("interrupt")) throw TimedOut();
-  throw SqlError(text);
+  // The line that DuckDB quotes is of the statement that wraps the query.
+  throw SqlError(text.substr(0, text.find("\n\nLINE ")));
 }
 
-class Statement {
+/// Hands each chunk to `take` until it returns false.
+template <typename Take>
+void each_chunk(Result& result, Take take) {
+  while (!duckdb_result_error(result.address())) {
+    const Chunk chunk(duckdb_fetch_chunk(result.get()));
+    if (!chunk.get()) break;
+    if (!take(chunk.get())) return;
+  }
+  if (const char* error = duckdb_result_error(result.address())) fail(error);
+}
+
+/// One VARCHAR column of a chunk.
+class Texts {
 public:
-  Statement(duckdb_connection connection, const std::string& sql) {
-    if (duckdb_prepare(connection, sql.c_str(), m_handle.address()) == DuckDBError) fail(duckdb_prepare_error(m_handle.get()));
-  }
+  Texts(duckdb_data_chunk chunk, size_t column)
+      : m_values(static_cast<duckdb_string_t*>(duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk, column)))),
+        m_validity(duckdb_vector_get_validity(duckdb_data_chunk_get_vector(chunk, column))) {}
 
-  size_t width() const { return duckdb_prepared_statement_column_count(m_handle.get()); }
-  int type(size_t column) const { return duckdb_prepared_statement_column_type(m_handle.get(), column); }
-  std::string name(size_t column) const {
-    const Memory text(const_cast<char*>(duckdb_prepared_statement_column_name(m_handle.get(), column)), duckdb_free);
-    return text ? static_cast<const char*>(text.get()) : "";
-  }
-
-  /// Streams the result to `take` until it returns false.
-  template <typename Take>
-  void each_chunk(Take take) const {
-    Result result;
-    if (duckdb_execute_prepared_streaming(m_handle.get(), result.address()) == DuckDBError) {
-      fail(duckdb_result_error(result.address()));
-    }
-    while (true) {
-      const Chunk chunk(duckdb_fetch_chunk(result.get()));
-      if (!chunk.get()) break;
-      if (!take(chunk.get())) return;
-    }
-    if (const char* error = duckdb_result_error(result.address())) fail(error);
+  std::optional<std::string_view> operator[](size_t row) const {
+    if (m_validity && ((m_validity[row / 64] >> (row % 64)) & 1) == 0) return std::nullopt;
+    return std::string_view(duckdb_string_t_data(&m_values[row]), duckdb_string_t_length(m_values[row]));
   }
 
 private:
-  Owned<duckdb_prepared_statement, duckdb_destroy_prepare> m_handle;
+  duckdb_string_t* m_values;
+  const uint64_t* m_validity;
 };
 
-void fetch(const Statement& statement, const Limits& limits, record::Table& table) {
-  size_t bytes = 0;
-  statement.each_chunk([&](duckdb_data_chunk chunk) {
-    std::vector<VectorReader> readers;
-    readers.reserve(table.columns.size());
-    for (size_t i = 0; i < table.columns.size(); ++i) readers.emplace_back(duckdb_data_chunk_get_vector(chunk, i));
-    for (size_t row = 0, rows = duckdb_data_chunk_get_size(chunk); row < rows; ++row) {
-      table.capped = table.row_count() >= limits.rows || bytes >= limits.bytes;
-      if (table.capped) return false;
-      for (const auto& reader : readers) {
-        const record::Cell& cell = table.cells.emplace_back(reader.cell(row));
-        bytes += sizeof(cell) + (cell ? cell->size() : 0);
-      }
+record::ValueKind kind_of(std::string_view type) {
+  using enum record::ValueKind;
+  if (type.ends_with(']')) return text;
+  if (type.starts_with("DECIMAL") || type.ends_with("INT") || type.ends_with("INTEGER") || type == "BIGNUM") return exact_number;
+  if (type == "DOUBLE" || type == "FLOAT") return float_number;
+  if (type == "BOOLEAN") return boolean;
+  return type == "DATE" || type.starts_with("TIME") ? temporal : text;
+}
+
+/// The chunk holds the table's columns as text, and then the name of each one's type.
+void append_rows(duckdb_data_chunk chunk, const Limits& limits, size_t& bytes, record::Table& table) {
+  const size_t width = table.columns.size();
+  const size_t rows = duckdb_data_chunk_get_size(chunk);
+  std::vector<Texts> columns;
+  for (size_t i = 0; i < width && rows > 0; ++i) {
+    columns.emplace_back(chunk, i);
+    table.columns[i].kind = kind_of(Texts(chunk, width + i)[0].value_or(""));
+  }
+  for (size_t row = 0; row < rows; ++row) {
+    table.capped = table.row_count() >= limits.rows || bytes >= limits.bytes;
+    if (table.capped) return;
+    for (const Texts& column : columns) {
+      const record::Cell& cell = table.cells.emplace_back(column[row]);
+      bytes += sizeof(cell) + (cell ? cell->size() : 0);
     }
-    return true;
-  });
+  }
 }
 
 using TextFunction = uint32_t (*)(std::string_view);
 
 void apply_text_function(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
   const auto function = reinterpret_cast<TextFunction>(duckdb_scalar_function_get_extra_info(info));
-  const VectorReader reader(duckdb_data_chunk_get_vector(input, 0));
+  const Texts texts(input, 0);
   auto* results = static_cast<uint32_t*>(duckdb_vector_get_data(output));
   for (size_t row = 0, rows = duckdb_data_chunk_get_size(input); row < rows; ++row) {
-    const auto text = reader.text(row);
+    const auto text = texts[row];
     results[row] = text ? function(*text) : 0;
   }
 }
@@ -180,24 +186,42 @@ void Connection::execute(const std::string& sql) {
   if (duckdb_query(m_connection.get(), sql.c_str(), result.address()) == DuckDBError) fail(duckdb_result_error(result.address()));
 }
 
+duckdb_prepared_statement Connection::bound(const std::string& sql, const std::string& parameter) {
+  auto& statement = m_prepared[sql];
+  if (!statement) {
+    Owned<duckdb_prepared_statement, duckdb_destroy_prepare> prepared;
+    if (duckdb_prepare(m_connection.get(), sql.c_str(), prepared.address()) == DuckDBError) fail(duckdb_prepare_error(prepared.get()));
+    statement.reset(std::exchange(*prepared.address(), nullptr), [](duckdb_prepared_statement handle) { duckdb_destroy_prepare(&handle); });
+  }
+  if (duckdb_bind_varchar_length(statement.get(), 1, parameter.data(), parameter.size()) == DuckDBError) throw SqlError("Parser Error: the SQL is not UTF-8");
+  return statement.get();
+}
+
+// Only a prepared statement can stream, and preparing each query would plan it twice. So one prepared statement takes
+// the query as its parameter, and has DuckDB print every value, whatever its type.
 record::Table Connection::query(const std::string& sql, const Limits& limits) {
   const Instance::Watch watch(m_instance, m_connection.get(), limits);
-  const Statement statement(m_connection.get(), sql);
+  Result result;
+  duckdb_execute_prepared_streaming(bound("SELECT COLUMNS(*)::VARCHAR, typeof(COLUMNS(*)) FROM query($1)", sql), result.address());
   record::Table table;
-  util::Strings readable;
-  bool needs_cast = false;
-  for (size_t i = 0; i < statement.width(); ++i) {
-    const int type = statement.type(i);
-    table.columns.push_back({statement.name(i), VectorReader::kind_of(type)});
-    readable.push_back(fmt::format("#{}{}", i + 1, VectorReader::reads(type) ? "" : "::VARCHAR"));
-    needs_cast = needs_cast || !VectorReader::reads(type);
-  }
-  if (needs_cast) {
-    fetch({m_connection.get(), fmt::format("SELECT {} FROM query({})", util::join(readable), quote_text(sql))}, limits, table);
-  } else {
-    fetch(statement, limits, table);
-  }
+  for (size_t i = 0; i < duckdb_column_count(result.address()) / 2; ++i) table.columns.push_back({duckdb_column_name(result.address(), i)});
+  size_t bytes = 0;
+  each_chunk(result, [&](duckdb_data_chunk chunk) {
+    append_rows(chunk, limits, bytes, table);
+    return !table.capped;
+  });
   return table;
+}
+
+std::string Connection::call(const std::string& function, const std::string& argument) {
+  Result result;
+  duckdb_execute_prepared(bound(fmt::format("SELECT {}($1::VARCHAR)::VARCHAR", function), argument), result.address());
+  std::string value;
+  each_chunk(result, [&](duckdb_data_chunk chunk) {
+    value = Texts(chunk, 0)[0].value_or("");
+    return false;
+  });
+  return value;
 }
 
 util::Strings Connection::column(const std::string& sql) {
@@ -215,7 +239,9 @@ void Connection::copy(const std::string& sql, Connection& target, const util::St
   };
   check(duckdb_appender_create_ext(target.m_connection.get(), table.at(0).c_str(), table.at(1).c_str(), table.at(2).c_str(),
                                    appender.address()));
-  Statement(m_connection.get(), sql).each_chunk([&](duckdb_data_chunk chunk) {
+  Result result;
+  duckdb_execute_prepared_streaming(bound("FROM query($1)", sql), result.address());
+  each_chunk(result, [&](duckdb_data_chunk chunk) {
     check(duckdb_append_data_chunk(appender.get(), chunk));
     return true;
   });

@@ -28,13 +28,13 @@ Statement::Statement(Json document) : m_document(std::make_shared<Json>(std::mov
 Json& Statement::root() { return m_document->at("statements").at(0).at("node"); }
 
 std::string Statement::to_sql(Connection& connection) const {
-  return connection.column(fmt::format("SELECT json_deserialize_sql({})", quote_text(util::dump(*m_document)))).at(0);
+  return connection.call("json_deserialize_sql", util::dump(*m_document));
 }
 
 Statement parse_select(Connection& connection, const std::string& sql) {
   if (sql.size() > k_max_sql_bytes) throw Refusal("The query is longer than the limit of {} bytes. Shorten it.", k_max_sql_bytes);
   if (util::has(sql, '\0')) throw Refusal("The query holds a NUL character. Remove it.");
-  Json document = util::parse_json(connection.column(fmt::format("SELECT json_serialize_sql({})", quote_text(sql))).at(0), k_max_tree_depth);
+  Json document = util::parse_json(connection.call("json_serialize_sql", sql), k_max_tree_depth);
   if (document.is_discarded()) throw Refusal("The query is nested too deeply, or has a number out of range. Simplify it.");
   if (text_of(document, "error_type") == "parser") throw Refusal("Parser Error: {}", text_of(document, "error_message"));
   if (member(document, "error") != false) {

@@ -3,6 +3,7 @@
 #include "datacharter/model/final_text.hpp"
 #include "datacharter/util/hash.hpp"
 #include "datacharter/util/unicode.hpp"
+#include "datacharter/util/json.hpp"
 
 namespace datacharter::grade {
 
@@ -98,7 +99,7 @@ record::Check judge(model::Model& model, const model::ConversationKey& agent, co
     while (!ruling && turns.size() < k_attempts) {
       patience.report("judging");
       if (!turns.empty()) turns.back().outputs = {std::string(k_ask_again)};
-      record::Reply reply = model.reply({k_instructions, evidence, turns, nullptr, &key}, patience);
+      record::Reply reply = model.reply({k_instructions, evidence, turns, "", &key}, patience);
       spent += reply.usage;
       reply.calls.clear();
       turns.push_back({std::move(reply)});

@@ -76,10 +76,11 @@ record::Reply HttpModel::reply(const Conversation& conversation, Patience& patie
 }
 
 HttpModel::Attempt HttpModel::attempt(const Conversation& conversation, const Json& parameters, Pacer::Slot& slot, Patience& patience) {
-  Json body = {{"model", m_options.name}};
-  body.update(parameters);
-  Json encoded = m_options.wire->encode(conversation);
-  for (const auto& [key, value] : encoded.items()) body[key] = std::move(value);
+  Json fields = parameters;
+  fields["model"] = m_options.name;
+  fields["messages"] = m_options.wire->encode(conversation);
+  std::string body = util::dump(fields);
+  if (!conversation.tools.empty()) body.insert(body.size() - 1, fmt::format(R"(,"tools":{})", conversation.tools));
 
   // Once a reply has begun it is no longer queued, so from then on all its time counts.
   const auto sent = util::Clock::now();
@@ -92,7 +93,7 @@ HttpModel::Attempt HttpModel::attempt(const Conversation& conversation, const Js
 
   Attempt outcome;
   try {
-    outcome = read(m_endpoint.send(m_options.path, util::dump(body), keep_waiting));
+    outcome = read(m_endpoint.send(m_options.path, std::move(body), keep_waiting));
     if (outcome.reply) outcome.reply->seconds = std::max(0.0, outcome.reply->seconds + util::seconds_since(sent));
   } catch (const net::TransportError& error) {
     using Kind = net::TransportError::Kind;

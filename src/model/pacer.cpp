@@ -8,6 +8,8 @@ namespace datacharter::model {
 namespace {
 
 constexpr size_t k_opening_step = 3;
+constexpr size_t k_least_window = 8;
+constexpr double k_instant_seconds = 0.025;
 constexpr double k_queued_ratio = 4;
 constexpr size_t k_rounds_before_probe = 4;
 
@@ -61,14 +63,22 @@ double Pacer::Slot::seconds_unserved() const {
   return util::seconds_since(std::max(m_sent, m_pacer.m_last_success));
 }
 
-void Pacer::widen(double seconds) {
-  m_fastest = std::min(m_fastest, seconds);
-  m_proven = std::max(m_proven, m_in_flight);
-  if (!m_ever_refused) {
+void Pacer::follow_latency(double seconds) {
+  m_usual = m_usual == 0 ? seconds : (m_usual * 0.9) + (seconds * 0.1);
+  if (!m_adaptive || m_backlog == 0) return;
+  if (m_usual < k_instant_seconds) {
+    // Then the cores are what we wait for, and more trials would only take more memory.
+    if (m_window > k_least_window) --m_window;
+  } else if (seconds >= k_instant_seconds) {
     // A slow reply may have stood in a queue, which more requests would only lengthen.
-    if (seconds <= m_fastest * k_queued_ratio && m_backlog > 0) m_window = std::min(m_most, m_window + k_opening_step);
-    return;
+    m_fastest = std::min(m_fastest, seconds);
+    if (seconds <= m_fastest * k_queued_ratio) m_window = std::min(m_most, m_window + k_opening_step);
   }
+}
+
+void Pacer::widen(double seconds) {
+  m_proven = std::max(m_proven, m_in_flight);
+  if (!m_ever_refused) return follow_latency(seconds);
   if (++m_round_successes < m_window) return;
   m_clean_rounds = m_round_refusals == 0 ? m_clean_rounds + 1 : 0;
   m_round_successes = m_round_refusals = 0;

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 #include "datacharter/record/json.hpp"
 #include "datacharter/util/files.hpp"
+#include "datacharter/util/json.hpp"
 
 namespace datacharter::model {
 

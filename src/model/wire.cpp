@@ -43,7 +43,12 @@ void read_content(const Json& content, std::string& text, std::string& reasoning
 }  // namespace
 
 Json encode_chat(const Conversation& conversation, Json (*write_arguments)(const std::string&), const char* name_key) {
-  const auto message = [](const char* role, std::string_view content) { return Json{{"role", role}, {"content", content}}; };
+  const auto message = [](const char* role, std::string_view content) {
+    Json one;
+    one["role"] = role;
+    one["content"] = content;
+    return one;
+  };
   Json messages = Json::array({message("system", conversation.system), message("user", conversation.question)});
   for (const record::Turn& turn : conversation.turns) {
     const auto& calls = turn.reply.calls;
@@ -62,10 +67,7 @@ Json encode_chat(const Conversation& conversation, Json (*write_arguments)(const
       if (name_key) result[name_key] = calls[i].name;
     }
   }
-  Json body;
-  if (conversation.tools) body["tools"] = *conversation.tools;
-  body["messages"] = std::move(messages);
-  return body;
+  return messages;
 }
 
 record::Reply decode_message(const Json& message) {

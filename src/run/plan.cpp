@@ -48,7 +48,7 @@ record::Plan make_plan(const workspace::Workspace& workspace, const std::vector<
 void hash_inputs(record::Plan& plan, const workspace::Workspace& workspace, const agent::Tools& tools, const Models& models, const std::string& fingerprint) {
   const std::string identity = models.agent->identity();
   if (identity.empty()) return;
-  util::Strings parts = {"", identity, util::dump(tools.definitions()), workspace.charter.rules_hash, fingerprint,
+  util::Strings parts = {"", identity, tools.definitions(), workspace.charter.rules_hash, fingerprint,
                          fmt::format("{} {}", workspace.settings.max_turns, workspace.settings.query_timeout), data::engine_version()};
   // A path can hold ${NAME}, and a partition's folder is data too.
   for (const auto& source : workspace.charter.sources) parts.push_back(source.path);

@@ -44,7 +44,7 @@ TEST_CASE_METHOD(OneFile, "a type is adopted only when it loses nothing") {
       "NO,FALSE,f,1E5,10001, 4 ,.5,1.5E3,2024/3/1,2024-01-03,2024-01-02T00:00:00Z,23:59:59,2024-02-30\n");
   CHECK(rows_of(whole()) ==
         R"([["NO",true,"t","12E3","02134",-3,0.30000000000000004,1e-05,"2024-02-29","2024-01-02 03:04:05.25","2024-01-02 01:04:05+00","03:04:05","2024-02-28"],)"
-        R"(["NO",false,"f","1E5","10001",4,0.5,1500,"2024-03-01","2024-01-03 00:00:00","2024-01-02 00:00:00+00","23:59:59","2024-02-30"]])");
+        R"(["NO",false,"f","1E5","10001",4,0.5,1500.0,"2024-03-01","2024-01-03 00:00:00","2024-01-02 00:00:00+00","23:59:59","2024-02-30"]])");
 }
 
 TEST_CASE_METHOD(OneFile, "a CSV file as people save it reads like the clean one") {
@@ -60,7 +60,7 @@ TEST_CASE_METHOD(OneFile, "a CSV file as people save it reads like the clean one
   }));
   CAPTURE(content);
   csv(content, options);
-  CHECK(whole() == R"({"columns":["item","price","sold"],"rows":[["thé",1250.5,"2026-01-31"],["pot",3,"2026-02-01"]]})");
+  CHECK(whole() == R"({"columns":["item","price","sold"],"rows":[["thé",1250.5,"2026-01-31"],["pot",3.0,"2026-02-01"]]})");
 }
 
 TEST_CASE_METHOD(OneFile, "what a CSV file leaves open is never guessed") {
@@ -92,7 +92,7 @@ TEST_CASE_METHOD(OneFile, "the files of a pattern are matched by column name") {
   write("parts/1.csv", "a,b\n1,x\n");
   write("parts/2.csv", "B;A\ny;2.5\n");
   charter("sources:\n  t: {type: csv, path: 'parts/*.csv'}\n");
-  CHECK(rows_of(whole()) == R"([[1,"x"],[2.5,"y"]])");
+  CHECK(rows_of(whole()) == R"([[1.0,"x"],[2.5,"y"]])");
   write("parts/3.csv", "a,c\n3,z\n");
   CHECK_THAT(rejection(), says("in 3.csv, its columns are not those"));
 }

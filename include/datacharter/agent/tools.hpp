@@ -1,10 +1,8 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 #include "datacharter/data/governed_data.hpp"
-#include "datacharter/util/json.hpp"
 
 namespace datacharter::agent {
 
@@ -13,8 +11,8 @@ class Tools {
 public:
   explicit Tools(data::GovernedData& data);
 
-  /// In OpenAI's form, which Ollama takes too.
-  const Json& definitions() const { return *m_definitions; }
+  /// JSON in OpenAI's form, which Ollama takes too.
+  const std::string& definitions() const { return m_definitions; }
   const util::Strings& names() const { return m_names; }
 
   /// The text for the model, a mistake of its own included. An attempt at SQL is added to `queries`.
@@ -22,7 +20,7 @@ public:
 
 private:
   data::GovernedData& m_data;
-  std::shared_ptr<Json> m_definitions;
+  std::string m_definitions;
   util::Strings m_names;
 };
 

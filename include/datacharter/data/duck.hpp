@@ -13,8 +13,11 @@
 #include "datacharter/util/text.hpp"
 
 // DuckDB's handles, as duckdb.h names them.
-struct _duckdb_database;    // NOLINT(bugprone-reserved-identifier)
-struct _duckdb_connection;  // NOLINT(bugprone-reserved-identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier)
+struct _duckdb_database;
+struct _duckdb_connection;
+struct _duckdb_prepared_statement;
+// NOLINTEND(bugprone-reserved-identifier)
 
 namespace datacharter::data {
 
@@ -71,14 +74,20 @@ public:
   record::Table query(const std::string& sql, const Limits& limits = {});
   /// The first column of a SELECT, with "" for NULL.
   util::Strings column(const std::string& sql);
+  /// A SQL function of one text.
+  std::string call(const std::string& function, const std::string& argument);
   /// Appends a SELECT's rows to a table, named by catalog, schema and name, that may be in another instance.
   void copy(const std::string& sql, Connection& target, const util::Strings& table);
   /// Adds a SQL function from VARCHAR to UINTEGER.
   void define(const std::string& name, uint32_t (*function)(std::string_view));
 
 private:
+  /// The statement, prepared once, with its one parameter set.
+  _duckdb_prepared_statement* bound(const std::string& sql, const std::string& parameter);
+
   Instance& m_instance;
   std::shared_ptr<_duckdb_connection> m_connection;
+  std::map<std::string, std::shared_ptr<_duckdb_prepared_statement>> m_prepared;
 };
 
 }  // namespace datacharter::data

@@ -6,7 +6,6 @@
 #include <string_view>
 #include "datacharter/record/transcript.hpp"
 #include "datacharter/util/error.hpp"
-#include "datacharter/util/json.hpp"
 
 namespace datacharter::model {
 
@@ -34,7 +33,7 @@ struct Conversation {
   std::string_view system;
   std::string_view question;
   std::span<const record::Turn> turns;
-  const Json* tools = nullptr;
+  std::string_view tools;  ///< A JSON array, or empty.
   const ConversationKey* key = nullptr;
 };
 

@@ -11,7 +11,7 @@ namespace datacharter::model {
 /// what it was seen to take, and is then probed gently.
 class Pacer {
 public:
-  Pacer(size_t first_window, size_t most) : m_window(first_window), m_most(most) {}
+  Pacer(size_t first_window, size_t most) : m_window(first_window), m_most(most), m_adaptive(first_window < most) {}
 
   /// One request's place in the window.
   class Slot {
@@ -47,17 +47,20 @@ public:
 
 private:
   void widen(double seconds);
+  void follow_latency(double seconds);
 
   mutable std::mutex m_mutex;
   std::condition_variable m_freed;
   size_t m_window;
   size_t m_most;
+  bool m_adaptive;
   size_t m_in_flight = 0;
   size_t m_backing_off = 0;
   size_t m_backlog = 0;
   util::Clock::time_point m_paused_until;
   util::Clock::time_point m_last_success;
   double m_fastest = 1e9;
+  double m_usual = 0;
 
   bool m_ever_refused = false;
   size_t m_proven = 0;  ///< The most that the endpoint has lately served at once.

@@ -3,12 +3,13 @@
 #include <optional>
 #include <string>
 #include "datacharter/model/model.hpp"
+#include "datacharter/util/json.hpp"
 
 namespace datacharter::model {
 
 /// One chat API's way of writing requests and replies.
 struct Wire {
-  /// The body, less the model's name, streaming and parameters.
+  /// The request's `messages`.
   Json (*encode)(const Conversation& conversation);
   /// The body of a reply, streamed or not, as one document. Discarded when it is cut short or is not JSON.
   Json (*assemble)(const std::string& body);
@@ -21,7 +22,7 @@ const Wire& ollama_wire();
 
 // What the two have in common.
 
-/// `write_call` gives a call's `function.arguments`; `name_key`, if set, names the tool in its result.
+/// `write_arguments` gives a call's `function.arguments`; `name_key`, if set, names the tool in its result.
 Json encode_chat(const Conversation& conversation, Json (*write_arguments)(const std::string&), const char* name_key);
 /// Text, reasoning and calls from a message, with what must be sent back.
 record::Reply decode_message(const Json& message);
