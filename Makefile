@@ -2,7 +2,7 @@
 PRESET ?= release
 BUILD := $(if $(filter release,$(PRESET)),build,build/$(PRESET))
 
-.PHONY: all configure demo test bench lint format clean
+.PHONY: all configure demo test test-live bench lint format clean
 
 all: configure
 	@cmake --build --preset $(PRESET) --target datacharter
@@ -17,6 +17,9 @@ demo: all
 test: configure
 	@cmake --build --preset $(PRESET)
 	@ctest --preset $(PRESET)
+
+test-live: all
+	@scripts/test-live.sh $(BUILD)/datacharter $(ARGS)
 
 bench: configure
 	@cmake --build --preset $(PRESET) --target datacharter datacharter-bench

@@ -11,6 +11,8 @@ sources:
   orders:
     type: csv
     path: data/orders.csv
+    context:
+      orders: channel is 'web', 'app' or 'phone'.
   order_items:
     type: csv
     path: data/order_items.csv
@@ -22,6 +24,8 @@ sources:
   refunds:
     type: csv
     path: data/refunds.csv
+    context:
+      refunds: reason is 'damaged', 'late' or 'changed mind'.
 
 tests:
   order_ids_are_unique: { type: unique, relation: orders, column: id }

@@ -1,5 +1,7 @@
 #include "datacharter/agent/builtin_agent.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include "datacharter/model/final_text.hpp"
 #include "datacharter/util/json.hpp"
 
@@ -31,7 +33,9 @@ void end(record::Transcript& transcript, Ending ending, const std::string& detai
 void end_with_call_as_text(record::Transcript& transcript, std::string_view call, const Tools& tools) {
   const Json parsed = util::parse_json(call.substr(0, call.find("</tool_call>")));
   if (!util::has(tools.names(), util::text_of(parsed, "name"))) return end(transcript, Ending::malformed_call, "");
-  end(transcript, Ending::error, "the server passed a tool call on as text. Start it with the tool-call parser for this model, or run without --stream.");
+  end(transcript, Ending::error,
+      "the server passed a tool call on as text. Start it with the tool-call parser for this model, or run without "
+      "--stream.");
 }
 
 void conclude(record::Transcript& transcript, const record::Reply& reply, const Tools& tools) {
@@ -53,7 +57,8 @@ record::Transcript answer(const Task& task, model::Model& model, const Tools& to
     patience.report(fmt::format("turn {}: asking the model", number));
     record::Reply reply;
     try {
-      reply = model.reply({task.system_prompt, task.key.question, transcript.turns, tools.definitions(), &task.key}, patience);
+      reply = model.reply({task.system_prompt, task.key.question, transcript.turns, tools.definitions(), &task.key},
+                          patience);
     } catch (const model::Fault& fault) {
       end(transcript, Ending::error, fault.what());
       return transcript;
@@ -65,8 +70,9 @@ record::Transcript answer(const Task& task, model::Model& model, const Tools& to
     }
     for (const record::ToolCall& call : turn.reply.calls) {
       patience.report(fmt::format("turn {}: running {}", number, call.name));
-      turn.outputs.push_back(turn.outputs.size() < k_most_calls_a_turn ? tools.call(call, transcript.queries)
-                                                                       : "Error: too many calls in one message. This one did not run.");
+      turn.outputs.push_back(turn.outputs.size() < k_most_calls_a_turn
+                                 ? tools.call(call, transcript.queries)
+                                 : "Error: too many calls in one message. This one did not run.");
     }
   }
   end(transcript, Ending::turn_limit, fmt::format("--max-turns {}", task.max_turns));

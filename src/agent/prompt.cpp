@@ -1,5 +1,7 @@
 #include "datacharter/agent/prompt.hpp"
+
 #include <fmt/core.h>
+
 #include "datacharter/data/policy_guard.hpp"
 #include "datacharter/data/sql_text.hpp"
 
@@ -11,9 +13,11 @@ constexpr size_t k_catalog_bytes = 12'000;
 
 constexpr std::string_view k_task =
     "You answer questions about a company's data. Call the query tool with one DuckDB SQL SELECT, read its result, and "
-    "then answer in a sentence or two that state the figures. Never guess a figure. Let the SQL do all the arithmetic, so "
-    "that your last query returns just what was asked: one cell when the question asks for one value. If a query fails, "
-    "read the error and call query again with corrected SQL.";
+    "then answer in a sentence or two that state the figures. Never guess a figure. Let the SQL do all the arithmetic, "
+    "so "
+    "that your last query returns just what was asked: one cell when the question asks for one value. If a query "
+    "fails, "
+    "read the error and call query again with corrected SQL. Once you have the result, call no more tools.";
 
 /// The texts joined, or nothing once they pass the budget.
 template <typename Describe>
@@ -32,8 +36,9 @@ std::string catalog_section(const data::Catalog& catalog) {
   if (const auto names = within_budget(catalog, &data::Relation::sql_name, ", ")) {
     return *names + "\nCall describe_table for a table's columns before you query it.";
   }
-  return fmt::format("There are {}. Find those you need with list_tables, and call describe_table before you query one.",
-                     util::count_of(catalog.relations().size(), "table"));
+  return fmt::format(
+      "There are {}. Find those you need with list_tables, and call describe_table before you query one.",
+      util::count_of(catalog.relations().size(), "table"));
 }
 
 }  // namespace
@@ -42,7 +47,8 @@ std::string describe_relation(const data::Relation& relation) {
   const auto describe_column = [](const data::ColumnInfo& column) {
     return fmt::format("{} {}", data::spell_name(column.name), column.masked ? "MASKED" : column.type);
   };
-  std::string text = fmt::format("{}({})", relation.sql_name(), util::join(util::map(relation.columns, describe_column)));
+  std::string text =
+      fmt::format("{}({})", relation.sql_name(), util::join(util::map(relation.columns, describe_column)));
   if (!relation.context.empty()) text += "\n  Note: " + relation.context;
   if (relation.policy.any()) text += "\n  Policy: " + data::describe(relation.policy);
   return text;
@@ -51,12 +57,17 @@ std::string describe_relation(const data::Relation& relation) {
 std::string system_prompt(const data::GovernedData& data, const std::vector<record::Variant::Guide>& guides) {
   std::string text = fmt::format("{}\n\n# Tables\n{}", k_task, catalog_section(data.catalog()));
   if (std::ranges::any_of(data.catalog().relations(), &data::Relation::has_masks)) {
-    text += fmt::format("\nA MASKED column always reads {}. Do not filter, join, group, sort or compute on one.", data::k_mask);
+    text += fmt::format("\nA MASKED column always reads {}. Do not filter, join, group, sort or compute on one.",
+                        data::k_mask);
   }
-  if (!data.charter().metrics.empty()) text += "\n\nThe team has defined metrics. See them with list_metrics, and prefer query_metric where one fits.";
-  if (!guides.empty()) text += "\n\n# Guides\nThe data team wrote these. Follow them in your SQL.";
+  if (!data.charter().metrics.empty())
+    text += "\n\nThe team has defined metrics. See them with list_metrics, and prefer query_metric where one fits.";
+  if (!guides.empty()) text += "\n\n# Guides\nThe data team wrote these. Follow those that bear on the question.";
   for (const auto& guide : guides) text += "\n\n" + guide.text;
-  return text;
+  // Small models act on what they read last, and would send a guide's snippet as their query.
+  return text +
+         "\n\n# Your task\nPick the table that the user's question is about, and call query with a complete SELECT "
+         "statement.";
 }
 
 }  // namespace datacharter::agent

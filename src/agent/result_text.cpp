@@ -1,5 +1,7 @@
 #include "datacharter/agent/result_text.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/json.hpp"
 #include "datacharter/util/unicode.hpp"
@@ -25,7 +27,7 @@ std::string cell_text(const record::Cell& cell, record::ValueKind kind, size_t b
 
 }  // namespace
 
-std::string result_text(const data::Outcome& outcome) {
+std::string result_text(const data::Outcome& outcome, bool repeated) {
   const record::Table& table = *outcome.query.result;
   const size_t width = std::min(table.columns.size(), k_columns);
   const size_t cell_bytes = std::min(k_cell_bytes, k_bytes / std::max<size_t>(width, 1));
@@ -49,9 +51,13 @@ std::string result_text(const data::Outcome& outcome) {
     notes.push_back(fmt::format("Only the first {} of {}{} rows are shown. Aggregate or filter in SQL.", rows.size(),
                                 table.capped ? "more than " : "", table.row_count()));
   }
-  if (width < table.columns.size()) notes.push_back(fmt::format("Only the first {} of {} columns are shown.", width, table.columns.size()));
+  if (width < table.columns.size())
+    notes.push_back(fmt::format("Only the first {} of {} columns are shown.", width, table.columns.size()));
   if (cells_cut) notes.push_back(fmt::format("Values are cut at {} bytes.", cell_bytes));
-  if (outcome.smallest_group > 0) notes.push_back(fmt::format("By policy, any group of fewer than {} rows is withheld.", outcome.smallest_group));
+  if (outcome.smallest_group > 0)
+    notes.push_back(fmt::format("By policy, any group of fewer than {} rows is withheld.", outcome.smallest_group));
+  if (repeated)
+    notes.emplace_back("You ran this query before. Do not call a tool again: answer the question in words now.");
   return fmt::format(R"({{"columns":{},"rows":[{}]{}}})", util::dump(names), util::join(rows, ","),
                      notes.empty() ? "" : R"(,"note":)" + util::dump(util::join(notes, " ")));
 }

@@ -1,11 +1,13 @@
 #include "datacharter/agent/tools.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include "datacharter/agent/prompt.hpp"
 #include "datacharter/agent/result_text.hpp"
 #include "datacharter/data/metric_sql.hpp"
 #include "datacharter/data/parse_tree.hpp"
-#include "datacharter/util/unicode.hpp"
 #include "datacharter/util/json.hpp"
+#include "datacharter/util/unicode.hpp"
 
 namespace datacharter::agent {
 
@@ -40,8 +42,11 @@ std::string list_tables(const GovernedData& data, const Json& arguments) {
   const size_t first = offset.is_number_unsigned() ? std::min(offset.get<size_t>(), names.size()) : 0;
   const size_t end = std::min(first + k_tables_a_page, names.size());
   if (first == end) return "No tables match.";
-  const std::string page = util::join({names.begin() + static_cast<long>(first), names.begin() + static_cast<long>(end)}, "\n");
-  return end == names.size() ? page : fmt::format("{}\n({} more. Call again with offset {}, or narrow it with contains.)", page, names.size() - end, end);
+  const std::string page =
+      util::join({names.begin() + static_cast<long>(first), names.begin() + static_cast<long>(end)}, "\n");
+  return end == names.size() ? page
+                             : fmt::format("{}\n({} more. Call again with offset {}, or narrow it with contains.)",
+                                           page, names.size() - end, end);
 }
 
 std::string describe_table(const GovernedData& data, const Json& arguments) {
@@ -60,12 +65,15 @@ std::string list_metrics(const GovernedData& data, const Json& /*arguments*/) {
   return util::excerpt(util::join(util::map(data.charter().metrics, describe), "\n"), k_description_bytes);
 }
 
-std::string sql_as_given(const GovernedData& /*data*/, const Json& arguments) { return required_text(arguments, "sql"); }
+std::string sql_as_given(const GovernedData& /*data*/, const Json& arguments) {
+  return required_text(arguments, "sql");
+}
 
 std::optional<util::Strings> dimensions_in(const Json& by) {
   if (by.is_null()) return std::nullopt;
   if (by.is_string()) return by == "" ? util::Strings() : util::split(by.get<std::string>(), ',');
-  if (!by.is_array() || !std::ranges::all_of(by, &Json::is_string)) throw Refusal(R"("by" is a list of column names, such as ["region"].)");
+  if (!by.is_array() || !std::ranges::all_of(by, &Json::is_string))
+    throw Refusal(R"("by" is a list of column names, such as ["region"].)");
   return by.get<util::Strings>();
 }
 
@@ -74,9 +82,11 @@ std::string sql_of_metric(const GovernedData& data, const Json& arguments) {
   const auto& metrics = data.charter().metrics;
   const auto metric = std::ranges::find_if(metrics, [&](const auto& one) { return util::same_name(one.name, name); });
   if (metric == metrics.end()) {
-    throw Refusal("There is no metric '{}'. {}", util::excerpt(name, 100), util::suggest(name, util::map(metrics, &workspace::Metric::name)));
+    throw Refusal("There is no metric '{}'. {}", util::excerpt(name, 100),
+                  util::suggest(name, util::map(metrics, &workspace::Metric::name)));
   }
-  return data::metric_sql(*metric, data.catalog(), dimensions_in(member(arguments, "by")), util::lower(util::text_of(arguments, "grain")));
+  return data::metric_sql(*metric, data.catalog(), dimensions_in(member(arguments, "by")),
+                          util::lower(util::text_of(arguments, "grain")));
 }
 
 struct Tool {
@@ -96,9 +106,10 @@ const std::vector<Tool> k_tools = {
     {"list_sources", "List the data sources.", "{}", nullptr, list_sources},
     {"list_tables", "List the tables' names.",
      R"({"contains": {"type": "string", "description": "Optional. Only names with this text."},
-         "offset": {"type": "integer", "description": "Optional. Skip this many."}})", nullptr, list_tables},
-    {"describe_table", "Show a table's columns and notes.", R"({"relation": {"type": "string", "description": "The table's name."}})",
-     "relation", describe_table},
+         "offset": {"type": "integer", "description": "Optional. Skip this many."}})",
+     nullptr, list_tables},
+    {"describe_table", "Show a table's columns and notes.",
+     R"({"relation": {"type": "string", "description": "The table's name."}})", "relation", describe_table},
     {"list_metrics", "List the metrics that the data team has defined.", "{}", nullptr, list_metrics, false, true},
     {"query_metric", "Compute a defined metric.",
      R"({"name": {"type": "string", "description": "The metric's name."},
@@ -116,19 +127,24 @@ Tools::Tools(GovernedData& data) : m_data(data) {
     if (tool.for_metrics && data.charter().metrics.empty()) continue;
     Json parameters = {{"type", "object"}, {"properties", util::parse_json(tool.properties)}};
     if (tool.required) parameters["required"].push_back(tool.required);
-    definitions.push_back({{"type", "function"}, {"function", {{"name", tool.name}, {"description", tool.description}, {"parameters", parameters}}}});
+    definitions.push_back(
+        {{"type", "function"},
+         {"function", {{"name", tool.name}, {"description", tool.description}, {"parameters", parameters}}}});
     m_names.emplace_back(tool.name);
   }
   m_definitions = util::dump(definitions);
 }
 
 std::string Tools::call(const record::ToolCall& call, std::vector<record::Query>& queries) const {
-  if (!util::has(m_names, call.name)) return fmt::format("Error: there is no tool '{}'. {}", util::excerpt(call.name, 100), util::suggest(call.name, m_names));
+  if (!util::has(m_names, call.name))
+    return fmt::format("Error: there is no tool '{}'. {}", util::excerpt(call.name, 100),
+                       util::suggest(call.name, m_names));
   const Tool& tool = *std::ranges::find(k_tools, call.name, &Tool::name);
   std::string text;
   try {
     const Json arguments = util::trim(call.arguments).empty() ? Json::object() : util::parse_json(call.arguments);
-    if (!arguments.is_object() && tool.required) throw Refusal(R"(The arguments must be a JSON object: {{"{}": "..."}})", tool.required);
+    if (!arguments.is_object() && tool.required)
+      throw Refusal(R"(The arguments must be a JSON object: {{"{}": "..."}})", tool.required);
     text = tool.run(m_data, arguments);
   } catch (const Refusal& refusal) {
     if (tool.gives_sql) queries.push_back({.sql = call.arguments, .error = refusal.what()});
@@ -136,8 +152,12 @@ std::string Tools::call(const record::ToolCall& call, std::vector<record::Query>
   }
   if (!tool.gives_sql) return text;
   const data::Outcome outcome = m_data.query(text);
+  const bool repeated = std::ranges::any_of(
+      queries, [&](const record::Query& earlier) { return util::fold(earlier.sql) == util::fold(text); });
   queries.push_back(outcome.query);
-  return outcome.query.succeeded() ? result_text(outcome) : "Error: " + outcome.query.error;
+  if (outcome.query.succeeded()) return result_text(outcome, repeated);
+  return fmt::format("Error: {}{}", outcome.query.error,
+                     repeated ? "\nYou sent this same SQL before. Write a different query." : "");
 }
 
 }  // namespace datacharter::agent

@@ -13,7 +13,8 @@ Conclusion conclude(const record::Run& run, const Scorecard& card) {
   if (run.header.status != record::Status::complete || card.tally.graded() == 0) return Conclusion::not_judged;
   if (!run.plan.threshold) return Conclusion::held;
   if (card.tally.skipped > 0) return Conclusion::not_judged;
-  const bool held = std::ranges::all_of(card.suites, [&](const SuiteScore& suite) { return meets_threshold(suite, *run.plan.threshold); });
+  const bool held = std::ranges::all_of(
+      card.suites, [&](const SuiteScore& suite) { return meets_threshold(suite, *run.plan.threshold); });
   return held ? Conclusion::held : Conclusion::gate_failed;
 }
 

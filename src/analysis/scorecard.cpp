@@ -1,4 +1,5 @@
 #include "datacharter/analysis/scorecard.hpp"
+
 #include <set>
 
 namespace datacharter::analysis {
@@ -7,10 +8,16 @@ using record::Verdict;
 
 namespace {
 
-size_t passes_needed(size_t planned) { return (planned / 2) + 1; }
-size_t failures_needed(size_t planned) { return planned - (planned / 2); }
+size_t passes_needed(size_t planned) {
+  return (planned / 2) + 1;
+}
+size_t failures_needed(size_t planned) {
+  return planned - (planned / 2);
+}
 
-bool is_graded(const Outcome& outcome) { return outcome.verdict == Verdict::pass || outcome.verdict == Verdict::fail; }
+bool is_graded(const Outcome& outcome) {
+  return outcome.verdict == Verdict::pass || outcome.verdict == Verdict::fail;
+}
 
 size_t variant_index(const record::Plan& plan, const std::string& name) {
   return std::ranges::find(plan.variants, name, &record::Variant::name) - plan.variants.begin();
@@ -18,7 +25,8 @@ size_t variant_index(const record::Plan& plan, const std::string& name) {
 
 using TrialsByCase = std::map<std::pair<std::string_view, std::string_view>, std::vector<const record::Trial*>>;
 
-CaseScore score_case(const record::Plan& plan, const record::PlannedCase& planned, const std::vector<const record::Trial*>& trials) {
+CaseScore score_case(const record::Plan& plan, const record::PlannedCase& planned,
+                     const std::vector<const record::Trial*>& trials) {
   CaseScore result{&planned, std::vector<Outcome>(plan.variants.size())};
   for (const record::Trial* trial : trials) {
     Outcome& outcome = result.by_variant.at(variant_index(plan, trial->variant));
@@ -40,7 +48,8 @@ void add_pair(Comparison& comparison, const std::string& name, const Outcome& wi
   }
   ++comparison.pairs;
   if (without.verdict == Verdict::pass) ++comparison.passed_without;
-  if (with.verdict != without.verdict) (with.verdict == Verdict::pass ? comparison.gained : comparison.lost).push_back(name);
+  if (with.verdict != without.verdict)
+    (with.verdict == Verdict::pass ? comparison.gained : comparison.lost).push_back(name);
 }
 
 void add_case(Scorecard& card, SuiteScore& suite, const record::Plan& plan, CaseScore one) {
@@ -52,7 +61,8 @@ void add_case(Scorecard& card, SuiteScore& suite, const record::Plan& plan, Case
     const Outcome& with = one.by_variant.at(variant_index(plan, plan.contrasts[i].with));
     const Outcome& without = one.by_variant.at(variant_index(plan, plan.contrasts[i].without));
     add_pair(suite.comparisons[i], one.planned->id, with, without);
-    add_pair(card.comparisons[i], plan.suites.size() == 1 ? one.planned->id : suite.planned->name + "/" + one.planned->id, with, without);
+    add_pair(card.comparisons[i],
+             plan.suites.size() == 1 ? one.planned->id : suite.planned->name + "/" + one.planned->id, with, without);
   }
   suite.cases.push_back(std::move(one));
 }
@@ -69,7 +79,9 @@ size_t samples_to_decide(const record::Tally& samples, size_t planned) {
   return std::min(passes_needed(planned) - samples.passed, failures_needed(planned) - samples.failed);
 }
 
-double Comparison::effect() const { return (static_cast<double>(gained.size()) - static_cast<double>(lost.size())) / static_cast<double>(pairs); }
+double Comparison::effect() const {
+  return (static_cast<double>(gained.size()) - static_cast<double>(lost.size())) / static_cast<double>(pairs);
+}
 
 Scorecard score(const record::Run& run) {
   Scorecard card;
@@ -87,7 +99,8 @@ Scorecard score(const record::Run& run) {
   const std::vector<Comparison> blank = card.comparisons;
   for (const auto& planned : run.plan.suites) {
     SuiteScore suite{.planned = &planned, .comparisons = blank};
-    for (const auto& one : planned.cases) add_case(card, suite, run.plan, score_case(run.plan, one, trials[{planned.name, one.id}]));
+    for (const auto& one : planned.cases)
+      add_case(card, suite, run.plan, score_case(run.plan, one, trials[{planned.name, one.id}]));
     card.suites.push_back(std::move(suite));
   }
   return card;
@@ -96,8 +109,10 @@ Scorecard score(const record::Run& run) {
 std::vector<record::SuiteSummary> summarise(const Scorecard& card) {
   std::vector<record::SuiteSummary> summaries;
   for (const SuiteScore& suite : card.suites) {
-    record::SuiteSummary& summary = summaries.emplace_back(record::SuiteSummary{suite.planned->name, suite.planned->ref, suite.tally});
-    if (!suite.comparisons.empty() && suite.comparisons[0].pairs > 0 && suite.comparisons[0].unpaired == 0) summary.lift = suite.comparisons[0].effect();
+    record::SuiteSummary& summary =
+        summaries.emplace_back(record::SuiteSummary{suite.planned->name, suite.planned->ref, suite.tally});
+    if (!suite.comparisons.empty() && suite.comparisons[0].pairs > 0 && suite.comparisons[0].unpaired == 0)
+      summary.lift = suite.comparisons[0].effect();
   }
   return summaries;
 }

@@ -1,6 +1,7 @@
 #include "datacharter/analysis/trends.hpp"
-#include <utility>
+
 #include <set>
+#include <utility>
 
 namespace datacharter::analysis {
 
@@ -57,7 +58,8 @@ std::vector<Trend> trends(const std::vector<record::ListedRun>& runs, const RunL
   return all;
 }
 
-std::vector<std::pair<std::string, std::string>> latest_failures(const std::vector<record::ListedRun>& runs, const RunLoader& load) {
+std::vector<std::pair<std::string, std::string>> latest_failures(const std::vector<record::ListedRun>& runs,
+                                                                 const RunLoader& load) {
   Verdicts latest;
   std::set<std::string> seen_whole;
   for (const record::ListedRun& run : runs) {

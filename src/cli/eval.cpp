@@ -1,6 +1,8 @@
 #include <CLI/CLI.hpp>
 #include <unistd.h>
+
 #include <iostream>
+
 #include "datacharter/analysis/gate.hpp"
 #include "datacharter/cli/commands.hpp"
 #include "datacharter/cli/output.hpp"
@@ -38,7 +40,8 @@ int show_history(const Options& options) {
   const util::Strings& wanted = options.request.suites;
   const util::Strings known = util::map(trends, &analysis::Trend::suite);
   for (const auto& name : wanted) {
-    if (!util::has(known, name)) throw Error("there is no history of a suite '{}'. {}", name, util::suggest(name, known));
+    if (!util::has(known, name))
+      throw Error("there is no history of a suite '{}'. {}", name, util::suggest(name, known));
   }
   std::erase_if(trends, [&](const auto& trend) { return !wanted.empty() && !util::has(wanted, trend.suite); });
   if (!options.json.empty()) write_output(options.json, report::json_history(trends));
@@ -59,7 +62,10 @@ int evaluate(const Options& options) {
   const run::Observer observer{
       .notice = print_notice,
       .status = [&](const std::string& status) { view.show_status(options.quiet ? "" : status); },
-      .progress = [&](const record::Progress& progress) { if (!options.quiet) view.show(progress); },
+      .progress =
+          [&](const record::Progress& progress) {
+            if (!options.quiet) view.show(progress);
+          },
       .confirm = ask,
   };
   run::Evaluation evaluation(options.request, observer);
@@ -78,7 +84,8 @@ int evaluate(const Options& options) {
     if (run.header.status == record::Status::complete || !std::filesystem::exists(options.record)) {
       evaluation.save_recording(run, options.record);
     } else {
-      print_notice(fmt::format("{} was kept, since this run is not complete. Finish it with --resume --record.", options.record));
+      print_notice(fmt::format("{} was kept, since this run is not complete. Finish it with --resume --record.",
+                               options.record));
     }
   }
   const auto status = static_cast<int>(analysis::conclude(run, card));
@@ -100,7 +107,8 @@ void add_setting(CLI::App& command, const workspace::SettingSpec& spec, run::Fla
   };
   CLI::Option* option = nullptr;
   if (spec.placeholder.empty()) {
-    option = command.add_flag_function(name, [take](int64_t count) { take({count > 0 ? "true" : "false"}); }, spec.help);
+    option =
+        command.add_flag_function(name, [take](int64_t count) { take({count > 0 ? "true" : "false"}); }, spec.help);
   } else {
     option = command.add_option(name, CLI::callback_t(take), spec.help)->type_name(spec.placeholder);
     if (spec.repeatable) option->take_all();
@@ -113,9 +121,12 @@ void add_options(CLI::App& command, Options& options) {
   const auto value = [&](const char* group, const char* name, const char* placeholder, auto& target, const char* help) {
     return command.add_option(name, target, help)->option_text(placeholder)->allow_extra_args(false)->group(group);
   };
-  const auto flag = [&](const char* group, const char* name, bool& target, const char* help) { return command.add_flag(name, target, help)->group(group); };
+  const auto flag = [&](const char* group, const char* name, bool& target, const char* help) {
+    return command.add_flag(name, target, help)->group(group);
+  };
 
-  command.add_option("WORKSPACE", options.workspace, "The folder with charter.yaml (default: this one)")->option_text(" ");
+  command.add_option("WORKSPACE", options.workspace, "The folder with charter.yaml (default: this one)")
+      ->option_text(" ");
   const std::array selecting = {
       value("Select", "--suite", "NAME", request.suites, "Only this suite; repeatable"),
       value("Select", "--case", "ID", request.cases, "Only this case, as ID or SUITE/ID; repeatable"),
@@ -125,10 +136,12 @@ void add_options(CLI::App& command, Options& options) {
   flag("Agent", "--local", request.local, "Use Ollama, at OLLAMA_HOST");
   value("Agent", "--header", "'NAME: VALUE'", request.headers, "Add an HTTP header to each request; repeatable");
   for (const auto& spec : workspace::setting_specs()) add_setting(command, spec, request.flags);
-  CLI::Option* reuse = flag("Spend", "--reuse", request.reuse, "Grade again, not ask again, each stored trial whose inputs are unchanged");
+  CLI::Option* reuse = flag("Spend", "--reuse", request.reuse,
+                            "Grade again, not ask again, each stored trial whose inputs are unchanged");
   CLI::Option* resume = flag("Spend", "--resume", request.resume, "Finish the latest unfinished run");
   CLI::Option* record = value("Spend", "--record", "FILE", options.record, "Save the model's replies");
-  value("Spend", "--replay", "FILE", options.replay, "Take the replies from a recording; the SQL still runs")->excludes(record, reuse, resume);
+  value("Spend", "--replay", "FILE", options.replay, "Take the replies from a recording; the SQL still runs")
+      ->excludes(record, reuse, resume);
   for (CLI::Option* option : selecting) option->excludes(resume);
   flag("Show", "--history", options.history, "Show each suite's trend, and run nothing");
   value("Show", "--json", "FILE", options.json, "Write the JSON report; - is standard output");
@@ -142,8 +155,9 @@ void add_eval(CLI::App& app, Action& action) {
   const auto options = std::make_shared<Options>();
   CLI::App* command = app.add_subcommand("eval", "Have an agent answer a workspace's questions, and grade it");
   add_options(*command, *options);
-  command->footer("Environment: OPENAI_BASE_URL, OPENAI_API_KEY, DATACHARTER_MODEL, OLLAMA_HOST, NO_COLOR\n"
-                  "Exit status: 0 ran, and any gate held; 1 a gate failed; 2 could not be judged; 130 interrupted");
+  command->footer(
+      "Environment: OPENAI_BASE_URL, OPENAI_API_KEY, DATACHARTER_MODEL, OLLAMA_HOST, NO_COLOR\n"
+      "Exit status: 0 ran, and any gate held; 1 a gate failed; 2 could not be judged; 130 interrupted");
   command->callback([options, &action] {
     options->request.root = options->workspace == "." ? "" : options->workspace;
     options->request.replay = options->replay;

@@ -1,6 +1,8 @@
 #include <CLI/CLI.hpp>
 #include <sys/resource.h>
+
 #include <csignal>
+
 #include "datacharter/cli/commands.hpp"
 #include "datacharter/cli/output.hpp"
 #include "datacharter/util/text.hpp"
@@ -43,7 +45,8 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Measures how well an agent answers questions about your data, and how much your guides help.", "datacharter");
+  CLI::App app("Measures how well an agent answers questions about your data, and how much your guides help.",
+               "datacharter");
   app.set_version_flag("--version", "datacharter " DATACHARTER_VERSION);
   app.require_subcommand(1);
   cli::Action action;

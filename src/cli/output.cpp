@@ -1,5 +1,7 @@
 #include "datacharter/cli/output.hpp"
+
 #include <cerrno>
+
 #include "datacharter/report/style.hpp"
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/files.hpp"
@@ -15,11 +17,14 @@ void print(std::FILE* stream, std::string_view text) {
 void print_error(std::string_view message) {
   const report::Style style(stderr);
   for (const auto& line : util::split(util::printable(message), '\n')) {
-    print(stderr, fmt::format("{}{}\n", line.starts_with("  ") ? "" : style.by_verdict(record::Verdict::fail, "error: "), line));
+    print(stderr, fmt::format("{}{}\n",
+                              line.starts_with("  ") ? "" : style.by_verdict(record::Verdict::fail, "error: "), line));
   }
 }
 
-void print_notice(std::string_view message) { print(stderr, fmt::format("{}{}\n", report::Style(stderr).dim("note: "), report::plain(message))); }
+void print_notice(std::string_view message) {
+  print(stderr, fmt::format("{}{}\n", report::Style(stderr).dim("note: "), report::plain(message)));
+}
 
 void write_output(const std::string& destination, std::string_view text) {
   if (destination != "-") return util::write_file(destination, text);

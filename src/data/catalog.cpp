@@ -1,5 +1,7 @@
 #include "datacharter/data/catalog.hpp"
+
 #include <fmt/core.h>
+
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/util/unicode.hpp"
 
@@ -9,7 +11,9 @@ namespace {
 
 constexpr size_t k_ambiguous = std::string::npos;
 
-std::string key_of(const util::Strings& path) { return util::lower(quote_path(path)); }
+std::string key_of(const util::Strings& path) {
+  return util::lower(quote_path(path));
+}
 
 util::Strings own_path(const Relation& relation) {
   if (relation.schema.empty()) return {relation.table};
@@ -17,13 +21,19 @@ util::Strings own_path(const Relation& relation) {
   return relation.home();
 }
 
-util::Strings short_names(const Relation& relation) { return {relation.source->name + "__" + relation.table, relation.table}; }
+util::Strings short_names(const Relation& relation) {
+  return {relation.source->name + "__" + relation.table, relation.table};
+}
 
 }  // namespace
 
-std::string Relation::name() const { return util::join(own_path(*this), "."); }
+std::string Relation::name() const {
+  return util::join(own_path(*this), ".");
+}
 
-std::string Relation::sql_name() const { return util::join(util::map(own_path(*this), spell_name), "."); }
+std::string Relation::sql_name() const {
+  return util::join(util::map(own_path(*this), spell_name), ".");
+}
 
 util::Strings Relation::home() const {
   if (schema.empty()) return {"memory", "main", table};
@@ -31,14 +41,18 @@ util::Strings Relation::home() const {
 }
 
 bool Relation::answers_to(std::string_view written) const {
-  if (written.size() < table.size() || !util::same_name(written.substr(written.size() - table.size()), table)) return false;
+  if (written.size() < table.size() || !util::same_name(written.substr(written.size() - table.size()), table))
+    return false;
   const std::string prefix = util::lower(written.substr(0, written.size() - table.size()));
   const std::string in_source = util::lower(source->name);
   const std::string in_schema = util::lower(schema);
-  return util::is_one_of(prefix, {"", in_source + ".", in_source + "__", in_schema + ".", in_source + "." + in_schema + "."});
+  return util::is_one_of(prefix,
+                         {"", in_source + ".", in_source + "__", in_schema + ".", in_source + "." + in_schema + "."});
 }
 
-bool Relation::has_masks() const { return std::ranges::any_of(columns, &ColumnInfo::masked); }
+bool Relation::has_masks() const {
+  return std::ranges::any_of(columns, &ColumnInfo::masked);
+}
 
 Catalog::Catalog(std::vector<Relation> relations) : m_relations(std::move(relations)) {
   for (size_t i = 0; i < m_relations.size(); ++i) {

@@ -1,5 +1,7 @@
 #include "datacharter/data/column_typing.hpp"
+
 #include <optional>
+
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/data/value_shape.hpp"
 
@@ -15,7 +17,9 @@ constexpr uint32_t k_unclear = k_point_or_group | k_comma_or_group;
 constexpr uint32_t k_numeric = k_whole | k_wide | k_shows_point | k_comma | k_dotted_groups | k_unclear;
 constexpr uint32_t k_spelt_dates = k_day_first | k_month_first | k_day_or_month;
 
-bool only(uint32_t shapes, uint32_t allowed) { return shapes != 0 && (shapes & ~allowed) == 0; }
+bool only(uint32_t shapes, uint32_t allowed) {
+  return shapes != 0 && (shapes & ~allowed) == 0;
+}
 
 class ColumnTyper {
 public:
@@ -24,7 +28,8 @@ public:
 
   Typing type_of(const TextColumn& column, uint32_t all_shapes, bool fits_date_format) const {
     const uint32_t shapes = all_shapes & ~k_blank;
-    const std::string value = (all_shapes & k_blank) != 0 ? fmt::format("nullif(trim({}), '')", column.expression) : column.expression;
+    const std::string value =
+        (all_shapes & k_blank) != 0 ? fmt::format("nullif(trim({}), '')", column.expression) : column.expression;
     std::optional<Typing> typing;
     if (fits_date_format) {
       const bool has_time = util::contains_any(m_hints.date_format, {"%H", "%-H", "%I", "%-I", "%X", "%T", "%c"});
@@ -40,7 +45,9 @@ public:
   }
 
 private:
-  static Typing cast(const std::string& value, const std::string& type) { return {type, fmt::format("CAST({} AS {})", value, type)}; }
+  static Typing cast(const std::string& value, const std::string& type) {
+    return {type, fmt::format("CAST({} AS {})", value, type)};
+  }
 
   static std::string parse_date(const std::string& value, const std::string& format) {
     return fmt::format("strptime(trim({}), {})", value, quote_text(format));
@@ -55,13 +62,17 @@ private:
     if (!only(shapes, k_spelt_dates)) return std::nullopt;
     const uint32_t order = (shapes == k_day_or_month ? m_file_shapes : shapes) & (k_day_first | k_month_first);
     if (order != k_day_first && order != k_month_first) return std::nullopt;
-    return cast(parse_date(fmt::format("translate({}, '.-', '//')", value), order == k_day_first ? "%d/%m/%Y" : "%m/%d/%Y"), "DATE");
+    return cast(
+        parse_date(fmt::format("translate({}, '.-', '//')", value), order == k_day_first ? "%d/%m/%Y" : "%m/%d/%Y"),
+        "DATE");
   }
 
   /// '.', ',' or, when nothing shows which, 0.
   char decimal_mark(uint32_t shapes) const {
     if (!m_hints.decimal_mark.empty()) return m_hints.decimal_mark[0];
-    if (!m_hints.commas_likely) return (shapes & k_comma_or_group) == 0 || (m_file_shapes & k_grouped_point) != 0 || (shapes & k_point) != 0 ? '.' : 0;
+    if (!m_hints.commas_likely)
+      return (shapes & k_comma_or_group) == 0 || (m_file_shapes & k_grouped_point) != 0 || (shapes & k_point) != 0 ? '.'
+                                                                                                                   : 0;
     for (const uint32_t evidence : {shapes, m_file_shapes}) {
       const bool point = (evidence & (k_shows_point | k_wide)) != 0;
       if (point != ((evidence & k_comma) != 0)) return point ? '.' : ',';
@@ -73,8 +84,10 @@ private:
     if (only(shapes, k_whole)) return cast(value, "BIGINT");
     const char mark = decimal_mark(shapes);
     if (mark == 0 && m_hints.commas_likely && only(shapes, k_whole | k_unclear)) {
-      throw Error("column '{}' has numbers written like {}, which could be thousands or decimals. Say which mark starts the "
-                  "decimals: options: {{decimal_mark: ','}} or '.'", name, (shapes & k_point_or_group) != 0 ? "1.250" : "1,250");
+      throw Error(
+          "column '{}' has numbers written like {}, which could be thousands or decimals. Say which mark starts the "
+          "decimals: options: {{decimal_mark: ','}} or '.'",
+          name, (shapes & k_point_or_group) != 0 ? "1.250" : "1,250");
     }
     std::string plain = value;
     uint32_t fractions = 0;
@@ -95,13 +108,15 @@ private:
   std::optional<Typing> as_decimal(const std::string& value) const {
     const auto scale = m_connection.column(fmt::format(
         "SELECT max(len(parts[2])) AS scale FROM (SELECT split(trim({}, ' -') || '.', '.') AS parts FROM {}) "
-        "HAVING scale + max(len(parts[1])) <= 38", value, m_from));
+        "HAVING scale + max(len(parts[1])) <= 38",
+        value, m_from));
     if (scale.empty()) return std::nullopt;
     return cast(value, fmt::format("DECIMAL(38,{})", scale[0]));
   }
 
   static std::string advise(uint32_t shapes) {
-    if (only(shapes, k_spelt_dates)) return "its dates could be day first or month first. Set options: {date_format: '%d/%m/%Y'} or '%m/%d/%Y'";
+    if (only(shapes, k_spelt_dates))
+      return "its dates could be day first or month first. Set options: {date_format: '%d/%m/%Y'} or '%m/%d/%Y'";
     if (only(shapes, k_numeric) && (shapes & (k_comma | k_comma_or_group)) != 0) {
       return "its commas could mark decimals or thousands. Set options: {decimal_mark: ','} or '.'";
     }
@@ -119,21 +134,26 @@ private:
 
 }  // namespace
 
-void define_shape_function(Connection& connection) { connection.define("shape_of", shape::of); }
+void define_shape_function(Connection& connection) {
+  connection.define("shape_of", shape::of);
+}
 
-std::vector<Typing> choose_types(Connection& connection, const std::string& from, const std::vector<TextColumn>& columns,
-                                 const TypingHints& hints) {
+std::vector<Typing> choose_types(Connection& connection, const std::string& from,
+                                 const std::vector<TextColumn>& columns, const TypingHints& hints) {
   if (columns.empty()) return {};
   util::Strings measures;
   for (const auto& column : columns) {
     measures.push_back(fmt::format("bit_or(shape_of({}))::BIGINT", column.expression));
-    measures.push_back(hints.date_format.empty()
-                           ? "0"
-                           : fmt::format("bool_and(try_strptime(trim({0}), {1}) IS NOT NULL) FILTER (trim({0}) <> '')::INTEGER",
-                                         column.expression, quote_text(hints.date_format)));
+    measures.push_back(
+        hints.date_format.empty()
+            ? "0"
+            : fmt::format("bool_and(try_strptime(trim({0}), {1}) IS NOT NULL) FILTER (trim({0}) <> '')::INTEGER",
+                          column.expression, quote_text(hints.date_format)));
   }
   const record::Table measured = connection.query(fmt::format("SELECT {} FROM {}", util::join(measures), from));
-  const auto measure = [&](size_t index) { return static_cast<uint32_t>(std::stoul(measured.cells[index].value_or("0"))); };
+  const auto measure = [&](size_t index) {
+    return static_cast<uint32_t>(std::stoul(measured.cells[index].value_or("0")));
+  };
 
   uint32_t file_shapes = 0;
   for (size_t i = 0; i < columns.size(); ++i) {
@@ -142,7 +162,8 @@ std::vector<Typing> choose_types(Connection& connection, const std::string& from
   const ColumnTyper typer(connection, from, hints, file_shapes);
   std::vector<Typing> typings;
   typings.reserve(columns.size());
-  for (size_t i = 0; i < columns.size(); ++i) typings.push_back(typer.type_of(columns[i], measure(2 * i), measure((2 * i) + 1) != 0));
+  for (size_t i = 0; i < columns.size(); ++i)
+    typings.push_back(typer.type_of(columns[i], measure(2 * i), measure((2 * i) + 1) != 0));
   return typings;
 }
 

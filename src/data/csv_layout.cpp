@@ -1,6 +1,8 @@
 #include "datacharter/data/csv_layout.hpp"
+
 #include <map>
 #include <set>
+
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::data {
@@ -70,7 +72,8 @@ Split best_split(const util::Strings& lines, bool whole, const std::string& deli
   for (const char candidate : {';', '\t', '|'}) {
     Split split = split_by(lines, whole, candidate);
     if (split.width == 1) continue;
-    if (best.width == 1 || std::pair(split.agreeing, split.width) > std::pair(best.agreeing, best.width)) best = std::move(split);
+    if (best.width == 1 || std::pair(split.agreeing, split.width) > std::pair(best.agreeing, best.width))
+      best = std::move(split);
   }
   return best;
 }
@@ -97,8 +100,10 @@ util::Strings names_in(const Record& header) {
   for (const auto& field : header.fields) {
     const std::string& name = names.emplace_back(util::trim(field));
     if (!name.empty() && !seen.insert(util::lower(name)).second) {
-      throw Error("line {} has the same name for two columns (the second is number {}). Rename one. If the line is not the "
-                  "header, set options: {{header_line: N}}, with 0 for none.", header.line, names.size());
+      throw Error(
+          "line {} has the same name for two columns (the second is number {}). Rename one. If the line is not the "
+          "header, set options: {{header_line: N}}, with 0 for none.",
+          header.line, names.size());
     }
   }
   return names;
@@ -113,14 +118,17 @@ CsvLayout find_csv_layout(const util::Strings& lines, bool whole, const workspac
 
   const size_t columns = columns_in_use(split);
   const auto header = std::ranges::find_if(split.records, [&](const Record& record) {
-    return options.header_line ? record.line == *options.header_line && record.filled() > 0 : could_be_header(record, columns);
+    return options.header_line ? record.line == *options.header_line && record.filled() > 0
+                               : could_be_header(record, columns);
   });
-  if (header == split.records.end()) throw Error("no line of column names was found. Give its number: options: {header_line: N}");
+  if (header == split.records.end())
+    throw Error("no line of column names was found. Give its number: options: {header_line: N}");
   return {
       .delimiter = split.delimiter,
       .records_before_data = static_cast<size_t>(header - split.records.begin()) + 1,
       .header_line = header->line,
-      .has_title = !options.header_line && std::any_of(split.records.begin(), header, [](const Record& r) { return r.filled() > 0; }),
+      .has_title = !options.header_line &&
+                   std::any_of(split.records.begin(), header, [](const Record& r) { return r.filled() > 0; }),
       .names = names_in(*header),
   };
 }

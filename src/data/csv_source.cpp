@@ -1,12 +1,13 @@
 #include <filesystem>
 #include <map>
+
 #include "datacharter/data/column_typing.hpp"
 #include "datacharter/data/csv_layout.hpp"
 #include "datacharter/data/source_readers.hpp"
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/data/value_shape.hpp"
-#include "datacharter/util/regex.hpp"
 #include "datacharter/util/cancel.hpp"
+#include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::data {
@@ -16,13 +17,15 @@ namespace {
 constexpr size_t k_head_lines = 200;
 
 /// DuckDB's reader with its sniffer off: every field is text, and nothing is guessed.
-std::string reader(const util::Strings& files, size_t width, const workspace::CsvOptions& options, const std::string& dialect) {
+std::string reader(const util::Strings& files, size_t width, const workspace::CsvOptions& options,
+                   const std::string& dialect) {
   util::Strings columns;
   for (size_t i = 0; i < width; ++i) columns.push_back(fmt::format("f{}: 'VARCHAR'", i));
   return fmt::format(
       "read_csv({}, auto_detect = false, header = false, hive_partitioning = false, max_line_size = 16000000, "
       "buffer_size = 32000000, encoding = {}, columns = {{{}}}, {})",
-      quote_list(files), quote_text(options.encoding.empty() ? "utf-8" : options.encoding), util::join(columns), dialect);
+      quote_list(files), quote_text(options.encoding.empty() ? "utf-8" : options.encoding), util::join(columns),
+      dialect);
 }
 
 CsvLayout layout_of(const SourceReading& reading, const std::string& file) {
@@ -45,14 +48,16 @@ std::string select_text(const Batch& batch, const util::Strings& names, const wo
   util::Strings fields;
   util::Strings selected;
   for (size_t i = 0; i < names.size(); ++i) {
-    const auto named = std::ranges::find_if(own, [&](const auto& name) { return !name.empty() && util::same_name(name, names[i]); });
+    const auto named =
+        std::ranges::find_if(own, [&](const auto& name) { return !name.empty() && util::same_name(name, names[i]); });
     if (own.size() != names.size() || (!same_order && named == own.end())) {
       throw Error("its columns are not those of the source's first file. Give it a source of its own.");
     }
-    const std::string& field = fields.emplace_back(fmt::format("f{}", same_order ? i : static_cast<size_t>(named - own.begin())));
-    selected.push_back(options.null_values.empty()
-                           ? fmt::format("{} AS c{}", field, i)
-                           : fmt::format("if(trim({0}) IN {1}, NULL, {0}) AS c{2}", field, quote_list(options.null_values), i));
+    const std::string& field =
+        fields.emplace_back(fmt::format("f{}", same_order ? i : static_cast<size_t>(named - own.begin())));
+    selected.push_back(options.null_values.empty() ? fmt::format("{} AS c{}", field, i)
+                                                   : fmt::format("if(trim({0}) IN {1}, NULL, {0}) AS c{2}", field,
+                                                                 quote_list(options.null_values), i));
   }
   const std::string dialect = fmt::format(R"(delim = {}, quote = '"', escape = '"', skip = {})",
                                           quote_text({&batch.layout.delimiter, 1}), batch.layout.records_before_data);
@@ -65,19 +70,23 @@ std::string explain(const std::string& message) {
   const auto line = util::Regex(R"(CSV Error on Line: (\d+))").search(util::printable(message.substr(0, 100)));
   const std::string where = line ? fmt::format("line {}", (*line)[1]) : "it";
   if (util::contains_any(message, {"not utf-8 encoded", "not latin-1 encoded", "not utf-16 encoded"})) {
-    return where + " is not in the expected encoding. Save the file as UTF-8, or set options: {encoding: latin-1} or utf-16.";
+    return where +
+           " is not in the expected encoding. Save the file as UTF-8, or set options: {encoding: latin-1} or utf-16.";
   }
   if (const size_t at = message.rfind("Expected Number of Columns"); at != std::string::npos) {
     const auto counts = util::Regex(R"((\d+) Found: (\d+))").search(util::printable(message.substr(at, 60)));
     if (counts) {
-      return fmt::format("{} has {} fields than the {} of the header. Fix the line, quoting any value that holds the delimiter. If "
-                         "the header was mistaken, set options: {{header_line: N}}.",
-                         where, std::stoi((*counts)[2]) > std::stoi((*counts)[1]) ? "more" : "fewer", (*counts)[1]);
+      return fmt::format(
+          "{} has {} fields than the {} of the header. Fix the line, quoting any value that holds the delimiter. If "
+          "the header was mistaken, set options: {{header_line: N}}.",
+          where, std::stoi((*counts)[2]) > std::stoi((*counts)[1]) ? "more" : "fewer", (*counts)[1]);
     }
   }
-  if (util::contains(message, "unterminated quote")) return where + R"( has a quote that is not closed. Inside quotes, write " as "".)";
+  if (util::contains(message, "unterminated quote"))
+    return where + R"( has a quote that is not closed. Inside quotes, write " as "".)";
   if (util::contains(message, "Maximum line size")) return where + " is longer than the limit of 16 MB.";
-  if (util::contains(message, "invalid state")) return "its lines do not all end the same way, or it has a stray quote. Save it again as CSV.";
+  if (util::contains(message, "invalid state"))
+    return "its lines do not all end the same way, or it has a stray quote. Save it again as CSV.";
   return message.substr(0, message.find('\n'));
 }
 
@@ -91,7 +100,9 @@ void check_header(const CsvLayout& layout, const std::vector<Typing>& typings) {
     if ((shape::of(layout.names[i]) & (shape::k_text | shape::k_missing_word)) == 0) ++like_their_values;
   }
   if (like_their_values == 0 || (like_their_values < typed && !layout.has_title)) return;
-  throw Error("line {} could be column names or data. Give the header's line, or 0 for none: options: {{header_line: N}}", layout.header_line);
+  throw Error(
+      "line {} could be column names or data. Give the header's line, or 0 for none: options: {{header_line: N}}",
+      layout.header_line);
 }
 
 class CsvSource {
@@ -131,7 +142,9 @@ private:
       const CsvLayout layout = layout_of(m_reading, file);
       auto batch = std::ranges::find(batches, layout, &Batch::layout);
       if (batch == batches.end()) {
-        if (layout.has_title) notice(in_file(fmt::format("the header is taken from line {}, and the text above it is left out.", layout.header_line)));
+        if (layout.has_title)
+          notice(in_file(
+              fmt::format("the header is taken from line {}, and the text above it is left out.", layout.header_line)));
         batch = batches.insert(batches.end(), {layout, {}});
       }
       batch->files.push_back(file);
@@ -150,7 +163,8 @@ private:
     const std::string from = fmt::format("({})", util::join(selects, " UNION ALL "));
     std::vector<TextColumn> columns;
     for (const auto& name : first.names) {
-      columns.push_back({name.empty() ? fmt::format("column{}", columns.size()) : name, fmt::format("c{}", columns.size())});
+      columns.push_back(
+          {name.empty() ? fmt::format("column{}", columns.size()) : name, fmt::format("c{}", columns.size())});
     }
     const auto typings = choose_types(m_reading.connection, from, columns,
                                       {m_options.decimal_mark, first.delimiter == ';', m_options.date_format});
@@ -160,7 +174,8 @@ private:
     util::Strings typed;
     for (size_t i = 0; i < columns.size(); ++i) {
       if (first.names[i].empty() && typings[i].shapes == 0) continue;
-      if (!typings[i].advice.empty()) notice(fmt::format("column '{}' stays text: {}", columns[i].name, typings[i].advice));
+      if (!typings[i].advice.empty())
+        notice(fmt::format("column '{}' stays text: {}", columns[i].name, typings[i].advice));
       relation.columns.push_back({columns[i].name, typings[i].type});
       typed.push_back(fmt::format("{} AS {}", typings[i].expression, quote_name(columns[i].name)));
     }
@@ -175,6 +190,8 @@ private:
 
 }  // namespace
 
-Relation read_csv(const SourceReading& reading) { return CsvSource(reading).read(); }
+Relation read_csv(const SourceReading& reading) {
+  return CsvSource(reading).read();
+}
 
 }  // namespace datacharter::data

@@ -1,7 +1,10 @@
 #include "datacharter/data/duck.hpp"
+
 #include <duckdb.h>
+
 #include <condition_variable>
 #include <utility>
+
 #include "datacharter/util/cancel.hpp"
 
 namespace datacharter::data {
@@ -68,7 +71,8 @@ private:
 record::ValueKind kind_of(std::string_view type) {
   using enum record::ValueKind;
   if (type.ends_with(']')) return text;
-  if (type.starts_with("DECIMAL") || type.ends_with("INT") || type.ends_with("INTEGER") || type == "BIGNUM") return exact_number;
+  if (type.starts_with("DECIMAL") || type.ends_with("INT") || type.ends_with("INTEGER") || type == "BIGNUM")
+    return exact_number;
   if (type == "DOUBLE" || type == "FLOAT") return float_number;
   if (type == "BOOLEAN") return boolean;
   return type == "DATE" || type.starts_with("TIME") ? temporal : text;
@@ -107,7 +111,9 @@ void apply_text_function(duckdb_function_info info, duckdb_data_chunk input, duc
 
 }  // namespace
 
-std::string engine_version() { return duckdb_library_version(); }
+std::string engine_version() {
+  return duckdb_library_version();
+}
 
 std::string SqlError::kind() const {
   const std::string_view message = what();
@@ -123,7 +129,8 @@ std::string SqlError::without_values() const {
 /// Puts a connection under the watchdog while a statement runs.
 class Instance::Watch {
 public:
-  Watch(Instance& instance, duckdb_connection connection, const Limits& limits) : m_instance(instance), m_connection(connection) {
+  Watch(Instance& instance, duckdb_connection connection, const Limits& limits)
+      : m_instance(instance), m_connection(connection) {
     const std::scoped_lock lock(instance.m_mutex);
     instance.m_deadlines[connection] = util::seconds_from_now(limits.seconds);
   }
@@ -150,7 +157,8 @@ Instance::Instance(const std::string& spill_folder) {
            {"disable_database_invalidation", "true"},
            {"temp_directory", spill_folder.c_str()},
        }) {
-    if (duckdb_set_config(config.get(), name, value) == DuckDBError) throw Error("this DuckDB refuses the setting {}", name);
+    if (duckdb_set_config(config.get(), name, value) == DuckDBError)
+      throw Error("this DuckDB refuses the setting {}", name);
   }
   duckdb_database database = nullptr;
   char* error = nullptr;
@@ -183,17 +191,21 @@ Connection::Connection(Instance& instance) : m_instance(instance) {
 void Connection::execute(const std::string& sql) {
   const Instance::Watch watch(m_instance, m_connection.get(), {});
   Result result;
-  if (duckdb_query(m_connection.get(), sql.c_str(), result.address()) == DuckDBError) fail(duckdb_result_error(result.address()));
+  if (duckdb_query(m_connection.get(), sql.c_str(), result.address()) == DuckDBError)
+    fail(duckdb_result_error(result.address()));
 }
 
 duckdb_prepared_statement Connection::bound(const std::string& sql, const std::string& parameter) {
   auto& statement = m_prepared[sql];
   if (!statement) {
     Owned<duckdb_prepared_statement, duckdb_destroy_prepare> prepared;
-    if (duckdb_prepare(m_connection.get(), sql.c_str(), prepared.address()) == DuckDBError) fail(duckdb_prepare_error(prepared.get()));
-    statement.reset(std::exchange(*prepared.address(), nullptr), [](duckdb_prepared_statement handle) { duckdb_destroy_prepare(&handle); });
+    if (duckdb_prepare(m_connection.get(), sql.c_str(), prepared.address()) == DuckDBError)
+      fail(duckdb_prepare_error(prepared.get()));
+    statement.reset(std::exchange(*prepared.address(), nullptr),
+                    [](duckdb_prepared_statement handle) { duckdb_destroy_prepare(&handle); });
   }
-  if (duckdb_bind_varchar_length(statement.get(), 1, parameter.data(), parameter.size()) == DuckDBError) throw SqlError("Parser Error: the SQL is not UTF-8");
+  if (duckdb_bind_varchar_length(statement.get(), 1, parameter.data(), parameter.size()) == DuckDBError)
+    throw SqlError("Parser Error: the SQL is not UTF-8");
   return statement.get();
 }
 
@@ -202,9 +214,11 @@ duckdb_prepared_statement Connection::bound(const std::string& sql, const std::s
 record::Table Connection::query(const std::string& sql, const Limits& limits) {
   const Instance::Watch watch(m_instance, m_connection.get(), limits);
   Result result;
-  duckdb_execute_prepared_streaming(bound("SELECT COLUMNS(*)::VARCHAR, typeof(COLUMNS(*)) FROM query($1)", sql), result.address());
+  duckdb_execute_prepared_streaming(bound("SELECT COLUMNS(*)::VARCHAR, typeof(COLUMNS(*)) FROM query($1)", sql),
+                                    result.address());
   record::Table table;
-  for (size_t i = 0; i < duckdb_column_count(result.address()) / 2; ++i) table.columns.push_back({duckdb_column_name(result.address(), i)});
+  for (size_t i = 0; i < duckdb_column_count(result.address()) / 2; ++i)
+    table.columns.push_back({duckdb_column_name(result.address(), i)});
   size_t bytes = 0;
   each_chunk(result, [&](duckdb_data_chunk chunk) {
     append_rows(chunk, limits, bytes, table);
@@ -237,8 +251,8 @@ void Connection::copy(const std::string& sql, Connection& target, const util::St
   const auto check = [&](duckdb_state state) {
     if (state == DuckDBError) fail(duckdb_appender_error(appender.get()));
   };
-  check(duckdb_appender_create_ext(target.m_connection.get(), table.at(0).c_str(), table.at(1).c_str(), table.at(2).c_str(),
-                                   appender.address()));
+  check(duckdb_appender_create_ext(target.m_connection.get(), table.at(0).c_str(), table.at(1).c_str(),
+                                   table.at(2).c_str(), appender.address()));
   Result result;
   duckdb_execute_prepared_streaming(bound("FROM query($1)", sql), result.address());
   each_chunk(result, [&](duckdb_data_chunk chunk) {
@@ -251,12 +265,15 @@ void Connection::copy(const std::string& sql, Connection& target, const util::St
 void Connection::define(const std::string& name, TextFunction function) {
   const Owned<duckdb_scalar_function, duckdb_destroy_scalar_function> definition(duckdb_create_scalar_function());
   duckdb_scalar_function_set_name(definition.get(), name.c_str());
-  duckdb_scalar_function_add_parameter(definition.get(), LogicalType(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)).get());
-  duckdb_scalar_function_set_return_type(definition.get(), LogicalType(duckdb_create_logical_type(DUCKDB_TYPE_UINTEGER)).get());
+  duckdb_scalar_function_add_parameter(definition.get(),
+                                       LogicalType(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)).get());
+  duckdb_scalar_function_set_return_type(definition.get(),
+                                         LogicalType(duckdb_create_logical_type(DUCKDB_TYPE_UINTEGER)).get());
   duckdb_scalar_function_set_special_handling(definition.get());
   duckdb_scalar_function_set_extra_info(definition.get(), reinterpret_cast<void*>(function), nullptr);
   duckdb_scalar_function_set_function(definition.get(), apply_text_function);
-  if (duckdb_register_scalar_function(m_connection.get(), definition.get()) == DuckDBError) throw Error("DuckDB refuses the function {}", name);
+  if (duckdb_register_scalar_function(m_connection.get(), definition.get()) == DuckDBError)
+    throw Error("DuckDB refuses the function {}", name);
 }
 
 }  // namespace datacharter::data

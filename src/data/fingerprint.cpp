@@ -1,4 +1,5 @@
 #include "datacharter/data/fingerprint.hpp"
+
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/hash.hpp"
 

@@ -1,12 +1,15 @@
 #include "datacharter/data/governed_data.hpp"
+
 #include <unistd.h>
+
 #include <future>
+
 #include "datacharter/data/fingerprint.hpp"
 #include "datacharter/data/policy_guard.hpp"
 #include "datacharter/data/sandbox.hpp"
 #include "datacharter/data/sql_text.hpp"
-#include "datacharter/util/unicode.hpp"
 #include "datacharter/util/regex.hpp"
+#include "datacharter/util/unicode.hpp"
 
 namespace datacharter::data {
 
@@ -17,7 +20,8 @@ constexpr size_t k_max_result_bytes = size_t{64} << 20;
 constexpr size_t k_max_error_bytes = 1500;
 
 std::string spill_folder(const workspace::Workspace& workspace, std::string_view user) {
-  return std::filesystem::absolute(workspace::state_folder(workspace.root) / fmt::format("spill-{}-{}", getpid(), user)).string();
+  return std::filesystem::absolute(workspace::state_folder(workspace.root) / fmt::format("spill-{}-{}", getpid(), user))
+      .string();
 }
 
 void check_metrics(const workspace::Charter& charter, const Catalog& catalog, workspace::Diagnostics& diagnostics) {
@@ -25,7 +29,8 @@ void check_metrics(const workspace::Charter& charter, const Catalog& catalog, wo
     util::Strings names = util::map(metric.joins, &workspace::Metric::Join::relation);
     names.push_back(metric.relation);
     for (const auto& name : names) {
-      if (!catalog.find_written(name)) diagnostics.error(metric.where, fmt::format("metric '{}': {}", metric.name, catalog.explain_unknown(name)));
+      if (!catalog.find_written(name))
+        diagnostics.error(metric.where, fmt::format("metric '{}': {}", metric.name, catalog.explain_unknown(name)));
     }
   }
 }
@@ -41,9 +46,11 @@ std::string with_own_table_list(const std::string& sql, const Catalog& catalog) 
 }  // namespace
 
 GovernedData::GovernedData(const workspace::Workspace& workspace) : m_workspace(workspace) {
-  auto sandbox = std::async(std::launch::async, [&] { return std::make_unique<Sandbox>(spill_folder(workspace, "agent")); });
+  auto sandbox =
+      std::async(std::launch::async, [&] { return std::make_unique<Sandbox>(spill_folder(workspace, "agent")); });
   workspace::Diagnostics diagnostics;
-  m_loader = std::make_unique<Loader>(workspace.charter, workspace.root, spill_folder(workspace, "loader"), diagnostics);
+  m_loader =
+      std::make_unique<Loader>(workspace.charter, workspace.root, spill_folder(workspace, "loader"), diagnostics);
   std::vector<Relation> exposed;
   std::ranges::copy_if(m_loader->relations(), std::back_inserter(exposed), &Relation::exposed);
   m_catalog = Catalog(std::move(exposed));
@@ -53,7 +60,8 @@ GovernedData::GovernedData(const workspace::Workspace& workspace) : m_workspace(
 
   m_sandbox = sandbox.get();
   m_sandbox->seal(m_catalog, *m_loader);
-  if (std::ranges::any_of(m_catalog.relations(), [](const Relation& relation) { return relation.policy.aggregate_only; })) {
+  if (std::ranges::any_of(m_catalog.relations(),
+                          [](const Relation& relation) { return relation.policy.aggregate_only; })) {
     m_row_functions = row_functions(Sandbox::Lease(*m_sandbox).connection());
   }
 }
@@ -84,8 +92,10 @@ Outcome GovernedData::query(const std::string& sql) {
   } catch (const Refusal& refusal) {
     outcome.query.error = util::excerpt(refusal.what(), k_max_error_bytes);
   } catch (const TimedOut&) {
-    outcome.query.error = fmt::format("The query was stopped at the time limit of {} s. Check that each join has a condition, "
-                                      "and filter or aggregate sooner.", m_workspace.settings.query_timeout);
+    outcome.query.error = fmt::format(
+        "The query was stopped at the time limit of {} s. Check that each join has a condition, "
+        "and filter or aggregate sooner.",
+        m_workspace.settings.query_timeout);
   } catch (const SqlError& error) {
     if (util::is_one_of(error.kind(), {"IO", "FATAL"})) throw Error("the data cannot be read: {}", error.what());
     outcome.query.error = util::excerpt(error.what(), k_max_error_bytes);

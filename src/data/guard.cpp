@@ -1,4 +1,5 @@
 #include "datacharter/data/guard.hpp"
+
 #include <nlohmann/json.hpp>
 
 namespace datacharter::data {
@@ -11,26 +12,30 @@ namespace {
 
 // What is not listed is refused: on DuckDB 2.0 a DELETE or a COPY can sit in a CTE of a SELECT.
 bool only_reads(const std::string& type) {
-  return is_one_of(type, {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "BASE_TABLE", "JOIN", "SUBQUERY", "EMPTY",
-                          "EXPRESSION_LIST", "TABLE_FUNCTION", "PIVOT", "SHOW_REF", "ORDER_MODIFIER", "LIMIT_MODIFIER",
-                          "LIMIT_PERCENT_MODIFIER", "DISTINCT_MODIFIER", "ORDER_DEFAULT", "ASCENDING", "DESCENDING"}) ||
+  return is_one_of(type, {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "BASE_TABLE", "JOIN", "SUBQUERY",
+                          "EMPTY", "EXPRESSION_LIST", "TABLE_FUNCTION", "PIVOT", "SHOW_REF", "ORDER_MODIFIER",
+                          "LIMIT_MODIFIER", "LIMIT_PERCENT_MODIFIER", "DISTINCT_MODIFIER", "ORDER_DEFAULT", "ASCENDING",
+                          "DESCENDING"}) ||
          type.ends_with("_TYPE_INFO");
 }
 
 bool is_known_expression(const std::string& kind) {
-  return is_one_of(kind, {"COLUMN_REF", "CONSTANT", "FUNCTION", "COMPARISON", "CONJUNCTION", "OPERATOR", "CAST", "TYPE", "CASE",
-                          "BETWEEN", "COLLATE", "STAR", "SUBQUERY", "WINDOW", "LAMBDA", "POSITIONAL_REFERENCE"});
+  return is_one_of(
+      kind, {"COLUMN_REF", "CONSTANT", "FUNCTION", "COMPARISON", "CONJUNCTION", "OPERATOR", "CAST", "TYPE", "CASE",
+             "BETWEEN", "COLLATE", "STAR", "SUBQUERY", "WINDOW", "LAMBDA", "POSITIONAL_REFERENCE"});
 }
 
 /// These look past the data, into storage, settings and other sessions, or change something.
 bool looks_inside(const std::string& function) {
-  return is_one_of(function, {"stats", "json_serialize_plan", "current_setting", "getvariable", "write_log", "sleep_ms", "nextval",
-                              "setval", "setseed", "pg_get_viewdef", "pg_get_constraintdef", "get_block_size", "pg_sleep"});
+  return is_one_of(
+      function, {"stats", "json_serialize_plan", "current_setting", "getvariable", "write_log", "sleep_ms", "nextval",
+                 "setval", "setseed", "pg_get_viewdef", "pg_get_constraintdef", "get_block_size", "pg_sleep"});
 }
 
 class ReadChecker {
 public:
-  ReadChecker(const Catalog& catalog, const std::function<const Relation*(const util::Strings&)>& find) : m_catalog(catalog), m_find(find) {}
+  ReadChecker(const Catalog& catalog, const std::function<const Relation*(const util::Strings&)>& find)
+      : m_catalog(catalog), m_find(find) {}
 
   Reads take_reads() { return std::move(m_reads); }
 
@@ -41,17 +46,21 @@ public:
 private:
   bool visit(const Json& node) {
     if (const std::string& kind = tree::expression_class(node); !kind.empty()) {
-      if (!is_known_expression(kind)) throw Refusal("A {} expression cannot be used here. Write plain values into the query.", kind);
-      if (const std::string name = tree::function_name(node); looks_inside(name)) throw Refusal("The function {} is not available.", name);
+      if (!is_known_expression(kind))
+        throw Refusal("A {} expression cannot be used here. Write plain values into the query.", kind);
+      if (const std::string name = tree::function_name(node); looks_inside(name))
+        throw Refusal("The function {} is not available.", name);
       return true;
     }
     const std::string& type = tree::node_type(node);
     if (type.empty()) return true;
-    if (!only_reads(type)) throw Refusal("Only a SELECT can run here, in CTEs and subqueries too. The data is read-only ({}).", type);
+    if (!only_reads(type))
+      throw Refusal("Only a SELECT can run here, in CTEs and subqueries too. The data is read-only ({}).", type);
     if (type == "BASE_TABLE") check_table(node);
     if (type == "TABLE_FUNCTION") check_table_function(member(node, "function"));
     if (type == "SHOW_REF" && !member(node, "query").is_object()) {
-      throw Refusal("SHOW is not available. Use the list_tables and describe_table tools, or DESCRIBE with a table's name.");
+      throw Refusal(
+          "SHOW is not available. Use the list_tables and describe_table tools, or DESCRIBE with a table's name.");
     }
     if (!type.ends_with("_NODE")) return true;
     check_query(node);
@@ -93,7 +102,8 @@ private:
     const std::string name = tree::function_name(call);
     const bool builtin = text_of(call, "schema").empty() && text_of(call, "catalog").empty();
     if (builtin && is_one_of(name, {"range", "generate_series", "unnest", "json_each", "json_tree"})) return;
-    throw Refusal("The table function {} is not available. Query the workspace's tables by name; list_tables shows them.", name);
+    throw Refusal(
+        "The table function {} is not available. Query the workspace's tables by name; list_tables shows them.", name);
   }
 
   const Catalog& m_catalog;
@@ -104,7 +114,8 @@ private:
 
 }  // namespace
 
-Reads check_reads(const Json& query, const Catalog& catalog, const std::function<const Relation*(const util::Strings&)>& find) {
+Reads check_reads(const Json& query, const Catalog& catalog,
+                  const std::function<const Relation*(const util::Strings&)>& find) {
   ReadChecker checker(catalog, find);
   checker.check(query);
   return checker.take_reads();

@@ -1,5 +1,7 @@
 #include "datacharter/data/loader.hpp"
+
 #include <span>
+
 #include "datacharter/data/column_typing.hpp"
 #include "datacharter/data/guard.hpp"
 #include "datacharter/data/rules.hpp"
@@ -17,10 +19,13 @@ using workspace::SourceType;
 
 namespace {
 
-std::string first_line(std::string_view message) { return std::string(message.substr(0, message.find('\n'))); }
+std::string first_line(std::string_view message) {
+  return std::string(message.substr(0, message.find('\n')));
+}
 
 std::string visible_rows(const Relation& relation) {
-  return fmt::format("{} AS {}{}{}", relation.raw, quote_name(relation.table), relation.row_filter.empty() ? "" : " WHERE ", relation.row_filter);
+  return fmt::format("{} AS {}{}{}", relation.raw, quote_name(relation.table),
+                     relation.row_filter.empty() ? "" : " WHERE ", relation.row_filter);
 }
 
 /// The type that the agent sees. An ENUM lists every value of its column, those of withheld rows too.
@@ -31,11 +36,13 @@ std::string governed_type(const Relation& relation, const ColumnInfo& column) {
 
 }  // namespace
 
-Loader::Loader(const workspace::Charter& charter, const fs::path& root, const std::string& spill_folder, Diagnostics& diagnostics)
+Loader::Loader(const workspace::Charter& charter, const fs::path& root, const std::string& spill_folder,
+               Diagnostics& diagnostics)
     : m_instance(spill_folder), m_connection(m_instance) {
   define_shape_function(m_connection);
   std::vector<Relation> relations;
-  for (const Source& source : charter.sources) std::ranges::move(read_source(source, root, diagnostics), std::back_inserter(relations));
+  for (const Source& source : charter.sources)
+    std::ranges::move(read_source(source, root, diagnostics), std::back_inserter(relations));
   // A policy on a source that failed would only add a misleading error.
   diagnostics.throw_if_errors();
   apply_policies(charter, relations, diagnostics);
@@ -55,21 +62,26 @@ Loader::Loader(const workspace::Charter& charter, const fs::path& root, const st
     try {
       check_row_filter(relation);
     } catch (const SqlError& error) {
-      diagnostics.error(rule->where, fmt::format("the row filter of '{}' fails: {}", relation.name(), first_line(error.without_values())));
+      diagnostics.error(rule->where, fmt::format("the row filter of '{}' fails: {}", relation.name(),
+                                                 first_line(error.without_values())));
     } catch (const Refusal& refusal) {
-      diagnostics.error(rule->where, fmt::format("the row filter of '{}' cannot be used: {}", relation.name(), first_line(refusal.what())));
+      diagnostics.error(rule->where, fmt::format("the row filter of '{}' cannot be used: {}", relation.name(),
+                                                 first_line(refusal.what())));
     }
   }
 }
 
 util::Strings Loader::find_files(const Source& source, const fs::path& root) {
   const fs::path path = fs::absolute(root / source.path).lexically_normal();
-  if (fs::is_directory(path)) throw Error("it is a folder. Name its files with a pattern, such as {}/*.csv", source.written_path);
+  if (fs::is_directory(path))
+    throw Error("it is a folder. Name its files with a pattern, such as {}/*.csv", source.written_path);
   util::Strings files = {path.string()};
-  if (!fs::exists(path)) files = m_connection.column(fmt::format("FROM glob({}) ORDER BY 1", quote_text(path.string())));
+  if (!fs::exists(path))
+    files = m_connection.column(fmt::format("FROM glob({}) ORDER BY 1", quote_text(path.string())));
   if (files.empty()) throw Error("no such file. A path starts from the folder of charter.yaml.");
   for (const auto& file : files) {
-    if (!fs::is_regular_file(file) || fs::file_size(file) == 0) throw Error("{} is empty.", fs::path(file).filename().string());
+    if (!fs::is_regular_file(file) || fs::file_size(file) == 0)
+      throw Error("{} is empty.", fs::path(file).filename().string());
     m_stamps.emplace(file, util::file_stamp(file));
   }
   return files;
@@ -88,7 +100,8 @@ std::vector<Relation> Loader::read_source(const Source& source, const fs::path& 
     apply_source_rules(source, relations, diagnostics);
   } catch (const Error& error) {
     util::throw_if_cancelled();
-    const std::string reason = util::replace_all(first_line(error.what()), fs::absolute(root / source.path).lexically_normal().string(), source.written_path);
+    const std::string reason = util::replace_all(
+        first_line(error.what()), fs::absolute(root / source.path).lexically_normal().string(), source.written_path);
     diagnostics.error(source.where, fmt::format("cannot read {}: {}", source.written_path, reason));
   }
   return relations;
@@ -97,7 +110,8 @@ std::vector<Relation> Loader::read_source(const Source& source, const fs::path& 
 void Loader::check_views(const Source& source, std::span<Relation> relations, Diagnostics& diagnostics) {
   const auto is_view = [](const Relation& relation) { return relation.exposed && !relation.definition.empty(); };
   if (std::ranges::any_of(relations, is_view) && std::ranges::any_of(relations, &Relation::is_protected)) {
-    const record::Table found = m_connection.query("SELECT function_name, macro_definition FROM duckdb_functions() WHERE NOT internal");
+    const record::Table found =
+        m_connection.query("SELECT function_name, macro_definition FROM duckdb_functions() WHERE NOT internal");
     std::vector<Macro> macros;
     for (size_t row = 0; row < found.row_count(); ++row) macros.push_back({found.text(row, 0), found.text(row, 1)});
     withhold_revealing_views(source, relations, macros, diagnostics);
@@ -109,7 +123,8 @@ void Loader::check_views(const Source& source, std::span<Relation> relations, Di
       m_connection.execute("DESCRIBE FROM " + relation.raw);
     } catch (const SqlError& error) {
       relation.exposed = false;
-      diagnostics.notice(source.where, fmt::format("the view '{}' is hidden, because it does not run: {}", relation.name(), first_line(error.what())));
+      diagnostics.notice(source.where, fmt::format("the view '{}' is hidden, because it does not run: {}",
+                                                   relation.name(), first_line(error.what())));
     }
   }
 }
@@ -129,7 +144,8 @@ void Loader::check_row_filter(const Relation& relation) {
   for (const auto& [node, use] : check_reads(statement.root(), m_all, find)) {
     if (use.alias.empty() && !use.relation->schema.empty()) continue;
     m_connection.execute(fmt::format("CREATE VIEW IF NOT EXISTS memory.main.{} AS FROM {}",
-                                     quote_name(use.alias.empty() ? use.relation->table : use.alias), use.relation->raw));
+                                     quote_name(use.alias.empty() ? use.relation->table : use.alias),
+                                     use.relation->raw));
   }
   enter(relation);
   m_connection.query("SELECT count(*) FROM " + visible_rows(relation));
@@ -140,19 +156,24 @@ void Loader::copy(const Relation& relation, Connection& target) {
   util::Strings values;
   for (const ColumnInfo& column : relation.columns) {
     definitions.push_back(fmt::format("{} {}", quote_name(column.name), column.type));
-    values.push_back(column.masked ? quote_text(k_mask) : fmt::format("CAST({} AS {})", quote_name(column.name), column.type));
+    values.push_back(column.masked ? quote_text(k_mask)
+                                   : fmt::format("CAST({} AS {})", quote_name(column.name), column.type));
   }
   try {
-    target.execute(fmt::format("CREATE OR REPLACE TABLE {} ({})", quote_path(relation.home()), util::join(definitions)));
+    target.execute(
+        fmt::format("CREATE OR REPLACE TABLE {} ({})", quote_path(relation.home()), util::join(definitions)));
     if (!relation.schema.empty() || !relation.row_filter.empty()) enter(relation);
-    m_connection.copy(fmt::format("SELECT {} FROM {}", util::join(values), visible_rows(relation)), target, relation.home());
+    m_connection.copy(fmt::format("SELECT {} FROM {}", util::join(values), visible_rows(relation)), target,
+                      relation.home());
   } catch (const SqlError& error) {
-    throw Error(relation.source->where.say(fmt::format("cannot load '{}': {}", relation.name(), first_line(error.without_values()))));
+    throw Error(relation.source->where.say(
+        fmt::format("cannot load '{}': {}", relation.name(), first_line(error.without_values()))));
   }
   // Its types were verified on the file as it was.
   for (const auto& file : files_of(*relation.source)) {
     if (util::file_stamp(file) == m_stamps.at(file)) continue;
-    throw Error(relation.source->where.say(fmt::format("{} changed during the run. Run again.", relation.source->written_path)));
+    throw Error(relation.source->where.say(
+        fmt::format("{} changed during the run. Run again.", relation.source->written_path)));
   }
 }
 

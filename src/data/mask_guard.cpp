@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
+
 #include <optional>
+
 #include "datacharter/data/guard.hpp"
 #include "datacharter/util/regex.hpp"
 
@@ -27,8 +29,10 @@ struct Scope {
 
 void refuse_if_masked(const std::string& mask, std::string_view action) {
   if (mask.empty()) return;
-  throw Refusal("{} is masked: every value reads {}, so {} it would give a wrong result. You may select it as it is. For "
-                "anything else, use another column, such as an id.", mask, k_mask, action);
+  throw Refusal(
+      "{} is masked: every value reads {}, so {} it would give a wrong result. You may select it as it is. For "
+      "anything else, use another column, such as an id.",
+      mask, k_mask, action);
 }
 
 std::string first_mask(const Outputs& outputs) {
@@ -44,7 +48,8 @@ Outputs where(Outputs outputs, Predicate keep) {
 
 Outputs called(const Outputs& outputs, std::string_view name) {
   Outputs found;
-  std::ranges::copy_if(outputs, std::back_inserter(found), [&](const Output& output) { return same_name(output.name, name); });
+  std::ranges::copy_if(outputs, std::back_inserter(found),
+                       [&](const Output& output) { return same_name(output.name, name); });
   return found;
 }
 
@@ -57,13 +62,15 @@ Outputs renamed(Outputs outputs, const Json& new_names) {
 /// The mask carried by `column`, `table.column`, `column.field` or a whole row named by its table.
 std::string mask_of(const util::Strings& path, const Scope& scope) {
   for (size_t i = 0; i + 1 < path.size(); ++i) {
-    const Outputs found = where(called(scope.columns, path[i + 1]), [&](const Output& one) { return same_name(one.table, path[i]); });
+    const Outputs found =
+        where(called(scope.columns, path[i + 1]), [&](const Output& one) { return same_name(one.table, path[i]); });
     if (!found.empty()) return first_mask(found);
   }
   for (const Outputs* candidates : {&scope.columns, &scope.selected}) {
     if (const Outputs found = called(*candidates, path[0]); !found.empty()) return first_mask(found);
   }
-  const Outputs row = where(scope.columns, [&](const Output& one) { return path.size() == 1 && same_name(one.table, path[0]); });
+  const Outputs row =
+      where(scope.columns, [&](const Output& one) { return path.size() == 1 && same_name(one.table, path[0]); });
   if (!row.empty()) return first_mask(row);
   return scope.outer ? mask_of(path, *scope.outer) : "";
 }
@@ -82,7 +89,8 @@ bool is_picked(const Json& selector, const std::string& name) {
     }
   }
   if (tree::function_name(selector) != "list_value") return true;
-  return std::ranges::any_of(tree::arguments(selector), [&](const Json* item) { return same_name(tree::constant_text(*item), name); });
+  return std::ranges::any_of(tree::arguments(selector),
+                             [&](const Json* item) { return same_name(tree::constant_text(*item), name); });
 }
 
 bool is_excluded(const Json& star, const Output& column) {
@@ -127,17 +135,21 @@ private:
       const std::string& alias = text_of(item, "alias");
       scope.selected.push_back({alias.empty() && !path.empty() ? path.back() : alias, carried(item, scope)});
     }
-    for (const char* clause : {"where_clause", "having", "qualify"}) forbid(member(node, clause), scope, "filtering on");
+    for (const char* clause : {"where_clause", "having", "qualify"})
+      forbid(member(node, clause), scope, "filtering on");
     for (const Json& key : member(node, "group_expressions")) {
-      refuse_if_masked(mask_at(scope.selected, util::parse_integer(tree::constant_text(key)).value_or(0)), "grouping by");
+      refuse_if_masked(mask_at(scope.selected, util::parse_integer(tree::constant_text(key)).value_or(0)),
+                       "grouping by");
       forbid(key, scope, "grouping by");
     }
-    if (text_of(node, "aggregate_handling") == "FORCE_AGGREGATES") refuse_if_masked(first_mask(scope.selected), "grouping by");
+    if (text_of(node, "aggregate_handling") == "FORCE_AGGREGATES")
+      refuse_if_masked(first_mask(scope.selected), "grouping by");
   }
 
   Outputs combine(const Json& node, const Scope* outer) {
     const std::string& operation = text_of(node, "setop_type");
-    const bool appends = member(node, "union_all") == true || (member(node, "setop_all") == true && operation.starts_with("UNION"));
+    const bool appends =
+        member(node, "union_all") == true || (member(node, "setop_all") == true && operation.starts_with("UNION"));
     Outputs combined;
     for (const Json* operand : tree::operands(node)) {
       const Outputs outputs = query(*operand, outer);
@@ -148,7 +160,8 @@ private:
         if (at == combined.size()) combined.push_back(outputs[i]);
         if (!outputs[i].mask.empty()) combined[at].mask = outputs[i].mask;
       }
-      if (node.contains("cte_name")) m_ctes.emplace_back(text_of(node, "cte_name"), renamed(combined, member(node, "aliases")));
+      if (node.contains("cte_name"))
+        m_ctes.emplace_back(text_of(node, "cte_name"), renamed(combined, member(node, "aliases")));
     }
     return combined;
   }
@@ -176,11 +189,13 @@ private:
   Outputs expand(const Json& star, const Scope& scope) {
     const std::string& owner = text_of(star, "relation_name");
     Outputs outputs = where(scope.columns, [&](const Output& column) {
-      return (owner.empty() || same_name(owner, column.table)) && !is_excluded(star, column) && is_picked(member(star, "expr"), column.name);
+      return (owner.empty() || same_name(owner, column.table)) && !is_excluded(star, column) &&
+             is_picked(member(star, "expr"), column.name);
     });
     for (Output& output : outputs) {
       for (const Json& replacement : member(star, "replace_list")) {
-        if (same_name(text_of(replacement, "key"), output.name)) output.mask = carried(member(replacement, "value"), scope);
+        if (same_name(text_of(replacement, "key"), output.name))
+          output.mask = carried(member(replacement, "value"), scope);
       }
       for (const Json& rename : member(star, "rename_list")) {
         if (same_name(text_of(member(rename, "key"), "column"), output.name)) output.name = text_of(rename, "value");
@@ -251,7 +266,8 @@ private:
     Outputs outputs;
     if (const auto use = m_reads.find(&node); use != m_reads.end()) {
       const Relation& relation = *use->second.relation;
-      for (const auto& column : relation.columns) outputs.push_back({column.name, column.masked ? relation.table + "." + column.name : ""});
+      for (const auto& column : relation.columns)
+        outputs.push_back({column.name, column.masked ? relation.table + "." + column.name : ""});
       return outputs;
     }
     for (const auto& [name, columns] : m_ctes) {

@@ -1,4 +1,5 @@
 #include "datacharter/data/metric_sql.hpp"
+
 #include "datacharter/data/parse_tree.hpp"
 #include "datacharter/data/sql_text.hpp"
 
@@ -7,7 +8,9 @@ namespace datacharter::data {
 namespace {
 
 // Always quoted, since a column may be called `group` or `order`.
-std::string column_path(std::string_view written) { return quote_path(util::split(util::replace_all(util::trim(written), "\"", ""), '.')); }
+std::string column_path(std::string_view written) {
+  return quote_path(util::split(util::replace_all(util::trim(written), "\"", ""), '.'));
+}
 
 /// As the charter spells it, because its expressions are qualified with that name.
 std::string relation_path(const std::string& written, const Catalog& catalog) {
@@ -21,12 +24,15 @@ const util::Strings& metric_grains() {
   return grains;
 }
 
-std::string metric_sql(const workspace::Metric& metric, const Catalog& catalog, const std::optional<util::Strings>& by, const std::string& grain) {
+std::string metric_sql(const workspace::Metric& metric, const Catalog& catalog, const std::optional<util::Strings>& by,
+                       const std::string& grain) {
   util::Strings selected;
   if (!grain.empty()) {
-    if (!util::has(metric_grains(), grain)) throw Refusal("There is no grain '{}'. {}", grain, util::suggest(grain, metric_grains()));
+    if (!util::has(metric_grains(), grain))
+      throw Refusal("There is no grain '{}'. {}", grain, util::suggest(grain, metric_grains()));
     if (metric.time_column.empty()) throw Refusal("The metric {} has no time column. Leave grain out.", metric.name);
-    selected.push_back(fmt::format("date_trunc('{}', CAST({} AS TIMESTAMP))::DATE AS {}", grain, column_path(metric.time_column), quote_name(grain)));
+    selected.push_back(fmt::format("date_trunc('{}', CAST({} AS TIMESTAMP))::DATE AS {}", grain,
+                                   column_path(metric.time_column), quote_name(grain)));
   }
   for (const auto& dimension : by.value_or(metric.dimensions)) selected.push_back(column_path(dimension));
   util::Strings positions;
@@ -35,7 +41,8 @@ std::string metric_sql(const workspace::Metric& metric, const Catalog& catalog, 
 
   std::string sql = fmt::format("SELECT {} FROM {}", util::join(selected), relation_path(metric.relation, catalog));
   for (const auto& join : metric.joins) {
-    sql += fmt::format(" {} JOIN {} ON {}", join.type, relation_path(join.relation, catalog), util::trim(without_comments(join.on)));
+    sql += fmt::format(" {} JOIN {} ON {}", join.type, relation_path(join.relation, catalog),
+                       util::trim(without_comments(join.on)));
   }
   return positions.empty() ? sql : fmt::format("{0} GROUP BY {1} ORDER BY {1}", sql, util::join(positions));
 }

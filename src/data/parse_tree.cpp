@@ -1,5 +1,7 @@
 #include "datacharter/data/parse_tree.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include "datacharter/data/sql_text.hpp"
 
 namespace datacharter::data {
@@ -25,21 +27,29 @@ void substitute(Json& node, const std::map<std::string, const Json*>& parts) {
 
 Statement::Statement(Json document) : m_document(std::make_shared<Json>(std::move(document))) {}
 
-Json& Statement::root() { return m_document->at("statements").at(0).at("node"); }
+Json& Statement::root() {
+  return m_document->at("statements").at(0).at("node");
+}
 
 std::string Statement::to_sql(Connection& connection) const {
   return connection.call("json_deserialize_sql", util::dump(*m_document));
 }
 
 Statement parse_select(Connection& connection, const std::string& sql) {
-  if (sql.size() > k_max_sql_bytes) throw Refusal("The query is longer than the limit of {} bytes. Shorten it.", k_max_sql_bytes);
+  if (sql.size() > k_max_sql_bytes)
+    throw Refusal("The query is longer than the limit of {} bytes. Shorten it.", k_max_sql_bytes);
   if (util::has(sql, '\0')) throw Refusal("The query holds a NUL character. Remove it.");
   Json document = util::parse_json(connection.call("json_serialize_sql", sql), k_max_tree_depth);
-  if (document.is_discarded()) throw Refusal("The query is nested too deeply, or has a number out of range. Simplify it.");
-  if (text_of(document, "error_type") == "parser") throw Refusal("Parser Error: {}", text_of(document, "error_message"));
+  if (document.is_discarded())
+    throw Refusal("The query is nested too deeply, or has a number out of range. Simplify it.");
+  if (text_of(document, "error_type") == "parser") {
+    throw Refusal("Parser Error: {}{}", text_of(document, "error_message"),
+                  mentions(sql, "select") ? "" : ". Send a whole statement: SELECT ... FROM ...");
+  }
   if (member(document, "error") != false) {
-    throw Refusal(mentions(sql, "pivot") ? "Write PIVOT with its values listed: PIVOT t ON c IN ('a', 'b') USING sum(x)."
-                                         : "Only a SELECT can run here. The data is read-only, and settings cannot change.");
+    throw Refusal(mentions(sql, "pivot")
+                      ? "Write PIVOT with its values listed: PIVOT t ON c IN ('a', 'b') USING sum(x)."
+                      : "Only a SELECT can run here. The data is read-only, and settings cannot change.");
   }
   if (member(document, "statements").size() != 1) throw Refusal("Send exactly one SELECT statement in each call.");
   return Statement(std::move(document));
@@ -53,17 +63,26 @@ Json parse_expression(Connection& connection, const std::string& sql, const std:
 
 namespace tree {
 
-const std::string& node_type(const Json& node) { return text_of(node, node.contains("class") ? "" : "type"); }
+const std::string& node_type(const Json& node) {
+  return text_of(node, node.contains("class") ? "" : "type");
+}
 
-const std::string& expression_class(const Json& node) { return text_of(node, "class"); }
+const std::string& expression_class(const Json& node) {
+  return text_of(node, "class");
+}
 
-std::string function_name(const Json& call) { return util::lower(text_of(call, "function_name")); }
+std::string function_name(const Json& call) {
+  return util::lower(text_of(call, "function_name"));
+}
 
-util::Strings names(const Json& list) { return list.is_array() ? list.get<util::Strings>() : util::Strings(); }
+util::Strings names(const Json& list) {
+  return list.is_array() ? list.get<util::Strings>() : util::Strings();
+}
 
 util::Strings table_path(const Json& table) {
   util::Strings path = names(member(member(table, "qualified_name"), "path"));
-  if (path.empty()) path = {text_of(table, "catalog_name"), text_of(table, "schema_name"), text_of(table, "table_name")};
+  if (path.empty())
+    path = {text_of(table, "catalog_name"), text_of(table, "schema_name"), text_of(table, "table_name")};
   std::erase(path, "");
   return path;
 }
@@ -91,7 +110,9 @@ std::vector<const Json*> operands(const Json& query) {
   return found;
 }
 
-const Json& ctes(const Json& query) { return member(member(query, "cte_map"), "map"); }
+const Json& ctes(const Json& query) {
+  return member(member(query, "cte_map"), "map");
+}
 
 const Json& cte_query(const Json& cte) {
   const Json& value = member(cte, "value");

@@ -1,5 +1,7 @@
 #include "datacharter/data/policy_guard.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include "datacharter/data/sql_text.hpp"
 
 namespace datacharter::data {
@@ -14,11 +16,16 @@ namespace {
 /// lists of rows, as in max(x, 100).
 std::optional<size_t> summary_arity(const std::string& name) {
   if (name == "count_star") return 0;
-  if (is_one_of(name, {"count", "sum", "avg", "mean", "min", "max", "median", "mode", "stddev", "stddev_pop", "stddev_samp", "var_pop",
-                       "var_samp", "variance", "approx_count_distinct", "bool_and", "bool_or", "bit_and", "bit_or", "count_if", "countif"})) {
+  if (is_one_of(name, {"count",       "sum",     "avg",      "mean",     "min",
+                       "max",         "median",  "mode",     "stddev",   "stddev_pop",
+                       "stddev_samp", "var_pop", "var_samp", "variance", "approx_count_distinct",
+                       "bool_and",    "bool_or", "bit_and",  "bit_or",   "count_if",
+                       "countif"})) {
     return 1;
   }
-  if (is_one_of(name, {"quantile", "quantile_cont", "quantile_disc", "approx_quantile", "corr", "covar_pop", "covar_samp"})) return 2;
+  if (is_one_of(name,
+                {"quantile", "quantile_cont", "quantile_disc", "approx_quantile", "corr", "covar_pop", "covar_samp"}))
+    return 2;
   return std::nullopt;
 }
 
@@ -31,7 +38,9 @@ const Relation* relation_at(const Json& node, const Reads& reads) {
   return use == reads.end() || tree::node_type(node) != "BASE_TABLE" ? nullptr : use->second.relation;
 }
 
-bool is_describe(const Json& node) { return tree::node_type(node) == "SHOW_REF" && text_of(node, "show_type") != "SUMMARY"; }
+bool is_describe(const Json& node) {
+  return tree::node_type(node) == "SHOW_REF" && text_of(node, "show_type") != "SUMMARY";
+}
 
 void collect_joined(Json& from, std::vector<Json*>& tables) {
   if (tree::node_type(from) != "JOIN" || !text_of(from, "alias").empty()) return tables.push_back(&from);
@@ -42,8 +51,13 @@ void collect_joined(Json& from, std::vector<Json*>& tables) {
 /// One SELECT whose FROM names a relation under `aggregates only`.
 class Summary {
 public:
-  Summary(Json& select, std::vector<Json*> tables, const Reads& reads, const std::set<std::string>& row_functions, Connection& connection)
-      : m_select(select), m_tables(std::move(tables)), m_reads(reads), m_row_functions(row_functions), m_connection(connection) {
+  Summary(Json& select, std::vector<Json*> tables, const Reads& reads, const std::set<std::string>& row_functions,
+          Connection& connection)
+      : m_select(select),
+        m_tables(std::move(tables)),
+        m_reads(reads),
+        m_row_functions(row_functions),
+        m_connection(connection) {
     for (const Json* table : m_tables) {
       const Relation* relation = relation_at(*table, reads);
       if (!relation || !relation->policy.aggregate_only) continue;
@@ -54,9 +68,12 @@ public:
   bool applies() const { return m_strictest != nullptr; }
 
   void check() {
-    for (const char* clause : {"select_list", "having", "qualify", "modifiers"}) check_functions(member(m_select, clause), false);
-    if (m_aggregates.empty()) refuse("Select aggregates such as count(*), sum(x) or avg(x), with GROUP BY if you need it.");
-    if (has_minimum() && !std::ranges::all_of(m_tables, [&](const Json* table) { return relation_at(*table, m_reads); })) {
+    for (const char* clause : {"select_list", "having", "qualify", "modifiers"})
+      check_functions(member(m_select, clause), false);
+    if (m_aggregates.empty())
+      refuse("Select aggregates such as count(*), sum(x) or avg(x), with GROUP BY if you need it.");
+    if (has_minimum() &&
+        !std::ranges::all_of(m_tables, [&](const Json* table) { return relation_at(*table, m_reads); })) {
       refuse("Join it to tables only, not to a subquery, a CTE or a list of values.");
     }
   }
@@ -67,7 +84,8 @@ public:
       const Relation* relation = relation_at(*table, m_reads);
       if (relation && relation->policy.min_group_size > 0) withhold_small_groups(*table, *relation, having);
     }
-    if (m_select["having"].is_object()) having = parse_expression(m_connection, "a AND b", {{"a", &having}, {"b", &m_select["having"]}});
+    if (m_select["having"].is_object())
+      having = parse_expression(m_connection, "a AND b", {{"a", &having}, {"b", &m_select["having"]}});
     m_select["having"] = std::move(having);
   }
 
@@ -117,10 +135,15 @@ private:
   void check_covers_group(const Json& argument) const {
     tree::walk(argument, [&](const Json& node) {
       const std::string& kind = tree::expression_class(node);
-      const bool arithmetic = is_one_of(tree::function_name(node), {"+", "-", "*", "/", "round", "abs", "lower", "upper", "length", "year", "month",
-                                                                    "date_part", "date_trunc", "date_diff", "datediff"});
-      if (arithmetic || is_one_of(kind, {"", "COLUMN_REF", "CONSTANT", "CAST", "TYPE"}) || text_of(node, "type") == "OPERATOR_COALESCE") return true;
-      refuse("Aggregate columns, or arithmetic on them. Put a condition in WHERE, GROUP BY or FILTER (WHERE ...), not inside the aggregate.");
+      const bool arithmetic =
+          is_one_of(tree::function_name(node), {"+", "-", "*", "/", "round", "abs", "lower", "upper", "length", "year",
+                                                "month", "date_part", "date_trunc", "date_diff", "datediff"});
+      if (arithmetic || is_one_of(kind, {"", "COLUMN_REF", "CONSTANT", "CAST", "TYPE"}) ||
+          text_of(node, "type") == "OPERATOR_COALESCE")
+        return true;
+      refuse(
+          "Aggregate columns, or arithmetic on them. Put a condition in WHERE, GROUP BY or FILTER (WHERE ...), not "
+          "inside the aggregate.");
     });
   }
 
@@ -137,8 +160,10 @@ private:
     const std::string rows = distinct_rows(table, relation);
     const auto require = [&](const std::string& condition, std::map<std::string, const Json*> parts) {
       parts["earlier"] = &having;
-      having = parse_expression(m_connection, fmt::format("earlier AND count({}) FILTER (WHERE {}) NOT BETWEEN 1 AND {}", rows, condition,
-                                                          relation.policy.min_group_size - 1), parts);
+      having = parse_expression(m_connection,
+                                fmt::format("earlier AND count({}) FILTER (WHERE {}) NOT BETWEEN 1 AND {}", rows,
+                                            condition, relation.policy.min_group_size - 1),
+                                parts);
     };
     require("true", {});
     // An aggregate sees only the rows that pass its filter and are not NULL.
@@ -188,7 +213,8 @@ void check_joins(const Json& query, const Reads& reads) {
     const workspace::Policy& policy = use.relation->policy;
     if (!policy.no_joins && policy.no_joins_to.empty()) continue;
     for (const auto& [other_node, other] : reads) {
-      if (other.relation != use.relation && (policy.no_joins || util::has(policy.no_joins_to, other.relation->name()))) {
+      if (other.relation != use.relation &&
+          (policy.no_joins || util::has(policy.no_joins_to, other.relation->name()))) {
         refuse_under(*use.relation, fmt::format("Query it without {}.", other.relation->sql_name()));
       }
     }
@@ -201,7 +227,8 @@ void check_joins(const Json& query, const Reads& reads) {
   }
 }
 
-void enforce_aggregates(Json& query, const Reads& reads, const std::set<std::string>& row_functions, Connection& connection) {
+void enforce_aggregates(Json& query, const Reads& reads, const std::set<std::string>& row_functions,
+                        Connection& connection) {
   std::vector<Json*> selects;
   collect_selects(query, selects);
   std::vector<Summary> summaries;
@@ -210,7 +237,8 @@ void enforce_aggregates(Json& query, const Reads& reads, const std::set<std::str
     std::vector<Json*> tables;
     collect_joined(select->at("from_table"), tables);
     summarised.insert(tables.begin(), tables.end());
-    if (const Summary summary(*select, tables, reads, row_functions, connection); summary.applies()) summaries.push_back(summary);
+    if (const Summary summary(*select, tables, reads, row_functions, connection); summary.applies())
+      summaries.push_back(summary);
   }
   tree::walk(query, [&](const Json& node) {
     const Relation* relation = relation_at(node, reads);

@@ -1,5 +1,7 @@
 #include "datacharter/data/rules.hpp"
+
 #include <fmt/core.h>
+
 #include "datacharter/data/sql_text.hpp"
 
 namespace datacharter::data {
@@ -10,13 +12,15 @@ using workspace::Location;
 namespace {
 
 /// A name that matches nothing is a gap in the protection.
-std::vector<Relation*> named(std::span<Relation> relations, const std::string& name, const Location& where, Diagnostics& diagnostics) {
+std::vector<Relation*> named(std::span<Relation> relations, const std::string& name, const Location& where,
+                             Diagnostics& diagnostics) {
   std::vector<Relation*> matches;
   for (Relation& relation : relations) {
     if (relation.answers_to(name)) matches.push_back(&relation);
   }
   if (matches.empty()) {
-    diagnostics.error(where, fmt::format("there is no table '{}'. {}", name, util::suggest(name, util::map(relations, &Relation::table))));
+    diagnostics.error(where, fmt::format("there is no table '{}'. {}", name,
+                                         util::suggest(name, util::map(relations, &Relation::table))));
   }
   return matches;
 }
@@ -52,7 +56,8 @@ void apply_masks(const workspace::Source& source, std::span<Relation> relations,
     for (Relation* relation : tables_of(rule)) mask_all(*relation, !rule.value.shown);
   }
   for (const auto& rule : source.access) {
-    if (!rule.value.column.empty()) mask_column(tables_of(rule), rule.value.column, !rule.value.shown, rule.where, diagnostics);
+    if (!rule.value.column.empty())
+      mask_column(tables_of(rule), rule.value.column, !rule.value.shown, rule.where, diagnostics);
   }
 }
 
@@ -105,7 +110,8 @@ void apply_source_rules(const workspace::Source& source, std::span<Relation> rel
       relation.context = rule.value;
       used = true;
     }
-    if (!used) diagnostics.notice(rule.where, fmt::format("there is no table '{}', so its context is not shown.", rule.table));
+    if (!used)
+      diagnostics.notice(rule.where, fmt::format("there is no table '{}', so its context is not shown.", rule.table));
   }
 }
 
@@ -125,26 +131,29 @@ void apply_policies(const workspace::Charter& charter, std::span<Relation> relat
   }
 }
 
-void withhold_revealing_views(const workspace::Source& source, std::span<Relation> relations, const std::vector<Macro>& macros,
-                              Diagnostics& diagnostics) {
+void withhold_revealing_views(const workspace::Source& source, std::span<Relation> relations,
+                              const std::vector<Macro>& macros, Diagnostics& diagnostics) {
   std::vector<Guarded> all;
-  for (const Relation& one : relations) all.push_back({one.table, one.definition, one.has_masks(), !one.row_filter.empty(), one.policy.any()});
+  for (const Relation& one : relations)
+    all.push_back({one.table, one.definition, one.has_masks(), !one.row_filter.empty(), one.policy.any()});
   for (const Macro& macro : macros) all.push_back({macro.name, macro.definition});
   spread_to_readers(all);
 
   for (size_t i = 0; i < relations.size(); ++i) {
     Relation& view = relations[i];
-    const bool declared_safe = std::ranges::any_of(source.access, [&](const auto& rule) {
-      return rule.value.column.empty() && view.answers_to(rule.table);
-    });
+    const bool declared_safe = std::ranges::any_of(
+        source.access, [&](const auto& rule) { return rule.value.column.empty() && view.answers_to(rule.table); });
     util::Strings lacking;
-    if (all[i].masks && !view.has_masks() && !declared_safe) lacking.emplace_back("pii (or agent_access.tables, if it shows none)");
+    if (all[i].masks && !view.has_masks() && !declared_safe)
+      lacking.emplace_back("pii (or agent_access.tables, if it shows none)");
     if (all[i].filters && view.row_filter.empty()) lacking.emplace_back("row_filters");
     if (all[i].policies && !view.policy.any()) lacking.emplace_back("policies");
     if (lacking.empty() || !view.exposed) continue;
     view.exposed = false;
-    diagnostics.notice(source.where, fmt::format("the view '{}' is hidden, because it reads a protected table. To show it, name it under {}.",
-                                                 view.name(), util::join(lacking, " and ")));
+    diagnostics.notice(
+        source.where,
+        fmt::format("the view '{}' is hidden, because it reads a protected table. To show it, name it under {}.",
+                    view.name(), util::join(lacking, " and ")));
   }
 }
 

@@ -1,4 +1,5 @@
 #include "datacharter/data/sandbox.hpp"
+
 #include "datacharter/data/source_readers.hpp"
 #include "datacharter/data/sql_text.hpp"
 
@@ -10,7 +11,9 @@ using workspace::SourceType;
 namespace {
 
 // More than the cores, so that a few runaway queries do not hold up the rest.
-size_t most_leases() { return std::thread::hardware_concurrency() + 2; }
+size_t most_leases() {
+  return std::thread::hardware_concurrency() + 2;
+}
 
 }  // namespace
 
@@ -23,19 +26,23 @@ void Sandbox::seal(const Catalog& catalog, Loader& loader) {
 
   util::Strings readable;
   for (const auto& [source, relations] : by_source) {
-    const bool open = source->tables.empty() && std::ranges::none_of(loader.relations(), [own = source](const Relation& relation) {
-                        return relation.source == own && relation.is_protected();
-                      });
+    const bool open =
+        source->tables.empty() && std::ranges::none_of(loader.relations(), [own = source](const Relation& relation) {
+          return relation.source == own && relation.is_protected();
+        });
     if (!open || (source->type != SourceType::parquet && source->type != SourceType::duckdb)) continue;
     m_in_place.insert(source);
     const util::Strings& files = loader.files_of(*source);
     if (source->type == SourceType::parquet) readable.insert(readable.end(), files.begin(), files.end());
     if (source->type == SourceType::duckdb) m_owner.execute(attach_statement(*source, files[0]));
   }
-  m_owner.execute(fmt::format("SET allowed_paths = {}; SET enable_external_access = false; SET lock_configuration = true", quote_list(readable)));
+  m_owner.execute(
+      fmt::format("SET allowed_paths = {}; SET enable_external_access = false; SET lock_configuration = true",
+                  quote_list(readable)));
 
   for (const auto& [source, relations] : by_source) {
-    if (source->type != SourceType::duckdb || (m_in_place.contains(source) && stays_in_place(*source, relations))) continue;
+    if (source->type != SourceType::duckdb || (m_in_place.contains(source) && stays_in_place(*source, relations)))
+      continue;
     m_owner.execute(fmt::format("ATTACH ':memory:' AS {}", quote_name(source->name)));
   }
 }
@@ -56,7 +63,8 @@ bool Sandbox::stays_in_place(const Source& source, const std::vector<const Relat
 
 void Sandbox::create(const Relation& relation) {
   if (!m_in_place.contains(relation.source)) {
-    if (!relation.schema.empty()) m_owner.execute("CREATE SCHEMA IF NOT EXISTS " + quote_path({relation.source->name, relation.schema}));
+    if (!relation.schema.empty())
+      m_owner.execute("CREATE SCHEMA IF NOT EXISTS " + quote_path({relation.source->name, relation.schema}));
     m_loader->copy(relation, m_owner);
   } else if (relation.schema.empty()) {
     m_owner.execute(fmt::format("CREATE VIEW {} AS FROM {}", quote_path(relation.home()), relation.raw));
@@ -78,11 +86,13 @@ size_t Sandbox::provide(const RelationUse& use) {
     if (use.alias.empty()) {
       create(*use.relation);
     } else {
-      m_owner.execute(fmt::format("CREATE VIEW {} AS FROM {}", quote_name(use.alias), quote_path(use.relation->home())));
+      m_owner.execute(
+          fmt::format("CREATE VIEW {} AS FROM {}", quote_name(use.alias), quote_path(use.relation->home())));
     }
   } catch (const SqlError& error) {
     // Not a SqlError any more, so that it stops the run and does not go to the model.
-    throw Error(use.relation->source->where.say(fmt::format("cannot load '{}': {}", use.relation->name(), error.without_values())));
+    throw Error(use.relation->source->where.say(
+        fmt::format("cannot load '{}': {}", use.relation->name(), error.without_values())));
   }
   const std::scoped_lock lock(m_mutex);
   m_provided.insert(key);

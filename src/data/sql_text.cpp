@@ -4,9 +4,13 @@ namespace datacharter::data {
 
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
 
-bool is_word_byte(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0; }
+bool is_word_byte(char c) {
+  return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0;
+}
 
 // Each of these takes text that starts with a token, and returns the token's length. An unclosed one runs to the end.
 
@@ -57,16 +61,25 @@ size_t token_length(std::string_view text) {
 
 }  // namespace
 
-std::string quote_name(std::string_view name) { return '"' + util::replace_all(name, "\"", "\"\"") + '"'; }
+std::string quote_name(std::string_view name) {
+  return '"' + util::replace_all(name, "\"", "\"\"") + '"';
+}
 
-std::string quote_text(std::string_view text) { return '\'' + util::replace_all(text, "'", "''") + '\''; }
+std::string quote_text(std::string_view text) {
+  return '\'' + util::replace_all(text, "'", "''") + '\'';
+}
 
-std::string quote_path(const util::Strings& parts) { return util::join(util::map(parts, quote_name), "."); }
+std::string quote_path(const util::Strings& parts) {
+  return util::join(util::map(parts, quote_name), ".");
+}
 
-std::string quote_list(const util::Strings& texts) { return '[' + util::join(util::map(texts, quote_text)) + ']'; }
+std::string quote_list(const util::Strings& texts) {
+  return '[' + util::join(util::map(texts, quote_text)) + ']';
+}
 
 std::string spell_name(std::string_view name) {
-  return !name.empty() && !is_digit(name[0]) && word_length(name, false) == name.size() ? std::string(name) : quote_name(name);
+  return !name.empty() && !is_digit(name[0]) && word_length(name, false) == name.size() ? std::string(name)
+                                                                                        : quote_name(name);
 }
 
 std::string without_comments(std::string_view sql) {
@@ -95,11 +108,29 @@ bool mentions(std::string_view sql, std::string_view name) {
 }
 
 bool may_vary(std::string_view sql) {
-  static const util::Strings words = {"now", "today", "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp",
-      "get_current_time", "get_current_timestamp", "current_localtime", "current_localtimestamp", "transaction_timestamp", "ago",
-      "random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "tablesample", "using sample"};
+  static const util::Strings words = {"now",
+                                      "today",
+                                      "current_date",
+                                      "current_time",
+                                      "current_timestamp",
+                                      "localtime",
+                                      "localtimestamp",
+                                      "get_current_time",
+                                      "get_current_timestamp",
+                                      "current_localtime",
+                                      "current_localtimestamp",
+                                      "transaction_timestamp",
+                                      "ago",
+                                      "random",
+                                      "uuid",
+                                      "uuidv4",
+                                      "uuidv7",
+                                      "gen_random_uuid",
+                                      "tablesample",
+                                      "using sample"};
   // With one argument, age() counts to today.
-  return util::contains(" " + util::lower(sql), " age(") || std::ranges::any_of(words, [&](const auto& word) { return mentions(sql, word); });
+  return util::contains(" " + util::lower(sql), " age(") ||
+         std::ranges::any_of(words, [&](const auto& word) { return mentions(sql, word); });
 }
 
 }  // namespace datacharter::data

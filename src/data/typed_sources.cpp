@@ -9,7 +9,8 @@ namespace {
 Relation describe_file(const SourceReading& reading, const std::string& raw) {
   Relation relation{.source = &reading.source, .table = reading.source.name, .raw = raw};
   const record::Table columns = reading.connection.query("DESCRIBE FROM " + raw);
-  for (size_t row = 0; row < columns.row_count(); ++row) relation.columns.push_back({columns.text(row, 0), columns.text(row, 1)});
+  for (size_t row = 0; row < columns.row_count(); ++row)
+    relation.columns.push_back({columns.text(row, 0), columns.text(row, 1)});
   return relation;
 }
 
@@ -21,14 +22,17 @@ Relation read_parquet(const SourceReading& reading) {
 
 Relation read_json(const SourceReading& reading) {
   // Every record decides the types, rare keys stay columns, and DuckDB does not guess what 01-02-2024 means.
-  Relation relation = describe_file(
-      reading, fmt::format("read_json({}, sample_size = -1, maximum_sample_files = -1, union_by_name = true, map_inference_threshold = -1, "
-                           "field_appearance_threshold = 0, dateformat = 'iso', timestampformat = 'iso')", quote_list(reading.files)));
+  Relation relation =
+      describe_file(reading, fmt::format("read_json({}, sample_size = -1, maximum_sample_files = -1, union_by_name = "
+                                         "true, map_inference_threshold = -1, "
+                                         "field_appearance_threshold = 0, dateformat = 'iso', timestampformat = 'iso')",
+                                         quote_list(reading.files)));
   std::vector<TextColumn> columns;
   for (const ColumnInfo& column : relation.columns) {
     // Counting the others makes this pass prove that the whole file converts.
     const std::string name = quote_name(column.name);
-    columns.push_back({column.name, column.type == "VARCHAR" ? name : fmt::format("if({} IS NULL, NULL, 'typed')", name)});
+    columns.push_back(
+        {column.name, column.type == "VARCHAR" ? name : fmt::format("if({} IS NULL, NULL, 'typed')", name)});
   }
   const auto typings = choose_types(reading.connection, relation.raw, columns, {.dates_only = true});
   util::Strings typed;
@@ -46,7 +50,8 @@ std::string attach_statement(const workspace::Source& source, const std::string&
 }
 
 std::vector<Relation> read_duckdb(const SourceReading& reading) {
-  if (reading.files.size() > 1) throw Error("it matches {} files, and a duckdb source is one file.", reading.files.size());
+  if (reading.files.size() > 1)
+    throw Error("it matches {} files, and a duckdb source is one file.", reading.files.size());
   if (util::is_one_of(util::lower(reading.source.name), {"main", "memory", "system", "temp"})) {
     throw Error("DuckDB keeps the name '{}' for itself. Rename the source.", reading.source.name);
   }
@@ -58,7 +63,8 @@ std::vector<Relation> read_duckdb(const SourceReading& reading) {
       quote_text(reading.source.name)));
   std::vector<Relation> relations;
   for (size_t row = 0; row < columns.row_count(); ++row) {
-    if (relations.empty() || relations.back().schema != columns.text(row, 0) || relations.back().table != columns.text(row, 1)) {
+    if (relations.empty() || relations.back().schema != columns.text(row, 0) ||
+        relations.back().table != columns.text(row, 1)) {
       relations.push_back({&reading.source, columns.text(row, 0), columns.text(row, 1)});
       relations.back().raw = quote_path(relations.back().home());
       relations.back().definition = columns.text(row, 4);

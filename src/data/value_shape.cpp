@@ -1,6 +1,9 @@
 #include "datacharter/data/value_shape.hpp"
+
 #include <fmt/core.h>
+
 #include <chrono>
+
 #include "datacharter/util/text.hpp"
 
 namespace datacharter::data::shape {
@@ -56,7 +59,8 @@ bool is_date(std::string_view year, std::string_view month, std::string_view day
 /// Reads hh:mm[:ss[.ffffff]], and says whether it was there with seconds, or without where they may be left out.
 bool take_time(Cursor& cursor) {
   const std::string_view hour = cursor.digits();
-  if (hour.empty() || hour.size() > 2 || number(hour) > 23 || !cursor.take(":") || !two_digits_below(cursor, 60)) return false;
+  if (hour.empty() || hour.size() > 2 || number(hour) > 23 || !cursor.take(":") || !two_digits_below(cursor, 60))
+    return false;
   if (!cursor.take(":")) return cursor.done();
   if (!two_digits_below(cursor, 60)) return false;
   if (!cursor.take(".")) return true;
@@ -76,7 +80,8 @@ uint32_t shape_after_date(Cursor& cursor) {
 }
 
 uint32_t temporal_shape(std::string_view value) {
-  if (Cursor clock(value); value.size() >= 8 && value[2] == ':') return take_time(clock) && clock.done() ? k_time : k_text;
+  if (Cursor clock(value); value.size() >= 8 && value[2] == ':')
+    return take_time(clock) && clock.done() ? k_time : k_text;
   Cursor cursor(value);
   const std::string_view first = cursor.digits();
   const char separator = cursor.take("-/.");
@@ -103,7 +108,8 @@ bool survives_double(std::string_view value) {
   const auto parsed = util::parse_double(value);
   if (!parsed) return false;
   const std::string digits = significant_digits(value);
-  return digits.size() <= 17 && significant_digits(fmt::format("{:.{}e}", *parsed, digits.empty() ? 0 : digits.size() - 1)) == digits;
+  return digits.size() <= 17 &&
+         significant_digits(fmt::format("{:.{}e}", *parsed, digits.empty() ? 0 : digits.size() - 1)) == digits;
 }
 
 /// The cursor stands after `whole` and a first `mark`, which is a decimal mark or separates thousands.
@@ -142,7 +148,8 @@ uint32_t word_shape(std::string_view value) {
   if (value.size() > 5) return k_text;
   const std::string word = util::lower(value);
   if (word == "true" || word == "false") return k_boolean;
-  return util::is_one_of(word, {"na", "n/a", "#n/a", "nan", "null", "none", "nil", "-", "?", "\\n"}) ? k_missing_word : k_text;
+  return util::is_one_of(word, {"na", "n/a", "#n/a", "nan", "null", "none", "nil", "-", "?", "\\n"}) ? k_missing_word
+                                                                                                     : k_text;
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "datacharter/grade/checks.hpp"
+
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::grade {
@@ -19,7 +20,9 @@ std::vector<record::Check> check_all(const workspace::Case& one, const Evidence&
 }
 
 bool needs_results(const workspace::Case& one) {
-  return std::ranges::any_of(one.expect, [](const auto& assertion) { return std::holds_alternative<workspace::ResultScalar>(assertion.detail); });
+  return std::ranges::any_of(one.expect, [](const auto& assertion) {
+    return std::holds_alternative<workspace::ResultScalar>(assertion.detail);
+  });
 }
 
 Verdict verdict_of(const std::vector<record::Check>& checks) {

@@ -1,4 +1,5 @@
 #include "datacharter/grade/references.hpp"
+
 #include <fmt/core.h>
 
 namespace datacharter::grade {
@@ -9,9 +10,11 @@ std::string flaw_in(const data::Outcome& outcome) {
   const record::Query& query = outcome.query;
   if (!query.succeeded()) return "fails: " + query.error.substr(0, query.error.find('\n'));
   if (!outcome.masked_outputs.empty() || util::has(query.result->cells, data::k_mask)) {
-    return fmt::format("returns a masked column, and {} would match anyone's. Select another, such as an id.", data::k_mask);
+    return fmt::format("returns a masked column, and {} would match anyone's. Select another, such as an id.",
+                       data::k_mask);
   }
-  if (query.result->cells.size() != 1) return fmt::format("returns {}, and result_scalar needs one cell.", describe_shape(*query.result));
+  if (query.result->cells.size() != 1)
+    return fmt::format("returns {}, and result_scalar needs one cell.", describe_shape(*query.result));
   return "";
 }
 
@@ -40,7 +43,8 @@ Scalar References::expected(const workspace::ResultScalar& check) const {
 
 std::string describe_shape(const record::Table& table) {
   if (table.row_count() == 0) return "no rows";
-  return fmt::format("{}{} of {}", table.capped ? "more than " : "", util::count_of(table.row_count(), "row"), util::count_of(table.columns.size(), "column"));
+  return fmt::format("{}{} of {}", table.capped ? "more than " : "", util::count_of(table.row_count(), "row"),
+                     util::count_of(table.columns.size(), "column"));
 }
 
 }  // namespace datacharter::grade

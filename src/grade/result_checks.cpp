@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+
 #include "datacharter/grade/checks.hpp"
 #include "datacharter/util/unicode.hpp"
 
@@ -15,7 +16,8 @@ std::string show(const Scalar& scalar) {
 Finding compare(const record::Query& query, const Scalar& expected, const workspace::Tolerance& tolerance) {
   if (!query.succeeded()) return {false, "the last query failed"};
   const record::Table& table = *query.result;
-  if (table.cells.size() != 1 || table.capped) return {false, fmt::format("got {} instead of one cell", describe_shape(table))};
+  if (table.cells.size() != 1 || table.capped)
+    return {false, fmt::format("got {} instead of one cell", describe_shape(table))};
   const Scalar actual{table.columns[0].kind, table.cells[0]};
   return {same_scalar(expected, actual, tolerance), "got " + show(actual)};
 }
@@ -31,8 +33,10 @@ Finding check(const workspace::ResultScalar& assertion, const Evidence& evidence
     if (!assertion.any_query || finding.held) break;
     if (Finding earlier = compare(query, expected, tolerance); earlier.held) finding = std::move(earlier);
   }
-  const std::string margin = tolerance.amount == "0" ? "" : fmt::format(" ± {}{}", tolerance.amount, tolerance.percent ? "%" : "");
-  return {finding.held, fmt::format("expected {}{}{}, {}", show(expected), margin, assertion.any_query ? " from any query" : "", finding.detail)};
+  const std::string margin =
+      tolerance.amount == "0" ? "" : fmt::format(" ± {}{}", tolerance.amount, tolerance.percent ? "%" : "");
+  return {finding.held, fmt::format("expected {}{}{}, {}", show(expected), margin,
+                                    assertion.any_query ? " from any query" : "", finding.detail)};
 }
 
 }  // namespace datacharter::grade

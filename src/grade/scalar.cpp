@@ -1,5 +1,7 @@
 #include "datacharter/grade/scalar.hpp"
+
 #include <boost/multiprecision/cpp_dec_float.hpp>
+
 #include "datacharter/workspace/values.hpp"
 
 namespace datacharter::grade {
@@ -12,9 +14,12 @@ namespace {
 // Decimal, so that 1.01 − 1 is 0.01 exactly.
 using Number = boost::multiprecision::number<boost::multiprecision::cpp_dec_float<100>, boost::multiprecision::et_off>;
 
-bool is_numeric(const Scalar& scalar) { return scalar.kind == ValueKind::exact_number || scalar.kind == ValueKind::float_number; }
+bool is_numeric(const Scalar& scalar) {
+  return scalar.kind == ValueKind::exact_number || scalar.kind == ValueKind::float_number;
+}
 
-bool same_number(const std::string& expected_text, const std::string& actual_text, bool floating, const workspace::Tolerance& tolerance) {
+bool same_number(const std::string& expected_text, const std::string& actual_text, bool floating,
+                 const workspace::Tolerance& tolerance) {
   const Number expected(expected_text);
   const Number actual(actual_text);
   Number allowed(tolerance.amount);
@@ -46,7 +51,8 @@ std::optional<bool> truth_of(const Scalar& scalar) {
 Scalar written_scalar(const std::string& text, bool quoted) {
   if (quoted || !is_number(text)) return {ValueKind::text, text};
   // Only a float prints so many digits, as in 0.30000000000000004, and its last ones are noise.
-  const bool pasted_float = util::has(text, '.') && text.size() - text.find('.') > 10 && text.size() >= 16 && text.size() <= 24;
+  const bool pasted_float =
+      util::has(text, '.') && text.size() - text.find('.') > 10 && text.size() >= 16 && text.size() <= 24;
   return {pasted_float ? ValueKind::float_number : ValueKind::exact_number, text};
 }
 

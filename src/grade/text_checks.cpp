@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/grade/checks.hpp"
 #include "datacharter/util/unicode.hpp"
@@ -8,15 +9,20 @@ namespace datacharter::grade {
 namespace {
 
 // The padding lets a value such as " 5 " match at either end.
-bool holds(std::string_view text, const std::string& value) { return util::contains(util::fold(fmt::format(" {} ", text)), util::fold(value)); }
+bool holds(std::string_view text, const std::string& value) {
+  return util::contains(util::fold(fmt::format(" {} ", text)), util::fold(value));
+}
 
-bool query_holds(const record::Query& query, const std::string& value) { return holds(data::without_comments(query.sql), value); }
+bool query_holds(const record::Query& query, const std::string& value) {
+  return holds(data::without_comments(query.sql), value);
+}
 
 }  // namespace
 
 Finding check(const workspace::AnswerContains& assertion, const Evidence& evidence) {
   const bool found = holds(evidence.transcript.answer, assertion.value);
-  return {found, fmt::format(R"(expected "{}" in the answer{})", assertion.value, found ? "" : ", and it is not there")};
+  return {found,
+          fmt::format(R"(expected "{}" in the answer{})", assertion.value, found ? "" : ", and it is not there")};
 }
 
 Finding check(const workspace::AnswerMatches& assertion, const Evidence& evidence) {
@@ -42,7 +48,8 @@ Finding check(const workspace::SqlContains& assertion, const Evidence& evidence)
 Finding check(const workspace::SqlExcludes& assertion, const Evidence& evidence) {
   const std::string expected = fmt::format(R"(expected "{}" in no query)", assertion.value);
   const auto& queries = evidence.transcript.queries;
-  const auto found = std::ranges::find_if(queries, [&](const auto& query) { return query_holds(query, assertion.value); });
+  const auto found =
+      std::ranges::find_if(queries, [&](const auto& query) { return query_holds(query, assertion.value); });
   if (found == queries.end()) return {true, expected};
   return {false, fmt::format("{}, and query {} has it", expected, found - queries.begin() + 1)};
 }

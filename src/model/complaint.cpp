@@ -1,5 +1,7 @@
 #include "datacharter/model/complaint.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::model {
@@ -20,10 +22,12 @@ std::string as_text(const Json& value) {
 const Json& error_in(const Json& body, bool failed) {
   if (body.is_array() && !body.empty()) return error_in(body[0], failed);
   const Json& choices = member(body, "choices");
-  if (choices.is_array() && !choices.empty() && !member(choices[0], "error").empty()) return member(choices[0], "error");
+  if (choices.is_array() && !choices.empty() && !member(choices[0], "error").empty())
+    return member(choices[0], "error");
   const Json& error = member(body, "error");
   const bool has_error = !error.empty() && error != false && error != "";
-  const bool is_error = failed || member(body, "object") == "error" || (choices.is_null() && member(body, "message").is_string());
+  const bool is_error =
+      failed || member(body, "object") == "error" || (choices.is_null() && member(body, "message").is_string());
   if (has_error && (error.is_object() || !member(body, "message").is_string())) return error;
   return has_error || (is_error && body.is_object()) ? body : member(body, "");
 }
@@ -37,13 +41,15 @@ std::string message_in(const Json& error, const net::Response& response) {
 }
 
 std::optional<Ending> models_own_doing(const std::string& words) {
-  if (contains_any(words, {"context_length_exceeded", "exceed_context_size", "exceeds the context", "maximum context length", "prompt is too long",
-                           "exceeds the available context", "exceeds the maximum number of tokens", "context the overflows",
-                           "greater than the context length"})) {
+  if (contains_any(words,
+                   {"context_length_exceeded", "exceed_context_size", "exceeds the context", "maximum context length",
+                    "prompt is too long", "exceeds the available context", "exceeds the maximum number of tokens",
+                    "context the overflows", "greater than the context length"})) {
     return Ending::context_overflow;
   }
   if (contains_any(words, {"content_filter", "content_policy_violation", "was flagged"})) return Ending::refused;
-  if (contains_any(words, {"tool_use_failed", "error parsing tool call", "failed to parse tool call", "tool call parsing failed"})) {
+  if (contains_any(words, {"tool_use_failed", "error parsing tool call", "failed to parse tool call",
+                           "tool call parsing failed"})) {
     return Ending::malformed_call;
   }
   return std::nullopt;
@@ -51,23 +57,31 @@ std::optional<Ending> models_own_doing(const std::string& words) {
 
 /// The fix for a fault that every case would hit; empty for any other.
 std::string fix_for_all(long status, const std::string& words) {
-  if (status == 402 || contains_any(words, {"insufficient_quota", "credit_balance", "credit balance", "billing_hard_limit"})) {
+  if (status == 402 ||
+      contains_any(words, {"insufficient_quota", "credit_balance", "credit balance", "billing_hard_limit"})) {
     return "The account's quota is spent. Add credit, then continue with --resume.";
   }
   if (status == 429) return "";
   if (status == 401 || status == 403 || contains_any(words, {"invalid_api_key", "api key not valid"})) {
     return "Check OPENAI_API_KEY, or send the key that this server wants with --header.";
   }
-  if (contains_any(words, {"--jinja", "--enable-auto-tool-choice", "--tool-call-parser"})) return "Restart the server with the flags that it names.";
-  if (contains_any(words, {"not support tool", "support tool use", "tools is not supported", "tools are not supported", "calling is not enabled"}) &&
+  if (contains_any(words, {"--jinja", "--enable-auto-tool-choice", "--tool-call-parser"}))
+    return "Restart the server with the flags that it names.";
+  if (contains_any(words, {"not support tool", "support tool use", "tools is not supported", "tools are not supported",
+                           "calling is not enabled"}) &&
       !util::contains(words, "reasoning_effort")) {
     return "The agent needs a model that can call tools. Choose another with --model.";
   }
-  if (contains_any(words, {"only supported in v1/responses", "not a chat model"})) return "Choose a model that serves chat completions with --model.";
-  if (util::contains(words, "requires more system memory")) return "Choose a smaller model with --model, or a smaller --context-size.";
-  const bool unknown_model = contains_any(words, {"model_not_found", "invalid model", "not a valid model", "model not exist", "deploymentnotfound"});
-  if (unknown_model || (status == 404 && util::contains(words, "model"))) return "Name a model that this endpoint has with --model.";
-  if (status == 404 || status == 405 || (status >= 300 && status < 400)) return "Check the endpoint's address. OPENAI_BASE_URL usually ends in /v1.";
+  if (contains_any(words, {"only supported in v1/responses", "not a chat model"}))
+    return "Choose a model that serves chat completions with --model.";
+  if (util::contains(words, "requires more system memory"))
+    return "Choose a smaller model with --model, or a smaller --context-size.";
+  const bool unknown_model = contains_any(
+      words, {"model_not_found", "invalid model", "not a valid model", "model not exist", "deploymentnotfound"});
+  if (unknown_model || (status == 404 && util::contains(words, "model")))
+    return "Name a model that this endpoint has with --model.";
+  if (status == 404 || status == 405 || (status >= 300 && status < 400))
+    return "Check the endpoint's address. OPENAI_BASE_URL usually ends in /v1.";
   return "";
 }
 
@@ -76,7 +90,8 @@ Remedy remedy_by_status(long status, const std::string& words, const net::Respon
   if (told == "false") return Remedy::give_up;
   if (status == 503 && util::contains(words, "loading model")) return Remedy::wait;
   if (status == 429 || status == 503 || status == 504 || status == 524 || status == 529) return Remedy::slow_down;
-  return told == "true" || status < 400 || status == 408 || status == 409 || status >= 500 ? Remedy::retry : Remedy::give_up;
+  return told == "true" || status < 400 || status == 408 || status == 409 || status >= 500 ? Remedy::retry
+                                                                                           : Remedy::give_up;
 }
 
 }  // namespace

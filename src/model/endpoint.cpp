@@ -1,4 +1,5 @@
 #include "datacharter/model/endpoint.hpp"
+
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::model {
@@ -19,8 +20,11 @@ bool could_be_a_word(const std::string& secret) {
 }  // namespace
 
 Endpoint::Endpoint(Options options)
-    : m_options(std::move(options)), m_secrets(m_options.base.secrets()), m_pacer(m_options.first_window, m_options.most_at_once) {
-  if (has_control_character(m_options.key)) throw Error("OPENAI_API_KEY has a line break or another control character in it.");
+    : m_options(std::move(options)),
+      m_secrets(m_options.base.secrets()),
+      m_pacer(m_options.first_window, m_options.most_at_once) {
+  if (has_control_character(m_options.key))
+    throw Error("OPENAI_API_KEY has a line break or another control character in it.");
   m_secrets.push_back(m_options.key);
   m_headers = {"Content-Type: application/json"};
   bool authorised = m_options.key.empty();
@@ -42,7 +46,8 @@ Endpoint::Endpoint(Options options)
   if (!authorised) m_headers.push_back("Authorization: Bearer " + m_options.key);
 }
 
-net::Response Endpoint::send(std::string_view path, std::string body, const std::function<bool(net::Response&)>& keep_waiting) {
+net::Response Endpoint::send(std::string_view path, std::string body,
+                             const std::function<bool(net::Response&)>& keep_waiting) {
   std::unique_lock lock(m_mutex);
   if (m_idle.empty()) m_idle.emplace_back();
   net::HttpClient client = std::move(m_idle.back());

@@ -1,4 +1,5 @@
 #include "datacharter/model/final_text.hpp"
+
 #include "datacharter/util/text.hpp"
 
 namespace datacharter::model {

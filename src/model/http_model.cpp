@@ -1,7 +1,10 @@
 #include "datacharter/model/http_model.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include <set>
 #include <utility>
+
 #include "datacharter/util/hash.hpp"
 
 namespace datacharter::model {
@@ -32,6 +35,7 @@ record::Reply HttpModel::reply(const Conversation& conversation, Patience& patie
   thread_local std::minstd_rand random(std::random_device{}());
   const double seconds_allowed = patience.seconds_left;
   bool may_revive = m_options.after_timeout && m_endpoint.options().retries > 0;
+  auto first_failure = util::Clock::time_point::max();
   for (int failures = 0, free_refusals = 0;;) {
     const auto parameters = m_parameters.current();
     std::optional<Pacer::Slot> slot(m_endpoint.pacer());
@@ -42,7 +46,8 @@ record::Reply HttpModel::reply(const Conversation& conversation, Patience& patie
     }
     if (outcome.timed_out) {
       if (m_options.after_timeout) m_options.after_timeout();
-      if (!std::exchange(may_revive, false)) throw Fault("the model did not finish within the trial's time. Raise --timeout if it needs longer.");
+      if (!std::exchange(may_revive, false))
+        throw Fault("the model did not finish within the trial's time. Raise --timeout if it needs longer.");
       patience.seconds_left = seconds_allowed;
       continue;
     }
@@ -52,30 +57,42 @@ record::Reply HttpModel::reply(const Conversation& conversation, Patience& patie
     if (complaint.remedy == Remedy::give_up) {
       const auto change = m_parameters.adapt(parameters, complaint.message);
       if (!change) throw Fault(describe(complaint));
-      if (!change->empty()) m_endpoint.add_note(fmt::format("{} refused the request as asked, so {}.", m_options.name, *change));
+      if (!change->empty())
+        m_endpoint.add_note(fmt::format("{} refused the request as asked, so {}.", m_options.name, *change));
       continue;
     }
-    const double seconds = outcome.retry_after.value_or(complaint.remedy == Remedy::wait ? 0.5 : backoff_seconds(failures, random));
+    const double seconds =
+        outcome.retry_after.value_or(complaint.remedy == Remedy::wait ? 0.5 : backoff_seconds(failures, random));
     if (seconds > k_longest_wait) {
-      throw FatalFault("{} It asks for a wait of {:.0f} s (Retry-After). Continue later with --resume.", describe(complaint), seconds);
+      throw FatalFault("{} It asks for a wait of {:.0f} s (Retry-After). Continue later with --resume.",
+                       describe(complaint), seconds);
     }
     // A refusal that our own eagerness caused is not held against the trial.
-    const bool crowded = complaint.remedy == Remedy::slow_down && slot->refused(seconds) && ++free_refusals <= k_free_refusals &&
+    const bool crowded = complaint.remedy == Remedy::slow_down && slot->refused(seconds) &&
+                         ++free_refusals <= k_free_refusals &&
                          (outcome.retry_after || m_endpoint.pacer().ever_succeeded() || free_refusals == 1);
     slot.reset();
     if (complaint.remedy == Remedy::wait) {
       patience.seconds_left -= seconds;
       if (patience.seconds_left <= 0) throw Fault(describe(complaint));
-    } else if (!crowded && ++failures > m_endpoint.options().retries) {
+    } else if (!crowded && ++failures > retries_allowed(first_failure)) {
       throw Fault("{} (tried {})", describe(complaint), failures == 1 ? "once" : fmt::format("{} times", failures));
     }
+    first_failure = std::min(first_failure, util::Clock::now());
     patience.report(fmt::format("retrying in {:.1f} s: {}", seconds, m_endpoint.safe_message(complaint.message)));
     m_endpoint.pacer().back_off(seconds);
     patience.report("asking again");
   }
 }
 
-HttpModel::Attempt HttpModel::attempt(const Conversation& conversation, const Json& parameters, Pacer::Slot& slot, Patience& patience) {
+// An outage is reported soon, while on a flaky endpoint a long run outlasts its streaks of bad luck.
+int HttpModel::retries_allowed(util::Clock::time_point first_failure) const {
+  const Endpoint::Options& options = m_endpoint.options();
+  return options.retries + (m_endpoint.pacer().succeeded_since(first_failure) ? options.spare_retries : 0);
+}
+
+HttpModel::Attempt HttpModel::attempt(const Conversation& conversation, const Json& parameters, Pacer::Slot& slot,
+                                      Patience& patience) {
   Json fields = parameters;
   fields["model"] = m_options.name;
   fields["messages"] = m_options.wire->encode(conversation);
@@ -119,7 +136,8 @@ HttpModel::Attempt HttpModel::read(const net::Response& response) const {
   }
   outcome.reply = m_options.wire->decode(document);
   const bool is_page = util::trim(response.body).starts_with('<');
-  outcome.complaint.message = is_page ? "the reply is an HTML page, not a chat completion" : "the reply is not a finished chat completion";
+  outcome.complaint.message =
+      is_page ? "the reply is an HTML page, not a chat completion" : "the reply is not a finished chat completion";
   return outcome;
 }
 
@@ -134,25 +152,29 @@ record::Reply HttpModel::finish(record::Reply reply, size_t turn) const {
   }
   if (const auto& price = m_options.price; price && !reply.usage.cost && reply.usage.input + reply.usage.output > 0) {
     const auto cached = static_cast<double>(std::min(reply.usage.cached, reply.usage.input));
-    reply.usage.cost = ((static_cast<double>(reply.usage.input) - cached) * price->input + cached * price->cached_input +
-                        static_cast<double>(reply.usage.output) * price->output) / 1e6;
+    reply.usage.cost = ((static_cast<double>(reply.usage.input) - cached) * price->input +
+                        cached * price->cached_input + static_cast<double>(reply.usage.output) * price->output) /
+                       1e6;
   }
   return reply;
 }
 
 std::string HttpModel::describe(const Complaint& complaint) const {
-  std::string text = fmt::format("{} at {}: {}", m_options.name, m_endpoint.options().base.shown(), m_endpoint.safe_message(complaint.message));
+  std::string text = fmt::format("{} at {}: {}", m_options.name, m_endpoint.options().base.shown(),
+                                 m_endpoint.safe_message(complaint.message));
   if (!text.ends_with('.')) text += '.';
   return complaint.advice.empty() ? text : text + " " + complaint.advice;
 }
 
-std::unique_ptr<Model> openai_model(Endpoint& endpoint, const std::string& name, const std::map<std::string, std::string>& parameters,
+std::unique_ptr<Model> openai_model(Endpoint& endpoint, const std::string& name,
+                                    const std::map<std::string, std::string>& parameters,
                                     const std::optional<workspace::Price>& price) {
   Json fields = parameter_object(parameters);
   if (endpoint.options().stream) fields.update({{"stream", true}, {"stream_options", {{"include_usage", true}}}});
   constexpr std::string_view k_path = "/chat/completions";
   const std::string path(endpoint.options().base.path().ends_with(k_path) ? "" : k_path);
-  return std::make_unique<HttpModel>(endpoint, HttpModel::Options{name, &openai_wire(), path, price}, std::move(fields));
+  return std::make_unique<HttpModel>(endpoint, HttpModel::Options{name, &openai_wire(), path, price},
+                                     std::move(fields));
 }
 
 }  // namespace datacharter::model

@@ -1,6 +1,9 @@
 #include "datacharter/model/ollama.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include <bit>
+
 #include "datacharter/model/http_model.hpp"
 #include "datacharter/util/regex.hpp"
 
@@ -25,22 +28,27 @@ struct Answer {
 Answer call(Endpoint& endpoint, std::string_view path, const Json& body, double seconds) {
   const auto deadline = util::seconds_from_now(seconds);
   try {
-    net::Response response = endpoint.send(path, body.is_null() ? "" : util::dump(body), [&](const auto&) { return util::Clock::now() < deadline; });
+    net::Response response = endpoint.send(path, body.is_null() ? "" : util::dump(body),
+                                           [&](const auto&) { return util::Clock::now() < deadline; });
     Json parsed = util::parse_json(response.body);
     return {std::move(response), std::move(parsed)};
   } catch (const net::TransportError& error) {
-    throw FatalFault("cannot reach Ollama at {}: {}. Start it with `ollama serve`, or set OLLAMA_HOST.", endpoint.options().base.shown(), error.what());
+    throw FatalFault("cannot reach Ollama at {}: {}. Start it with `ollama serve`, or set OLLAMA_HOST.",
+                     endpoint.options().base.shown(), error.what());
   }
 }
 
 void check_server(Endpoint& endpoint) {
   const std::string version = text_of(call(endpoint, "/api/version", {}, k_check_seconds).body, "version");
   const auto parts = util::Regex(R"(^(\d{1,6})\.(\d{1,6})\.(\d{1,6}))").search(version);
-  if (!parts) throw Error("{} is not an Ollama server. Set OLLAMA_HOST to its address, without /v1.", endpoint.options().base.shown());
+  if (!parts)
+    throw Error("{} is not an Ollama server. Set OLLAMA_HOST to its address, without /v1.",
+                endpoint.options().base.shown());
   const std::array numbers = {std::stoi((*parts)[1]), std::stoi((*parts)[2]), std::stoi((*parts)[3])};
   // Builds from source call themselves 0.0.0.
   if (numbers < std::array{0, 12, 6} && numbers != std::array{0, 0, 0}) {
-    throw Error("Ollama {} cuts long prompts without a word, which would falsify scores. Upgrade to 0.12.6 or newer.", (*parts)[0]);
+    throw Error("Ollama {} cuts long prompts without a word, which would falsify scores. Upgrade to 0.12.6 or newer.",
+                (*parts)[0]);
   }
 }
 
@@ -50,11 +58,14 @@ void pull(Endpoint& endpoint, const OllamaSetup& setup) {
     const size_t end = so_far.body.rfind('\n') + 1;
     for (const auto& line : util::split(std::string_view(so_far.body).substr(0, end), '\n')) {
       const Json event = util::parse_json(line);
-      if (event.contains("error")) throw Error("cannot pull {}: {}", setup.name, endpoint.safe_message(text_of(event, "error")));
+      if (event.contains("error"))
+        throw Error("cannot pull {}: {}", setup.name, endpoint.safe_message(text_of(event, "error")));
       if (!event.contains("status")) continue;
       status = endpoint.safe_message(text_of(event, "status"));
       const int64_t total = count_in(event, "total");
-      setup.show_status(total > 0 ? fmt::format("{}: {}% of {} MB", status, count_in(event, "completed") * 100 / total, total / 1'000'000) : status);
+      setup.show_status(total > 0 ? fmt::format("{}: {}% of {} MB", status, count_in(event, "completed") * 100 / total,
+                                                total / 1'000'000)
+                                  : status);
     }
     so_far.body.erase(0, end);
     return true;
@@ -62,14 +73,17 @@ void pull(Endpoint& endpoint, const OllamaSetup& setup) {
   net::Response rest = endpoint.send("/api/pull", util::dump({{"model", setup.name}}), read_lines);
   rest.body += '\n';
   read_lines(rest);
-  if (status != "success") throw Error("the download of {} ended early. Run `ollama pull {}` to go on with it.", setup.name, setup.name);
+  if (status != "success")
+    throw Error("the download of {} ended early. Run `ollama pull {}` to go on with it.", setup.name, setup.name);
 }
 
 Json show_model(Endpoint& endpoint, const OllamaSetup& setup) {
   const auto show = [&] { return call(endpoint, "/api/show", {{"model", setup.name}}, k_check_seconds); };
   Answer answer = show();
   if (answer.response.status == 404 && answer.body.contains("error")) {
-    if (!setup.may_pull(setup.name)) throw Error("Ollama does not have {}. Run `ollama pull {}`, or choose another with --model.", setup.name, setup.name);
+    if (!setup.may_pull(setup.name))
+      throw Error("Ollama does not have {}. Run `ollama pull {}`, or choose another with --model.", setup.name,
+                  setup.name);
     pull(endpoint, setup);
     answer = show();
   }
@@ -78,14 +92,16 @@ Json show_model(Endpoint& endpoint, const OllamaSetup& setup) {
   }
   const Json& capabilities = member(answer.body, "capabilities");
   if (setup.needs_tools && capabilities.is_array() && !util::has(capabilities, "tools")) {
-    throw Error("{} cannot call tools, which the agent needs. Choose one that can with --model, such as qwen3:8b.", setup.name);
+    throw Error("{} cannot call tools, which the agent needs. Choose one that can with --model, such as qwen3:8b.",
+                setup.name);
   }
   return answer.body;
 }
 
 int64_t context_size(const OllamaSetup& setup, const Json& shown) {
   int64_t size = setup.context_size;
-  if (size == 0) size = static_cast<int64_t>(std::bit_ceil((setup.prompt_bytes / k_bytes_per_token) + k_room_for_turns));
+  if (size == 0)
+    size = static_cast<int64_t>(std::bit_ceil((setup.prompt_bytes / k_bytes_per_token) + k_room_for_turns));
   if (const Json& info = member(shown, "model_info"); info.is_object()) {
     for (const auto& [key, value] : info.items()) {
       if (key.ends_with(".context_length") && count_in(info, key) > 0) size = std::min(size, count_in(info, key));
@@ -96,7 +112,8 @@ int64_t context_size(const OllamaSetup& setup, const Json& shown) {
 
 /// Every request carries the same options, since a change reloads the model.
 Json request_fields(const OllamaSetup& setup, int64_t context, bool stream) {
-  Json fields = {{"keep_alive", "10m"}, {"options", {{"num_ctx", context}, {"num_predict", std::min(k_longest_reply, context / 2)}}}};
+  Json fields = {{"keep_alive", "10m"},
+                 {"options", {{"num_ctx", context}, {"num_predict", std::min(k_longest_reply, context / 2)}}}};
   const Json given = parameter_object(setup.parameters);
   for (const auto& [key, value] : given.items()) {
     if (key == "options" && value.is_object()) {
@@ -114,13 +131,15 @@ Json request_fields(const OllamaSetup& setup, int64_t context, bool stream) {
 void preload(Endpoint& endpoint, const std::string& name, Json fields) {
   fields.update({{"model", name}, {"messages", Json::array()}, {"stream", false}});
   const Answer loaded = call(endpoint, "/api/chat", fields, k_load_seconds);
-  if (const auto complaint = find_complaint(loaded.response, loaded.body); complaint && complaint->remedy != Complaint::Remedy::slow_down) {
+  if (const auto complaint = find_complaint(loaded.response, loaded.body);
+      complaint && complaint->remedy != Complaint::Remedy::slow_down) {
     throw Error("Ollama cannot load {}: {} {}", name, endpoint.safe_message(complaint->message), complaint->advice);
   }
   const Answer running = call(endpoint, "/api/ps", {}, k_check_seconds);
   for (const Json& model : member(running.body, "models")) {
     const int64_t granted = count_in(model, "context_length");
-    if (util::is_one_of(text_of(model, "name"), {name, name + ":latest"}) && granted > 0 && granted < count_in(fields["options"], "num_ctx")) {
+    if (util::is_one_of(text_of(model, "name"), {name, name + ":latest"}) && granted > 0 &&
+        granted < count_in(fields["options"], "num_ctx")) {
       endpoint.add_note(fmt::format("Ollama gave {} a context of only {} tokens.", name, granted));
     }
   }
@@ -153,9 +172,11 @@ std::unique_ptr<Model> ollama_model(Endpoint& endpoint, const OllamaSetup& setup
   setup.show_status("");
 
   const auto unload = [&endpoint, name = setup.name] {
-    call(endpoint, "/api/chat", {{"model", name}, {"messages", Json::array()}, {"keep_alive", 0}, {"stream", false}}, k_check_seconds);
+    call(endpoint, "/api/chat", {{"model", name}, {"messages", Json::array()}, {"keep_alive", 0}, {"stream", false}},
+         k_check_seconds);
   };
-  HttpModel::Options options{setup.name, &ollama_wire(), "/api/chat", std::nullopt, text_of(shown, "modified_at"), unload};
+  HttpModel::Options options{setup.name, &ollama_wire(), "/api/chat", std::nullopt, text_of(shown, "modified_at"),
+                             unload};
   return std::make_unique<HttpModel>(endpoint, std::move(options), std::move(fields));
 }
 

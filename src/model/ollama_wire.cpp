@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+
 #include "datacharter/model/wire.hpp"
 
 namespace datacharter::model {
@@ -40,7 +41,8 @@ std::optional<record::Reply> decode(const Json& document) {
 }
 
 Json encode(const Conversation& conversation) {
-  return encode_chat(conversation, [](const std::string& arguments) { return util::parse_json(arguments); }, "tool_name");
+  return encode_chat(
+      conversation, [](const std::string& arguments) { return util::parse_json(arguments); }, "tool_name");
 }
 
 }  // namespace

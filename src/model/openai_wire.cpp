@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+
 #include "datacharter/model/wire.hpp"
 
 namespace datacharter::model {
@@ -51,7 +52,8 @@ void add_delta(Json& message, const Json& delta) {
 }
 
 Json assemble(const std::string& body) {
-  if (const std::string_view start = util::trim(body); start.starts_with('{') || start.starts_with('[')) return util::parse_json(body);
+  if (const std::string_view start = util::trim(body); start.starts_with('{') || start.starts_with('['))
+    return util::parse_json(body);
   Json choice = {{"message", Json::object()}};
   Json usage;
   bool ended = false;
@@ -84,10 +86,12 @@ std::optional<record::Reply> decode(const Json& document) {
   record::Reply reply = decode_message(member(choice, "message"));
   reply.usage.input = count_in(usage, "prompt_tokens");
   reply.usage.output = count_in(usage, "completion_tokens");
-  reply.usage.cached = std::max(count_in(member(usage, "prompt_tokens_details"), "cached_tokens"), count_in(usage, "prompt_cache_hit_tokens"));
+  reply.usage.cached = std::max(count_in(member(usage, "prompt_tokens_details"), "cached_tokens"),
+                                count_in(usage, "prompt_cache_hit_tokens"));
   if (member(usage, "cost").is_number()) reply.usage.cost = member(usage, "cost").get<double>();
 
-  const bool aborted = finish.empty() && choice.contains("finish_reason") && usage.is_object() && reply.usage.input == 0;
+  const bool aborted =
+      finish.empty() && choice.contains("finish_reason") && usage.is_object() && reply.usage.input == 0;
   if (aborted || util::is_one_of(finish, {"error", "abort", "insufficient_system_resource"})) return std::nullopt;
   if (util::is_one_of(finish, {"length", "model_length", "max_tokens"})) reply.ending = record::Ending::cut_off;
   if (filtered) reply.ending = record::Ending::refused;

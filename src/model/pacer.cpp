@@ -1,6 +1,8 @@
 #include "datacharter/model/pacer.hpp"
+
 #include <algorithm>
 #include <cmath>
+
 #include "datacharter/util/cancel.hpp"
 
 namespace datacharter::model {
@@ -103,7 +105,8 @@ size_t Pacer::trials_wanted() const {
   const std::scoped_lock lock(m_mutex);
   // Spare trials take the places of those that are running SQL, and of those that back off while others get through.
   const size_t spare = m_window / 4;
-  return std::min(m_most, m_window + spare + (m_last_success == util::Clock::time_point() && !m_ever_refused ? 0 : m_backing_off));
+  return std::min(
+      m_most, m_window + spare + (m_last_success == util::Clock::time_point() && !m_ever_refused ? 0 : m_backing_off));
 }
 
 void Pacer::set_backlog(size_t trials) {
@@ -111,9 +114,9 @@ void Pacer::set_backlog(size_t trials) {
   m_backlog = trials;
 }
 
-bool Pacer::ever_succeeded() const {
+bool Pacer::succeeded_since(util::Clock::time_point moment) const {
   const std::scoped_lock lock(m_mutex);
-  return m_last_success != util::Clock::time_point();
+  return m_last_success > moment;
 }
 
 double backoff_seconds(int failures_so_far, std::minstd_rand& random) {

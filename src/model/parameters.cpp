@@ -1,5 +1,7 @@
 #include "datacharter/model/parameters.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/text.hpp"
 
@@ -16,7 +18,8 @@ std::optional<std::string> Parameters::adapt(const std::shared_ptr<const Json>& 
   const std::scoped_lock lock(m_mutex);
   if (sent != m_fields) return "";
   const std::string words = util::lower(complaint);
-  const bool unsupported = util::contains_any(words, {"unsupported", "not support", "not permitted", "unrecognized", "unknown"});
+  const bool unsupported =
+      util::contains_any(words, {"unsupported", "not support", "not permitted", "unrecognized", "unknown"});
   if (!unsupported) return std::nullopt;
   Json fields = *m_fields;
   const auto blamed = [&](const char* key) { return fields.contains(key) && util::contains(words, key); };
@@ -25,7 +28,8 @@ std::optional<std::string> Parameters::adapt(const std::shared_ptr<const Json>& 
     return change;
   };
 
-  for (const auto& [from, to] : {std::pair{"max_tokens", "max_completion_tokens"}, {"max_completion_tokens", "max_tokens"}}) {
+  for (const auto& [from, to] :
+       {std::pair{"max_tokens", "max_completion_tokens"}, {"max_completion_tokens", "max_tokens"}}) {
     if (m_limit_renamed || !blamed(from)) continue;
     m_limit_renamed = true;
     const Json limit = fields[from];
@@ -38,7 +42,8 @@ std::optional<std::string> Parameters::adapt(const std::shared_ptr<const Json>& 
     fields.erase(key);
     return commit(fmt::format("{} was left out", key));
   }
-  if (util::contains(words, "reasoning_effort") && util::contains(words, "tools") && util::member(fields, "reasoning_effort") != "none") {
+  if (util::contains(words, "reasoning_effort") && util::contains(words, "tools") &&
+      util::member(fields, "reasoning_effort") != "none") {
     fields["reasoning_effort"] = "none";
     return commit("reasoning_effort was set to none");
   }
@@ -49,7 +54,8 @@ Json parameter_object(const std::map<std::string, std::string>& written) {
   Json fields = Json::object();
   for (const auto& [key, text] : written) {
     const Json value = util::parse_json(text);
-    if (value.is_discarded() && text.find_first_of("{[\"") == 0) throw Error("--param {}: the value is not valid JSON.", key);
+    if (value.is_discarded() && text.find_first_of("{[\"") == 0)
+      throw Error("--param {}: the value is not valid JSON.", key);
     fields[key] = value.is_discarded() ? Json(text) : value;
   }
   return fields;

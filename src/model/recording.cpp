@@ -1,5 +1,7 @@
 #include "datacharter/model/recording.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include "datacharter/record/json.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/json.hpp"
@@ -18,7 +20,8 @@ Recording Recording::load(const std::filesystem::path& path) {
   const Json first = util::parse_json(lines[0]);
   const Json& format = util::member(first, "recording");
   if (!format.is_number()) throw Error("{}:1: this is not a recording. Make one with --record.", path.string());
-  if (format != k_format) throw Error("{}:1: a newer datacharter made this recording. Upgrade to replay it.", path.string());
+  if (format != k_format)
+    throw Error("{}:1: a newer datacharter made this recording. Upgrade to replay it.", path.string());
 
   Recording recording({util::text_of(first, "model"), util::text_of(first, "produced_by")});
   for (size_t i = 1; i < lines.size(); ++i) {
@@ -27,18 +30,25 @@ Recording Recording::load(const std::filesystem::path& path) {
       const Json line = util::parse_json(lines[i]);
       recording.add({line.at("question"), line.at("context"), line.at("sample"), line.at("case")}, line.at("replies"));
     } catch (const std::exception&) {
-      throw Error("{}:{}: this line of the recording is damaged. Restore the file, or record again.", path.string(), i + 1);
+      throw Error("{}:{}: this line of the recording is damaged. Restore the file, or record again.", path.string(),
+                  i + 1);
     }
   }
   return recording;
 }
 
 void Recording::save(const std::filesystem::path& path) const {
-  std::string text = util::dump({{"recording", k_format}, {"model", m_header.model}, {"produced_by", m_header.produced_by}}) + '\n';
+  std::string text =
+      util::dump({{"recording", k_format}, {"model", m_header.model}, {"produced_by", m_header.produced_by}}) + '\n';
   for (const auto& [key, cases] : m_replies) {
     const auto& [question, context, sample] = key;
     for (const auto& [name, replies] : cases) {
-      text += util::dump({{"question", question}, {"context", context}, {"sample", sample}, {"case", name}, {"replies", replies}}) + '\n';
+      text += util::dump({{"question", question},
+                          {"context", context},
+                          {"sample", sample},
+                          {"case", name},
+                          {"replies", replies}}) +
+              '\n';
     }
   }
   util::write_file(path, text);
@@ -52,7 +62,9 @@ record::Reply Recording::reply(const Conversation& conversation, Patience& /*pat
   const ConversationKey& key = *conversation.key;
   const auto found = m_replies.find({key.question, key.context, key.sample});
   if (found == m_replies.end()) {
-    throw Fault("the recording has no reply for this question with these guides (sample {}). Record again with --record.", key.sample);
+    throw Fault(
+        "the recording has no reply for this question with these guides (sample {}). Record again with --record.",
+        key.sample);
   }
   const auto own = found->second.find(key.case_name);
   const auto& replies = (own == found->second.end() ? found->second.begin() : own)->second;

@@ -1,4 +1,5 @@
 #include "datacharter/model/wire.hpp"
+
 #include <nlohmann/json.hpp>
 
 namespace datacharter::model {
@@ -24,7 +25,8 @@ Json with_echo(Json object, const std::string& echo) {
 
 record::ToolCall decode_call(const Json& call, const Json& function) {
   const Json& arguments = member(function, "arguments");
-  const std::string text = arguments.is_string() || arguments.is_null() ? text_of(function, "arguments") : util::dump(arguments);
+  const std::string text =
+      arguments.is_string() || arguments.is_null() ? text_of(function, "arguments") : util::dump(arguments);
   return {text_of(call, "id"), text_of(function, "name"), text, echo_of(call)};
 }
 
@@ -56,8 +58,10 @@ Json encode_chat(const Conversation& conversation, Json (*write_arguments)(const
     for (const auto& call : calls) {
       // Servers parse the history's arguments, and turn down the whole request over a bad one.
       const std::string arguments = util::parse_json(call.arguments).is_object() ? call.arguments : "{}";
-      const Json function = {{"name", call.name.empty() ? "unnamed" : call.name}, {"arguments", write_arguments(arguments)}};
-      said["tool_calls"].push_back(with_echo({{"id", call.id}, {"type", "function"}, {"function", function}}, call.echo));
+      const Json function = {{"name", call.name.empty() ? "unnamed" : call.name},
+                             {"arguments", write_arguments(arguments)}};
+      said["tool_calls"].push_back(
+          with_echo({{"id", call.id}, {"type", "function"}, {"function", function}}, call.echo));
     }
     messages.push_back(std::move(said));
     for (size_t i = 0; i < turn.outputs.size(); ++i) {
@@ -76,7 +80,8 @@ record::Reply decode_message(const Json& message) {
   for (const char* key : {"reasoning_content", "reasoning", "thinking"}) {
     if (reply.reasoning.empty()) reply.reasoning = text_of(message, key);
   }
-  for (const Json& call : member(message, "tool_calls")) reply.calls.push_back(decode_call(call, member(call, "function")));
+  for (const Json& call : member(message, "tool_calls"))
+    reply.calls.push_back(decode_call(call, member(call, "function")));
   if (const Json& old_style = member(message, "function_call"); reply.calls.empty() && old_style.is_object()) {
     reply.calls.push_back(decode_call(old_style, old_style));
   }

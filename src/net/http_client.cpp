@@ -1,6 +1,9 @@
 #include "datacharter/net/http_client.hpp"
+
 #include <curl/curl.h>
+
 #include <ctime>
+
 #include "datacharter/util/cancel.hpp"
 
 namespace datacharter::net {
@@ -27,10 +30,13 @@ size_t on_header(char* data, size_t /*size*/, size_t count, void* target) {
 
 // libcurl's detailed messages can quote the address, so its fixed ones are used.
 [[noreturn]] void fail(CURLcode code) {
-  if (code == CURLE_WRITE_ERROR) throw TransportError(TransportError::Kind::broken, "the reply is larger than the limit of 64 MB");
-  const bool unreachable = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST || code == CURLE_COULDNT_RESOLVE_PROXY ||
-                           code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CONNECT_ERROR;
-  throw TransportError(unreachable ? TransportError::Kind::unreachable : TransportError::Kind::broken, curl_easy_strerror(code));
+  if (code == CURLE_WRITE_ERROR)
+    throw TransportError(TransportError::Kind::broken, "the reply is larger than the limit of 64 MB");
+  const bool unreachable = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST ||
+                           code == CURLE_COULDNT_RESOLVE_PROXY || code == CURLE_PEER_FAILED_VERIFICATION ||
+                           code == CURLE_SSL_CONNECT_ERROR;
+  throw TransportError(unreachable ? TransportError::Kind::unreachable : TransportError::Kind::broken,
+                       curl_easy_strerror(code));
 }
 
 }  // namespace
@@ -41,7 +47,8 @@ std::string Response::header(const std::string& name) const {
 }
 
 std::optional<double> Response::retry_after() const {
-  if (const auto milliseconds = util::parse_double(header("retry-after-ms"))) return std::max(0.0, *milliseconds / 1000);
+  if (const auto milliseconds = util::parse_double(header("retry-after-ms")))
+    return std::max(0.0, *milliseconds / 1000);
   const std::string value = header("retry-after");
   if (const auto seconds = util::parse_double(value)) return std::max(0.0, *seconds);
   const time_t date = curl_getdate(value.c_str(), nullptr);
@@ -53,12 +60,14 @@ HttpClient::HttpClient() {
   static const CURLcode ready = curl_global_init(CURL_GLOBAL_DEFAULT);
   m_multi.reset(curl_multi_init(), curl_multi_cleanup);
   m_easy.reset(curl_easy_init(), curl_easy_cleanup);
-  if (ready != CURLE_OK || !m_multi || !m_easy) throw Error("cannot start libcurl. The process may be out of open files: lower --jobs.");
+  if (ready != CURLE_OK || !m_multi || !m_easy)
+    throw Error("cannot start libcurl. The process may be out of open files: lower --jobs.");
 }
 
 Response HttpClient::send(const Request& request, const std::function<bool(Response&)>& keep_waiting) {
   // An empty Expect spares a large body a round trip.
-  const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
+  const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(curl_slist_append(nullptr, "Expect:"),
+                                                                            curl_slist_free_all);
   for (const auto& header : request.headers) curl_slist_append(headers.get(), header.c_str());
 
   Response response;

@@ -1,6 +1,9 @@
 #include "datacharter/net/url.hpp"
+
 #include <curl/curl.h>
+
 #include <memory>
+
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::net {
@@ -14,7 +17,8 @@ Url::Url(const std::string& text) {
     return value ? before + value : "";
   };
   if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0) == CURLUE_OK) m_scheme = part(CURLUPART_SCHEME);
-  if (m_scheme != "http" && m_scheme != "https") throw Error("it is not an address that starts with http:// or https://");
+  if (m_scheme != "http" && m_scheme != "https")
+    throw Error("it is not an address that starts with http:// or https://");
   m_credentials = part(CURLUPART_USER) + part(CURLUPART_PASSWORD, ":");
   if (!m_credentials.empty()) m_credentials += '@';
   m_host = part(CURLUPART_HOST);

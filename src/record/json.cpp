@@ -1,7 +1,10 @@
 #include "datacharter/record/json.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include <array>
 #include <type_traits>
+
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::record {
@@ -9,11 +12,18 @@ namespace datacharter::record {
 namespace {
 
 // Each list is in the order of its enum.
-constexpr auto names(Verdict /*tag*/) { return std::array{"pass", "fail", "error", "skipped"}; }
-constexpr auto names(Status /*tag*/) { return std::array{"running", "complete", "incomplete", "interrupted"}; }
-constexpr auto names(ValueKind /*tag*/) { return std::array{"exact_number", "float_number", "boolean", "temporal", "text"}; }
+constexpr auto names(Verdict /*tag*/) {
+  return std::array{"pass", "fail", "error", "skipped"};
+}
+constexpr auto names(Status /*tag*/) {
+  return std::array{"running", "complete", "incomplete", "interrupted"};
+}
+constexpr auto names(ValueKind /*tag*/) {
+  return std::array{"exact_number", "float_number", "boolean", "temporal", "text"};
+}
 constexpr auto names(Ending /*tag*/) {
-  return std::array{"answered", "turn_limit", "cut_off", "context_overflow", "refused", "empty_reply", "malformed_call", "error"};
+  return std::array{"answered", "turn_limit",  "cut_off",        "context_overflow",
+                    "refused",  "empty_reply", "malformed_call", "error"};
 }
 
 void write(Json& json, const char* key, const std::vector<Cell>& cells) {
@@ -21,14 +31,16 @@ void write(Json& json, const char* key, const std::vector<Cell>& cells) {
 }
 
 void read(const Json& json, const char* key, std::vector<Cell>& cells) {
-  for (const Json& cell : util::member(json, key)) cells.push_back(cell.is_null() ? Cell() : Cell(cell.get<std::string>()));
+  for (const Json& cell : util::member(json, key))
+    cells.push_back(cell.is_null() ? Cell() : Cell(cell.get<std::string>()));
 }
 
 void write(Json& json, const char* key, const std::shared_ptr<const Table>& table) {
   constexpr size_t k_most_cells = 16;
   constexpr size_t k_longest_cell = 200;
   const auto is_short = [](const Cell& cell) { return !cell || cell->size() <= k_longest_cell; };
-  if (table && !table->capped && table->cells.size() <= k_most_cells && std::ranges::all_of(table->cells, is_short)) json[key] = *table;
+  if (table && !table->capped && table->cells.size() <= k_most_cells && std::ranges::all_of(table->cells, is_short))
+    json[key] = *table;
 }
 
 void read(const Json& json, const char* key, std::shared_ptr<const Table>& table) {
@@ -66,20 +78,28 @@ void read(const Json& json, const char* key, Value& value) {
 
 }  // namespace
 
-std::string name_of(Verdict verdict) { return names(verdict).at(static_cast<size_t>(verdict)); }
-std::string name_of(Status status) { return names(status).at(static_cast<size_t>(status)); }
-std::string name_of(Ending ending) { return names(ending).at(static_cast<size_t>(ending)); }
+std::string name_of(Verdict verdict) {
+  return names(verdict).at(static_cast<size_t>(verdict));
+}
+std::string name_of(Status status) {
+  return names(status).at(static_cast<size_t>(status));
+}
+std::string name_of(Ending ending) {
+  return names(ending).at(static_cast<size_t>(ending));
+}
 
 // nlohmann's own macros serve neither ordered objects nor optional members.
 #define WRITE_MEMBER(member) write(json, #member, value.member);
 #define READ_MEMBER(member) read(json, #member, value.member);
 // NOLINTBEGIN(bugprone-macro-parentheses,misc-use-internal-linkage)
-#define STORED(Type, ...)                                       \
-  void to_json(Json& json, const Type& value) {                 \
-    json = Json::object();                                      \
+#define STORED(Type, ...)                                                \
+  void to_json(Json& json, const Type& value) {                          \
+    json = Json::object();                                               \
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(WRITE_MEMBER, __VA_ARGS__)) \
-  }                                                             \
-  void from_json(const Json& json, Type& value) { NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(READ_MEMBER, __VA_ARGS__)) }
+  }                                                                      \
+  void from_json(const Json& json, Type& value) {                        \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(READ_MEMBER, __VA_ARGS__))  \
+  }
 
 STORED(Usage, input, cached, output, cost)
 STORED(ToolCall, id, name, arguments, echo)
@@ -97,7 +117,8 @@ STORED(Contrast, subject, with, without)
 STORED(PlannedCase, id, question, location, expected_answer, skipped)
 STORED(PlannedSuite, name, ref, cases)
 STORED(Plan, suites, variants, contrasts, samples, threshold, judge_model, tables, flags)
-STORED(RunHeader, id, status, trigger, model, fingerprint, commit, started, seconds, filtered, replay_of, stop_reason, notes)
+STORED(RunHeader, id, status, trigger, model, fingerprint, commit, started, seconds, filtered, replay_of, stop_reason,
+       notes)
 STORED(Tally, passed, failed, errors, skipped)
 STORED(SuiteSummary, suite, ref, tally, lift)
 // NOLINTEND(bugprone-macro-parentheses,misc-use-internal-linkage)

@@ -1,5 +1,7 @@
 #include "datacharter/report/history_view.hpp"
+
 #include <fmt/core.h>
+
 #include <array>
 #include <cmath>
 #include <span>
@@ -18,13 +20,16 @@ constexpr size_t k_listed_runs = 10;
 std::string sparkline(std::span<const double> rates) {
   constexpr std::array k_bars = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   std::string line;
-  for (const double rate : rates.last(std::min(rates.size(), k_sparkline_runs))) line += k_bars.at(std::lround(rate * (k_bars.size() - 1)));
+  for (const double rate : rates.last(std::min(rates.size(), k_sparkline_runs)))
+    line += k_bars.at(std::lround(rate * (k_bars.size() - 1)));
   return line;
 }
 
-std::string run_line(const record::RunHeader& run, const record::Tally& tally, const std::string& remark, const Style& style) {
+std::string run_line(const record::RunHeader& run, const record::Tally& tally, const std::string& remark,
+                     const Style& style) {
   const std::string when = util::replace_all(run.started.substr(0, 16), "T", " ");
-  const std::string status = run.status == record::Status::complete ? "" : style.by_verdict(Verdict::error, name_of(run.status)) + "  ";
+  const std::string status =
+      run.status == record::Status::complete ? "" : style.by_verdict(Verdict::error, name_of(run.status)) + "  ";
   return fmt::format("  {}  {}  {:>5}  {:<9}  {}{}\n", plain(run.id), style.dim(plain(when)), percent(tally.rate()),
                      tally.graded() == 0 ? "" : fmt::format("{}/{}", tally.passed, tally.graded()), status,
                      style.dim(plain(fmt::format("{} · {}{}", run.model, run.trigger, remark))));
@@ -37,15 +42,20 @@ std::string trend_lines(const Trend& trend, const Style& style) {
   }
   std::string text = style.bold("Suite " + plain(trend.suite));
   text += rates.empty() ? "  no complete run yet\n"
-                        : fmt::format("  {}  {}  {}\n", sparkline(rates), percent(rates.back()), style.dim(util::count_of(rates.size(), "complete run")));
+                        : fmt::format("  {}  {}  {}\n", sparkline(rates), percent(rates.back()),
+                                      style.dim(util::count_of(rates.size(), "complete run")));
   for (const Trend::Point& point : std::span(trend.points).last(std::min(trend.points.size(), k_listed_runs))) {
-    text += run_line(*point.run, point.summary->tally, point.summary->lift ? " · lift " + signed_percent(*point.summary->lift) : "", style);
+    text += run_line(*point.run, point.summary->tally,
+                     point.summary->lift ? " · lift " + signed_percent(*point.summary->lift) : "", style);
   }
   if (trend.earlier_run.empty()) return text;
   const bool unchanged = trend.regressed.empty() && trend.fixed.empty();
-  text += fmt::format("  From {} to {}{}\n", plain(trend.earlier_run), plain(trend.later_run), unchanged ? ", no case changed its verdict." : ":");
-  if (!trend.regressed.empty()) text += fmt::format("    {} regressed: {}\n", style.mark(Verdict::fail), name_some(trend.regressed));
-  if (!trend.fixed.empty()) text += fmt::format("    {} fixed: {}\n", style.mark(Verdict::pass), name_some(trend.fixed));
+  text += fmt::format("  From {} to {}{}\n", plain(trend.earlier_run), plain(trend.later_run),
+                      unchanged ? ", no case changed its verdict." : ":");
+  if (!trend.regressed.empty())
+    text += fmt::format("    {} regressed: {}\n", style.mark(Verdict::fail), name_some(trend.regressed));
+  if (!trend.fixed.empty())
+    text += fmt::format("    {} fixed: {}\n", style.mark(Verdict::pass), name_some(trend.fixed));
   return text;
 }
 
@@ -70,7 +80,9 @@ std::string run_list(const std::vector<record::ListedRun>& runs, size_t limit, c
     if (!run.header.replay_of.empty()) remarks.emplace_back("replay");
     text += run_line(run.header, tally, remarks.empty() ? "" : " · " + util::join(remarks), style);
   }
-  return runs.size() <= limit ? text : text + style.dim(fmt::format("  {} older: raise --limit to see them", runs.size() - limit)) + "\n";
+  return runs.size() <= limit
+             ? text
+             : text + style.dim(fmt::format("  {} older: raise --limit to see them", runs.size() - limit)) + "\n";
 }
 
 }  // namespace datacharter::report

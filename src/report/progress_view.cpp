@@ -1,5 +1,7 @@
 #include "datacharter/report/progress_view.hpp"
+
 #include <fmt/core.h>
+
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::report {
@@ -21,7 +23,8 @@ std::string time_left(const record::Progress& progress) {
   if (progress.done == 0 || progress.done == progress.total) return "";
   // Trials in flight are half done on average.
   const double done = static_cast<double>(progress.done) + (static_cast<double>(progress.active.size()) / 2);
-  return fmt::format(" · about {} left", duration(std::max(1.0, progress.seconds * (static_cast<double>(progress.total) - done) / done)));
+  return fmt::format(" · about {} left",
+                     duration(std::max(1.0, progress.seconds * (static_cast<double>(progress.total) - done) / done)));
 }
 
 }  // namespace
@@ -29,7 +32,8 @@ std::string time_left(const record::Progress& progress) {
 void ProgressView::show(const record::Progress& progress) {
   if (!m_style.is_terminal()) return log(counts(progress), time_left(progress));
   std::string bar;
-  for (size_t cell = 0; cell < k_bar_cells; ++cell) bar += (cell + 1) * progress.total <= progress.done * k_bar_cells ? "█" : "░";
+  for (size_t cell = 0; cell < k_bar_cells; ++cell)
+    bar += (cell + 1) * progress.total <= progress.done * k_bar_cells ? "█" : "░";
   util::Strings lines = {fmt::format("{} {}{}", bar, counts(progress), time_left(progress))};
   for (const auto& active : progress.active) {
     if (lines.size() > k_active_shown) {

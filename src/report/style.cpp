@@ -1,9 +1,12 @@
 #include "datacharter/report/style.hpp"
+
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
 #include <array>
 #include <cmath>
+
 #include "datacharter/util/process.hpp"
 #include "datacharter/util/unicode.hpp"
 
@@ -12,7 +15,9 @@ namespace datacharter::report {
 namespace {
 
 // GitHub's runner obeys ##[command] anywhere in a line.
-std::string inert(std::string_view text) { return util::replace_all(text, "##[", "## ["); }
+std::string inert(std::string_view text) {
+  return util::replace_all(text, "##[", "## [");
+}
 
 }  // namespace
 
@@ -34,11 +39,14 @@ std::string Style::by_verdict(record::Verdict verdict, std::string_view text) co
   return paint(std::array{"32", "31", "33", "2"}.at(static_cast<size_t>(verdict)), text);
 }
 
-std::string Style::mark(record::Verdict verdict) const { return by_verdict(verdict, std::array{"✓", "✗", "!", "–"}.at(static_cast<size_t>(verdict))); }
+std::string Style::mark(record::Verdict verdict) const {
+  return by_verdict(verdict, std::array{"✓", "✗", "!", "–"}.at(static_cast<size_t>(verdict)));
+}
 
 std::string Style::quoted(std::string_view indent, std::string_view label, std::string_view text) const {
   std::string lines;
-  for (const auto& line : util::split(inert(util::printable(util::replace_all(util::trim(text), "\r\n", "\n"))), '\n')) {
+  for (const auto& line :
+       util::split(inert(util::printable(util::replace_all(util::trim(text), "\r\n", "\n"))), '\n')) {
     lines += fmt::format("{}{} {}\n", indent, dim(fmt::format("{:>8} │", lines.empty() ? label : "")), line);
   }
   return lines;
@@ -52,20 +60,26 @@ std::string percent(std::optional<double> fraction) {
   return fmt::format("{}%", std::lround(value));
 }
 
-std::string signed_percent(double fraction) { return (fraction < 0 ? "-" : "+") + percent(std::abs(fraction)); }
+std::string signed_percent(double fraction) {
+  return (fraction < 0 ? "-" : "+") + percent(std::abs(fraction));
+}
 
 std::string duration(double seconds) {
   if (seconds < 59.95) return fmt::format("{:.{}f} s", seconds, seconds < 1 ? 2 : 1);
   const long whole = std::lround(seconds);
-  return whole < 3600 ? fmt::format("{} min {} s", whole / 60, whole % 60) : fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+  return whole < 3600 ? fmt::format("{} min {} s", whole / 60, whole % 60)
+                      : fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
 }
 
-std::string plain(std::string_view text) { return inert(util::one_line(text, 1000)); }
+std::string plain(std::string_view text) {
+  return inert(util::one_line(text, 1000));
+}
 
 std::string describe_usage(const record::Usage& usage) {
   const std::string cached = usage.cached > 0 ? fmt::format(" ({} cached)", util::with_commas(usage.cached)) : "";
   const std::string cost = usage.cost ? fmt::format(" · cost {:.{}f}", *usage.cost, *usage.cost < 0.01 ? 6 : 4) : "";
-  return fmt::format("{} tokens in{}, {} out{}", util::with_commas(usage.input), cached, util::with_commas(usage.output), cost);
+  return fmt::format("{} tokens in{}, {} out{}", util::with_commas(usage.input), cached,
+                     util::with_commas(usage.output), cost);
 }
 
 std::string name_some(const util::Strings& names) {

@@ -1,5 +1,7 @@
 #include "datacharter/report/terminal.hpp"
+
 #include <fmt/core.h>
+
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::report {
@@ -16,7 +18,9 @@ constexpr size_t k_excerpt_bytes = 700;
 constexpr std::string_view k_indent = "      ";
 
 std::string shell_word(const std::string& word) {
-  const auto is_safe = [](unsigned char c) { return std::isalnum(c) != 0 || c >= 0x80 || util::has(std::string_view("_-./@"), c); };
+  const auto is_safe = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c >= 0x80 || util::has(std::string_view("_-./@"), c);
+  };
   return std::ranges::all_of(word, is_safe) ? word : "'" + util::replace_all(word, "'", R"('\'')") + "'";
 }
 
@@ -30,7 +34,8 @@ public:
     std::string text = fmt::format("{}  {}\n", m_style.bold("Suite " + plain(suite.planned->name)),
                                    m_style.dim(fmt::format("{} of {} passed", tally.passed, suite.cases.size())));
     size_t id_width = 0;
-    for (const CaseScore& one : suite.cases) id_width = std::max(id_width, std::min<size_t>(one.planned->id.size(), 48));
+    for (const CaseScore& one : suite.cases)
+      id_width = std::max(id_width, std::min<size_t>(one.planned->id.size(), 48));
     for (const CaseScore& one : suite.cases) {
       const bool uneventful = one.main().verdict == Verdict::pass && std::ranges::none_of(one.by_variant, has_error);
       if (one.main().unfinished || (uneventful && !m_verbose && suite.cases.size() > k_most_passes_listed)) continue;
@@ -51,9 +56,11 @@ private:
       remarks.push_back(m_style.dim(fmt::format("{} of {} samples", main.samples.passed, main.trials.size())));
     }
     for (size_t i = 1; i < one.by_variant.size() && main.verdict != Verdict::skipped; ++i) {
-      if (!one.by_variant[i].unfinished) remarks.push_back(m_style.dim(m_run.plan.variants[i].name + " ") + m_style.mark(one.by_variant[i].verdict));
+      if (!one.by_variant[i].unfinished)
+        remarks.push_back(m_style.dim(m_run.plan.variants[i].name + " ") + m_style.mark(one.by_variant[i].verdict));
     }
-    return fmt::format("  {} {:<{}}{}\n", m_style.mark(main.verdict), plain(one.planned->id), remarks.empty() ? 0 : id_width + 2, util::join(remarks, "  "));
+    return fmt::format("  {} {:<{}}{}\n", m_style.mark(main.verdict), plain(one.planned->id),
+                       remarks.empty() ? 0 : id_width + 2, util::join(remarks, "  "));
   }
 
   std::string explanation(const CaseScore& one, const std::string& suite) const {
@@ -71,8 +78,9 @@ private:
     }
     if (text.empty()) return text;
     const std::string name = m_run.plan.suites.size() == 1 ? one.planned->id : suite + "/" + one.planned->id;
-    const std::string command = fmt::format("datacharter runs show {}{} {}{}", m_workspace == "." ? "" : "-w " + shell_word(m_workspace) + " ",
-                                            m_run.header.id, name.starts_with('-') ? "-- " : "", shell_word(name));
+    const std::string command =
+        fmt::format("datacharter runs show {}{} {}{}", m_workspace == "." ? "" : "-w " + shell_word(m_workspace) + " ",
+                    m_run.header.id, name.starts_with('-') ? "-- " : "", shell_word(name));
     return fmt::format("{}{}{}{}\n", m_style.quoted(k_indent, "question", clip(one.planned->question)), text, k_indent,
                        m_style.dim(plain(fmt::format("{} · {}", one.planned->location, command))));
   }
@@ -83,9 +91,12 @@ private:
       text = fmt::format("{}{}\n", k_indent, m_style.dim(fmt::format("{}, sample {}:", trial.variant, trial.sample)));
     }
     const auto& queries = trial.transcript.queries;
-    for (size_t i = m_verbose ? 0 : queries.size() - std::min(queries.size(), k_queries_shown); i < queries.size(); ++i) {
-      text += m_style.quoted(k_indent, queries.size() == 1 ? "sql" : fmt::format("sql {}", i + 1), clip(queries[i].sql));
-      if (!queries[i].succeeded()) text += m_style.quoted(k_indent, "failed", clip(queries[i].error.substr(0, queries[i].error.find('\n'))));
+    for (size_t i = m_verbose ? 0 : queries.size() - std::min(queries.size(), k_queries_shown); i < queries.size();
+         ++i) {
+      text +=
+          m_style.quoted(k_indent, queries.size() == 1 ? "sql" : fmt::format("sql {}", i + 1), clip(queries[i].sql));
+      if (!queries[i].succeeded())
+        text += m_style.quoted(k_indent, "failed", clip(queries[i].error.substr(0, queries[i].error.find('\n'))));
     }
     if (!trial.transcript.answer.empty()) text += m_style.quoted(k_indent, "answer", clip(trial.transcript.answer));
     return text + check_lines(trial, m_style, k_indent, m_verbose);
@@ -105,12 +116,14 @@ std::string check_lines(const record::Trial& trial, const Style& style, std::str
   std::string text;
   for (const record::Check& check : trial.checks) {
     if (!all && check.verdict == Verdict::pass) continue;
-    text += fmt::format("{}{} {}: {}\n", indent, style.mark(check.verdict), style.by_verdict(check.verdict, check.type), plain(check.detail));
+    text += fmt::format("{}{} {}: {}\n", indent, style.mark(check.verdict), style.by_verdict(check.verdict, check.type),
+                        plain(check.detail));
   }
   return text;
 }
 
-std::string run_report(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail, const std::string& workspace) {
+std::string run_report(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail,
+                       const std::string& workspace) {
   std::string text;
   if (detail != Detail::quiet && (!run.trials.empty() || card.tally.skipped > 0)) {
     const CaseList list(run, style, detail, workspace);

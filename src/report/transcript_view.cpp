@@ -1,6 +1,8 @@
 #include "datacharter/report/transcript_view.hpp"
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+
 #include "datacharter/report/terminal.hpp"
 #include "datacharter/util/json.hpp"
 
@@ -12,28 +14,36 @@ constexpr std::string_view k_indent = "  ";
 
 std::string call_lines(const record::ToolCall& call, const Style& style) {
   const Json arguments = util::parse_json(call.arguments);
-  if (const std::string& sql = util::text_of(arguments, "sql"); call.name == "query" && !sql.empty()) return style.quoted(k_indent, "query", sql);
+  if (const std::string& sql = util::text_of(arguments, "sql"); call.name == "query" && !sql.empty())
+    return style.quoted(k_indent, "query", sql);
   return style.quoted(k_indent, "call", fmt::format("{} {}", call.name, call.arguments));
 }
 
 std::string turn_lines(const record::Turn& turn, const std::string& title, const Style& style) {
   const record::Reply& reply = turn.reply;
   const bool measured = reply.usage.input + reply.usage.output > 0;
-  std::string text = fmt::format("{}{}\n", k_indent, style.dim(measured ? fmt::format("{} · {} · {}", title, duration(reply.seconds), describe_usage(reply.usage)) : title));
+  std::string text = fmt::format(
+      "{}{}\n", k_indent,
+      style.dim(measured ? fmt::format("{} · {} · {}", title, duration(reply.seconds), describe_usage(reply.usage))
+                         : title));
   if (!util::trim(reply.reasoning).empty()) text += style.quoted(k_indent, "thinks", reply.reasoning);
   if (!util::trim(reply.text).empty()) text += style.quoted(k_indent, "says", reply.text);
   for (size_t i = 0; i < std::max(reply.calls.size(), turn.outputs.size()); ++i) {
     if (i < reply.calls.size()) text += call_lines(reply.calls[i], style);
-    if (i < turn.outputs.size()) text += style.quoted(k_indent, "gets", util::replace_all(turn.outputs[i], "],[", "],\n["));
+    if (i < turn.outputs.size())
+      text += style.quoted(k_indent, "gets", util::replace_all(turn.outputs[i], "],[", "],\n["));
   }
   return text;
 }
 
 }  // namespace
 
-std::string transcript_view(const record::Run& run, const record::Trial& trial, const std::string& question, const Style& style, bool with_prompt) {
-  std::string text = fmt::format("{} {}  {}\n", style.mark(trial.verdict), style.bold(plain(trial.suite + "/" + trial.case_id)),
-                                 style.dim(fmt::format("{} · sample {} · {}{}", trial.variant, trial.sample, name_of(trial.verdict), trial.reused ? " · reused" : "")));
+std::string transcript_view(const record::Run& run, const record::Trial& trial, const std::string& question,
+                            const Style& style, bool with_prompt) {
+  std::string text =
+      fmt::format("{} {}  {}\n", style.mark(trial.verdict), style.bold(plain(trial.suite + "/" + trial.case_id)),
+                  style.dim(fmt::format("{} · sample {} · {}{}", trial.variant, trial.sample, name_of(trial.verdict),
+                                        trial.reused ? " · reused" : "")));
   for (const auto& variant : run.plan.variants) {
     if (with_prompt && variant.name == trial.variant) text += style.quoted(k_indent, "system", variant.system_prompt);
   }

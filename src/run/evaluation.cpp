@@ -1,6 +1,8 @@
 #include "datacharter/run/evaluation.hpp"
+
 #include <future>
 #include <random>
+
 #include "datacharter/analysis/trends.hpp"
 #include "datacharter/grade/judge.hpp"
 #include "datacharter/model/recording.hpp"
@@ -14,7 +16,8 @@ using record::Status;
 namespace {
 
 std::string git_commit(const std::filesystem::path& root) {
-  return std::string(util::trim(util::output_of({"git", "-C", (root / ".").string(), "rev-parse", "--verify", "HEAD"}).value_or("")));
+  return std::string(
+      util::trim(util::output_of({"git", "-C", (root / ".").string(), "rev-parse", "--verify", "HEAD"}).value_or("")));
 }
 
 std::vector<record::Reply> replies_of(const std::vector<record::Turn>& turns) {
@@ -53,18 +56,24 @@ Evaluation::Evaluation(Request request, const Observer& observer)
 
   if (unfinished) {
     require_same_inputs(*unfinished, m_plan, fingerprint);
-    observer.notice(fmt::format("resuming run {}, which has {} stored.", unfinished->header.id, util::count_of(unfinished->trials.size(), "trial")));
+    observer.notice(fmt::format("resuming run {}, which has {} stored.", unfinished->header.id,
+                                util::count_of(unfinished->trials.size(), "trial")));
   }
   m_header = unfinished ? unfinished->header : new_header(fingerprint, commit.get());
   m_header.status = Status::running;
   m_header.stop_reason.clear();
 
   const bool reusable = m_models.endpoint && data.fingerprint_covers_all();
-  if (m_request.reuse && !reusable) observer.notice("nothing is reused: a view or a row filter reads the clock or other files, which may have changed.");
-  m_runner.emplace(TrialRunner{m_header.id, m_workspace.settings, m_models, data, *m_tools, *m_references, history(), m_request.reuse, reusable});
+  if (m_request.reuse && !reusable)
+    observer.notice(
+        "nothing is reused: a view or a row filter reads the clock or other files, which may have changed.");
+  m_runner.emplace(TrialRunner{m_header.id, m_workspace.settings, m_models, data, *m_tools, *m_references, history(),
+                               m_request.reuse, reusable});
 }
 
-store::History& Evaluation::history() { return m_history ? *m_history : m_history.emplace(m_request.root); }
+store::History& Evaluation::history() {
+  return m_history ? *m_history : m_history.emplace(m_request.root);
+}
 
 std::optional<record::Run> Evaluation::find_unfinished() {
   if (!m_request.resume) return std::nullopt;
@@ -84,13 +93,15 @@ std::optional<CaseSet> Evaluation::cases_from_history(const std::optional<record
     return cases;
   }
   if (!m_request.failed_only) return std::nullopt;
-  const auto failures = analysis::latest_failures(history().list(), [this](const std::string& id) { return history().load(id); });
+  const auto failures =
+      analysis::latest_failures(history().list(), [this](const std::string& id) { return history().load(id); });
   return CaseSet(failures.begin(), failures.end());
 }
 
 void Evaluation::apply_flags() {
   workspace::Settings& settings = m_workspace.settings;
-  if (const std::string model = util::environment("DATACHARTER_MODEL"); !util::trim(model).empty()) settings.model = util::trim(model);
+  if (const std::string model = util::environment("DATACHARTER_MODEL"); !util::trim(model).empty())
+    settings.model = util::trim(model);
   if (m_request.flags.contains("judge_model")) settings.judge = true;
   for (const auto& spec : workspace::setting_specs()) {
     const auto flag = m_request.flags.find(spec.key);
@@ -108,7 +119,8 @@ record::RunHeader Evaluation::new_header(const std::string& fingerprint, std::st
       .fingerprint = fingerprint,
       .commit = std::move(commit),
       .started = util::utc_now(),
-      .filtered = std::ranges::any_of(m_selection, [](const auto& one) { return one.cases.size() < one.suite->cases.size(); }),
+      .filtered =
+          std::ranges::any_of(m_selection, [](const auto& one) { return one.cases.size() < one.suite->cases.size(); }),
       .replay_of = m_models.replay_of,
   };
 }
@@ -165,13 +177,16 @@ void Evaluation::save_recording(const record::Run& run, const std::filesystem::p
   for (const auto& suite : run.plan.suites) {
     for (const auto& one : suite.cases) cases[{suite.name, one.id}] = &one;
   }
-  model::Recording recording({run.header.model, fmt::format("{}, asked on {}", run.header.model, run.header.started.substr(0, 10))});
+  model::Recording recording(
+      {run.header.model, fmt::format("{}, asked on {}", run.header.model, run.header.started.substr(0, 10))});
   history().each_whole_trial(run.header.id, "", [&](const record::Trial& trial) {
     const record::PlannedCase& one = *cases.at({trial.suite, trial.case_id});
-    const auto key = conversation_key(*std::ranges::find(run.plan.variants, trial.variant, &record::Variant::name), trial.suite, one, trial.sample);
+    const auto key = conversation_key(*std::ranges::find(run.plan.variants, trial.variant, &record::Variant::name),
+                                      trial.suite, one, trial.sample);
     // A server's fault must not come back as an answer, so such a trial stays missing.
     if (trial.transcript.ending != record::Ending::error) recording.add(key, replies_of(trial.transcript.turns));
-    recording.add(grade::judge_key(key, one.expected_answer, trial.transcript.answer), replies_of(trial.transcript.judge_turns));
+    recording.add(grade::judge_key(key, one.expected_answer, trial.transcript.answer),
+                  replies_of(trial.transcript.judge_turns));
   });
   recording.save(path);
 }

@@ -1,4 +1,5 @@
 #include "datacharter/run/models.hpp"
+
 #include "datacharter/model/http_model.hpp"
 #include "datacharter/model/ollama.hpp"
 #include "datacharter/model/recording.hpp"
@@ -10,8 +11,11 @@ namespace {
 
 constexpr size_t k_first_window = 32;
 constexpr size_t k_most_at_once = 256;
+constexpr int k_retries = 4;
 
-std::string setting_in_environment(const char* name) { return std::string(util::trim(util::environment(name))); }
+std::string setting_in_environment(const char* name) {
+  return std::string(util::trim(util::environment(name)));
+}
 
 net::Url address_of(const Request& request) {
   const char* variable = request.local ? "OLLAMA_HOST" : "OPENAI_BASE_URL";
@@ -55,7 +59,8 @@ Models choose_models(const Request& request, const workspace::Settings& settings
         .headers = request.headers,
         .first_window = jobs == 0 ? k_first_window : jobs,
         .most_at_once = jobs == 0 ? k_most_at_once : jobs,
-        .retries = settings.retries,
+        .retries = settings.retries.value_or(k_retries),
+        .spare_retries = settings.retries ? 0 : k_retries,
         .stream = settings.stream,
     });
     const char* usual = request.local ? "qwen3:8b" : "gpt-4o-mini";
@@ -65,19 +70,26 @@ Models choose_models(const Request& request, const workspace::Settings& settings
   return models;
 }
 
-void connect(Models& models, const Request& request, const workspace::Settings& settings, size_t prompt_bytes, const Observer& observer) {
+void connect(Models& models, const Request& request, const workspace::Settings& settings, size_t prompt_bytes,
+             const Observer& observer) {
   if (!models.endpoint) return;
   model::Endpoint& endpoint = *models.endpoint;
   const auto open = [&](const std::string& name, bool is_agent) -> std::shared_ptr<model::Model> {
     auto parameters = settings.params;
     // The judge takes none of the agent's, except that another context size would make Ollama reload the model.
-    if (!is_agent) std::erase_if(parameters, [&](const auto& entry) { return !request.local || entry.first != "num_ctx"; });
+    if (!is_agent)
+      std::erase_if(parameters, [&](const auto& entry) { return !request.local || entry.first != "num_ctx"; });
     if (!request.local) return model::openai_model(endpoint, name, parameters, price_of(settings, name));
-    const auto may_pull = [&](const std::string& missing) { return observer.confirm(fmt::format("Ollama does not have {}. Download it?", missing)); };
-    return model::ollama_model(endpoint, {name, parameters, is_agent, settings.context_size, prompt_bytes, may_pull, observer.status});
+    const auto may_pull = [&](const std::string& missing) {
+      return observer.confirm(fmt::format("Ollama does not have {}. Download it?", missing));
+    };
+    return model::ollama_model(
+        endpoint, {name, parameters, is_agent, settings.context_size, prompt_bytes, may_pull, observer.status});
   };
   if (!request.local && util::contains(endpoint.options().base.shown(), ":11434")) {
-    observer.notice("Ollama's /v1 drops the start of a long prompt without a word. Use --local, or start Ollama with a large OLLAMA_CONTEXT_LENGTH.");
+    observer.notice(
+        "Ollama's /v1 drops the start of a long prompt without a word. Use --local, or start Ollama with a large "
+        "OLLAMA_CONTEXT_LENGTH.");
   }
   if (settings.judge) models.judge = open(models.judge_name, false);
   models.agent = open(models.agent_name, true);

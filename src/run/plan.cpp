@@ -1,7 +1,8 @@
 #include "datacharter/run/plan.hpp"
+
 #include "datacharter/agent/prompt.hpp"
-#include "datacharter/util/hash.hpp"
 #include "datacharter/data/duck.hpp"
+#include "datacharter/util/hash.hpp"
 
 namespace datacharter::run {
 
@@ -10,9 +11,12 @@ namespace {
 std::string what_changed(const record::Run& stored, const record::Plan& plan, const std::string& fingerprint) {
   const record::Plan& was = stored.plan;
   if (stored.header.fingerprint != fingerprint) return "the data";
-  const auto refs = [](const record::Plan& of) { return util::map(of.suites, [](const auto& suite) { return suite.ref + std::to_string(suite.cases.size()); }); };
+  const auto refs = [](const record::Plan& of) {
+    return util::map(of.suites, [](const auto& suite) { return suite.ref + std::to_string(suite.cases.size()); });
+  };
   if (refs(was) != refs(plan)) return "a suite";
-  if (was.samples != plan.samples || was.variants.size() != plan.variants.size()) return "--samples or --compare-guides";
+  if (was.samples != plan.samples || was.variants.size() != plan.variants.size())
+    return "--samples or --compare-guides";
   if (was.judge_model != plan.judge_model) return "the judge";
   if (was.variants[0].system_prompt != plan.variants[0].system_prompt) return "a guide or the charter";
   const auto inputs = [](const record::Plan& of) { return util::map(of.variants, &record::Variant::inputs); };
@@ -21,22 +25,26 @@ std::string what_changed(const record::Run& stored, const record::Plan& plan, co
 
 }  // namespace
 
-record::Plan make_plan(const workspace::Workspace& workspace, const std::vector<SelectedSuite>& selection, const data::GovernedData& data, const Models& models) {
+record::Plan make_plan(const workspace::Workspace& workspace, const std::vector<SelectedSuite>& selection,
+                       const data::GovernedData& data, const Models& models) {
   const workspace::Settings& settings = workspace.settings;
-  record::Plan plan{.samples = settings.samples, .threshold = settings.threshold, .judge_model = models.judge_name,
+  record::Plan plan{.samples = settings.samples,
+                    .threshold = settings.threshold,
+                    .judge_model = models.judge_name,
                     .tables = util::map(data.catalog().relations(), &data::Relation::name)};
   for (const auto& [suite, cases] : selection) {
     record::PlannedSuite& planned = plan.suites.emplace_back(record::PlannedSuite{suite->name, suite->ref});
     for (const workspace::Case* one : cases) {
-      planned.cases.push_back({one->id, one->question, fmt::format("{}:{}", one->where.file, one->where.line), one->expected_answer,
-                               one->expect.empty() && !settings.judge});
+      planned.cases.push_back({one->id, one->question, fmt::format("{}:{}", one->where.file, one->where.line),
+                               one->expected_answer, one->expect.empty() && !settings.judge});
     }
   }
   plan.variants.push_back({"guides", models.agent_name});
   for (const auto& guide : workspace.guides) plan.variants[0].guides.push_back({guide.name, guide.text});
   if (settings.compare_guides) {
     if (workspace.guides.empty()) {
-      throw Error("--compare-guides needs a guide, or any lift would be noise. Write one as {}.", (workspace.root / "guides/NAME.md").string());
+      throw Error("--compare-guides needs a guide, or any lift would be noise. Write one as {}.",
+                  (workspace.root / "guides/NAME.md").string());
     }
     plan.variants.push_back({"no-guides", models.agent_name});
     plan.contrasts.push_back({"guides", plan.variants[0].name, plan.variants[1].name});
@@ -45,11 +53,17 @@ record::Plan make_plan(const workspace::Workspace& workspace, const std::vector<
   return plan;
 }
 
-void hash_inputs(record::Plan& plan, const workspace::Workspace& workspace, const agent::Tools& tools, const Models& models, const std::string& fingerprint) {
+void hash_inputs(record::Plan& plan, const workspace::Workspace& workspace, const agent::Tools& tools,
+                 const Models& models, const std::string& fingerprint) {
   const std::string identity = models.agent->identity();
   if (identity.empty()) return;
-  util::Strings parts = {"", identity, tools.definitions(), workspace.charter.rules_hash, fingerprint,
-                         fmt::format("{} {}", workspace.settings.max_turns, workspace.settings.query_timeout), data::engine_version()};
+  util::Strings parts = {"",
+                         identity,
+                         tools.definitions(),
+                         workspace.charter.rules_hash,
+                         fingerprint,
+                         fmt::format("{} {}", workspace.settings.max_turns, workspace.settings.query_timeout),
+                         data::engine_version()};
   // A path can hold ${NAME}, and a partition's folder is data too.
   for (const auto& source : workspace.charter.sources) parts.push_back(source.path);
   for (auto& variant : plan.variants) {
@@ -76,12 +90,16 @@ void inherit_flags(Request& request, const Flags& stored) {
 void require_same_inputs(const record::Run& stored, const record::Plan& plan, const std::string& fingerprint) {
   const std::string changed = what_changed(stored, plan, fingerprint);
   if (changed.empty()) return;
-  throw Error("cannot resume run {}: {} changed since. Undo that, or start a new run with --reuse, which keeps the trials that still hold.",
-              stored.header.id, changed);
+  throw Error(
+      "cannot resume run {}: {} changed since. Undo that, or start a new run with --reuse, which keeps the trials that "
+      "still hold.",
+      stored.header.id, changed);
 }
 
-model::ConversationKey conversation_key(const record::Variant& variant, const std::string& suite, const record::PlannedCase& one, int sample) {
-  return {one.question, util::hash(util::map(variant.guides, &record::Variant::Guide::text)), sample, suite + "/" + one.id};
+model::ConversationKey conversation_key(const record::Variant& variant, const std::string& suite,
+                                        const record::PlannedCase& one, int sample) {
+  return {one.question, util::hash(util::map(variant.guides, &record::Variant::Guide::text)), sample,
+          suite + "/" + one.id};
 }
 
 }  // namespace datacharter::run

@@ -1,4 +1,5 @@
 #include "datacharter/run/scheduler.hpp"
+
 #include "datacharter/analysis/scorecard.hpp"
 #include "datacharter/util/cancel.hpp"
 
@@ -14,13 +15,15 @@ constexpr double k_grace_seconds = 0.4;
 
 }  // namespace
 
-Scheduler::Scheduler(std::vector<Series> series, const TrialRunner& runner) : m_series(std::move(series)), m_runner(runner), m_budget(runner.settings) {
+Scheduler::Scheduler(std::vector<Series> series, const TrialRunner& runner)
+    : m_series(std::move(series)), m_runner(runner), m_budget(runner.settings) {
   for (Series& one : m_series) release(one);
 }
 
 void Scheduler::release(Series& series) {
   const workspace::Settings& settings = m_runner.settings;
-  const size_t wanted = settings.stop_early ? analysis::samples_to_decide(series.settled, settings.samples) : settings.samples;
+  const size_t wanted =
+      settings.stop_early ? analysis::samples_to_decide(series.settled, settings.samples) : settings.samples;
   for (; series.under_way < wanted && !series.waiting.empty(); ++series.under_way) {
     m_ready.push_back({&series, series.waiting.front()});
     series.waiting.erase(series.waiting.begin());
@@ -28,11 +31,14 @@ void Scheduler::release(Series& series) {
 }
 
 size_t Scheduler::most_in_flight() const {
-  if (const auto& endpoint = m_runner.models.endpoint) return std::min(endpoint->pacer().trials_wanted(), m_budget.affordable());
+  if (const auto& endpoint = m_runner.models.endpoint)
+    return std::min(endpoint->pacer().trials_wanted(), m_budget.affordable());
   return m_runner.settings.jobs > 0 ? m_runner.settings.jobs : std::thread::hardware_concurrency() + 1;
 }
 
-bool Scheduler::can_start() const { return !m_ready.empty() && m_stop_reason.empty() && !util::cancelled() && m_active.size() < most_in_flight(); }
+bool Scheduler::can_start() const {
+  return !m_ready.empty() && m_stop_reason.empty() && !util::cancelled() && m_active.size() < most_in_flight();
+}
 
 std::string Scheduler::run(const Observer& observer) {
   const auto started = util::Clock::now();
@@ -45,14 +51,19 @@ std::string Scheduler::run(const Observer& observer) {
     if (util::seconds_since(last_live) > k_grace_seconds) break;
     const bool room = can_start();
     // One at a time, since many servers drop connections that arrive in a burst.
-    if (room && m_workers.size() == m_active.size()) m_workers.emplace_back([this](const std::stop_token& stop) { work(stop); });
+    if (room && m_workers.size() == m_active.size())
+      m_workers.emplace_back([this](const std::stop_token& stop) { work(stop); });
     if (room) m_job_ready.notify_one();
     m_idle.wait_for(lock, room ? 250us : 5000us);
 
     if (util::seconds_since(shown) < k_progress_seconds) continue;
     shown = util::Clock::now();
     const size_t done = m_done.graded() + m_done.errors;
-    const record::Progress progress{done, done + m_active.size() + m_ready.size(), m_done.failed, m_done.errors, util::seconds_since(started),
+    const record::Progress progress{done,
+                                    done + m_active.size() + m_ready.size(),
+                                    m_done.failed,
+                                    m_done.errors,
+                                    util::seconds_since(started),
                                     {m_active.begin(), m_active.end()}};
     lock.unlock();
     observer.progress(progress);
@@ -91,7 +102,8 @@ void Scheduler::perform(const Job& job, std::unique_lock<std::mutex>& lock) {
 
   lock.unlock();
   try {
-    const record::Trial trial = m_runner.run(assignment, job.sample, earlier == job.series->errored.end() ? nullptr : &earlier->second, report);
+    const record::Trial trial =
+        m_runner.run(assignment, job.sample, earlier == job.series->errored.end() ? nullptr : &earlier->second, report);
     lock.lock();
     settle(*job.series, trial);
   } catch (const std::exception& error) {
@@ -112,10 +124,12 @@ void Scheduler::settle(Series& series, const record::Trial& trial) {
   m_budget.add(trial);
   m_errors_in_a_row = trial.transcript.ending == record::Ending::error ? m_errors_in_a_row + 1 : 0;
   if (m_ready.empty()) return;
-  m_stop_reason = m_errors_in_a_row < k_errors_that_mean_an_outage
-                      ? m_budget.exhausted()
-                      : fmt::format("the endpoint failed {} trials in a row. Continue with --resume once it works. The last fault: {}",
-                                    m_errors_in_a_row, trial.transcript.problem);
+  m_stop_reason =
+      m_errors_in_a_row < k_errors_that_mean_an_outage
+          ? m_budget.exhausted()
+          : fmt::format(
+                "the endpoint failed {} trials in a row. Continue with --resume once it works. The last fault: {}",
+                m_errors_in_a_row, trial.transcript.problem);
 }
 
 }  // namespace datacharter::run

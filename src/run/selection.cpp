@@ -1,4 +1,5 @@
 #include "datacharter/run/selection.hpp"
+
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::run {
@@ -7,7 +8,8 @@ namespace {
 
 void require_known(std::string_view kind, const util::Strings& wanted, const std::set<std::string>& known) {
   for (const auto& name : wanted) {
-    if (!known.contains(name)) throw Error("there is no {} '{}'. {}", kind, name, util::suggest(name, {known.begin(), known.end()}));
+    if (!known.contains(name))
+      throw Error("there is no {} '{}'. {}", kind, name, util::suggest(name, {known.begin(), known.end()}));
   }
 }
 
@@ -31,21 +33,26 @@ void check_filters(const workspace::Workspace& workspace, const Request& request
 
 }  // namespace
 
-std::vector<SelectedSuite> select_cases(const workspace::Workspace& workspace, const Request& request, const std::optional<CaseSet>& only) {
-  if (workspace.suites.empty()) throw Error("{}: there are no suites. Add a .yaml file of cases there.", (workspace.root / "evals").string());
+std::vector<SelectedSuite> select_cases(const workspace::Workspace& workspace, const Request& request,
+                                        const std::optional<CaseSet>& only) {
+  if (workspace.suites.empty())
+    throw Error("{}: there are no suites. Add a .yaml file of cases there.", (workspace.root / "evals").string());
   check_filters(workspace, request);
   std::vector<SelectedSuite> selection;
   for (const auto& suite : workspace.suites) {
     if (!request.suites.empty() && !util::has(request.suites, suite.name)) continue;
     SelectedSuite selected{&suite};
     for (const auto& one : suite.cases) {
-      const bool named = request.cases.empty() || util::has(request.cases, one.id) || util::has(request.cases, suite.name + "/" + one.id);
+      const bool named = request.cases.empty() || util::has(request.cases, one.id) ||
+                         util::has(request.cases, suite.name + "/" + one.id);
       const bool tagged = request.tags.empty() || std::ranges::find_first_of(one.tags, request.tags) != one.tags.end();
       if (named && tagged && (!only || only->contains({suite.name, one.id}))) selected.cases.push_back(&one);
     }
     if (!selected.cases.empty()) selection.push_back(std::move(selected));
   }
-  if (selection.empty()) throw Error(request.failed_only ? "no case failed last time, so --failed has nothing to run." : "no case meets all of the filters.");
+  if (selection.empty())
+    throw Error(request.failed_only ? "no case failed last time, so --failed has nothing to run."
+                                    : "no case meets all of the filters.");
   return selection;
 }
 

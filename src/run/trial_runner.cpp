@@ -1,4 +1,5 @@
 #include "datacharter/run/trial_runner.hpp"
+
 #include "datacharter/agent/builtin_agent.hpp"
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/grade/checks.hpp"
@@ -14,7 +15,8 @@ using record::Verdict;
 namespace {
 
 bool is_repeatable(const record::Transcript& transcript) {
-  return transcript.ending != Ending::error && std::ranges::none_of(transcript.queries, data::may_vary, &record::Query::sql);
+  return transcript.ending != Ending::error &&
+         std::ranges::none_of(transcript.queries, data::may_vary, &record::Query::sql);
 }
 
 /// False when a query that once succeeded no longer does.
@@ -29,23 +31,28 @@ bool restore_results(record::Transcript& transcript, data::GovernedData& data) {
 
 }  // namespace
 
-std::optional<record::Trial> TrialRunner::recall(const Assignment& assignment, const std::string& inputs, const record::Trial* earlier) const {
+std::optional<record::Trial> TrialRunner::recall(const Assignment& assignment, const std::string& inputs,
+                                                 const record::Trial* earlier) const {
   std::optional<record::Trial> stored;
   if (earlier && earlier->transcript.ending != Ending::error) {
     stored = *earlier;
   } else if (reuse && reusable && (stored = history.find_reusable(inputs, run_id))) {
     stored->reused = true;
   }
-  if (stored && grade::needs_results(*assignment.source) && !restore_results(stored->transcript, data)) return std::nullopt;
+  if (stored && grade::needs_results(*assignment.source) && !restore_results(stored->transcript, data))
+    return std::nullopt;
   return stored;
 }
 
-void TrialRunner::judge(record::Trial& trial, const Assignment& assignment, const model::ConversationKey& key, model::Patience& patience) const {
+void TrialRunner::judge(record::Trial& trial, const Assignment& assignment, const model::ConversationKey& key,
+                        model::Patience& patience) const {
   patience.seconds_left = settings.timeout;
-  trial.checks.push_back(grade::judge(*models.judge, key, assignment.source->expected_answer, trial.transcript, patience, trial.usage));
+  trial.checks.push_back(
+      grade::judge(*models.judge, key, assignment.source->expected_answer, trial.transcript, patience, trial.usage));
 }
 
-record::Trial TrialRunner::run(const Assignment& assignment, int sample, const record::Trial* earlier, const std::function<void(std::string)>& report) const {
+record::Trial TrialRunner::run(const Assignment& assignment, int sample, const record::Trial* earlier,
+                               const std::function<void(std::string)>& report) const {
   const record::Variant& variant = *assignment.variant;
   const model::ConversationKey key = conversation_key(variant, assignment.suite->name, *assignment.planned, sample);
   const std::string inputs = util::hash({variant.inputs, key.question, std::to_string(sample)});

@@ -1,5 +1,7 @@
 #include "datacharter/stats/proportions.hpp"
+
 #include <boost/math/distributions/binomial.hpp>
+
 #include <algorithm>
 #include <cmath>
 

@@ -1,5 +1,7 @@
 #include "datacharter/store/history.hpp"
+
 #include <nlohmann/json.hpp>
+
 #include "datacharter/record/json.hpp"
 #include "datacharter/store/migrations.hpp"
 #include "datacharter/util/error.hpp"
@@ -26,24 +28,32 @@ Record History::decode(std::string_view text) const {
   }
 }
 
-History::History(const fs::path& workspace_root) : m_database(fs::absolute(workspace::create_state_folder(workspace_root) / k_file)) {
+History::History(const fs::path& workspace_root)
+    : m_database(fs::absolute(workspace::create_state_folder(workspace_root) / k_file)) {
   migrate(m_database);
   mark_dead_runs();
 }
 
-bool History::exists(const fs::path& workspace_root) { return fs::exists(workspace::state_folder(workspace_root) / k_file); }
+bool History::exists(const fs::path& workspace_root) {
+  return fs::exists(workspace::state_folder(workspace_root) / k_file);
+}
 
 // Hashed, because the id comes from a file that may be someone else's.
-fs::path History::lease_file(const std::string& run) const { return m_database.path().parent_path() / fmt::format("run-{}.lease", util::hash({run}).substr(0, 16)); }
+fs::path History::lease_file(const std::string& run) const {
+  return m_database.path().parent_path() / fmt::format("run-{}.lease", util::hash({run}).substr(0, 16));
+}
 
 void History::mark_dead_runs() {
   util::Strings running;
-  m_database.run("SELECT id FROM runs WHERE status = 'running'", {}, [&](const Row& row) { running.emplace_back(row.text(0)); });
+  m_database.run("SELECT id FROM runs WHERE status = 'running'", {},
+                 [&](const Row& row) { running.emplace_back(row.text(0)); });
   for (const auto& run : running) {
     const auto lease = util::FileLock::try_acquire(lease_file(run));
     if (!lease) continue;
-    m_database.run("UPDATE runs SET status = 'interrupted', header = json_set(header, '$.status', 'interrupted') "
-                   "WHERE id = ? AND status = 'running'", {run});
+    m_database.run(
+        "UPDATE runs SET status = 'interrupted', header = json_set(header, '$.status', 'interrupted') "
+        "WHERE id = ? AND status = 'running'",
+        {run});
     fs::remove(lease_file(run));
   }
 }
@@ -58,9 +68,10 @@ void History::check_sound() {
 }
 
 void History::store_header(const record::RunHeader& header, const std::vector<record::SuiteSummary>& summaries) {
-  m_database.run("INSERT INTO runs (id, status, header, summaries) VALUES (?1, ?2, ?3, ?4) "
-                 "ON CONFLICT (id) DO UPDATE SET status = ?2, header = ?3, summaries = ?4",
-                 {header.id, name_of(header.status), util::dump(header), util::dump(summaries)});
+  m_database.run(
+      "INSERT INTO runs (id, status, header, summaries) VALUES (?1, ?2, ?3, ?4) "
+      "ON CONFLICT (id) DO UPDATE SET status = ?2, header = ?3, summaries = ?4",
+      {header.id, name_of(header.status), util::dump(header), util::dump(summaries)});
 }
 
 void History::begin(const record::RunHeader& header, const record::Plan& plan) {
@@ -68,7 +79,8 @@ void History::begin(const record::RunHeader& header, const record::Plan& plan) {
   check_sound();
   const auto lease = util::FileLock::try_acquire(lease_file(header.id));
   m_database.transaction([&] {
-    if (!lease || m_database.integer("SELECT status IN ('running', 'complete') FROM runs WHERE id = ?", {header.id}) != 0) {
+    if (!lease ||
+        m_database.integer("SELECT status IN ('running', 'complete') FROM runs WHERE id = ?", {header.id}) != 0) {
       throw Error("another process has taken up run {}.", header.id);
     }
     store_header(header, {});
@@ -84,7 +96,8 @@ void History::add(const std::string& run, const record::Trial& trial) {
   const std::scoped_lock lock(m_mutex);
   m_database.transaction([&] {
     const int64_t number = m_database.integer(
-        "INSERT INTO trials (run, suite, case_id, variant, sample, inputs, trial) SELECT number, ?2, ?3, ?4, ?5, ?6, ?7 FROM runs WHERE id = ?1 "
+        "INSERT INTO trials (run, suite, case_id, variant, sample, inputs, trial) SELECT number, ?2, ?3, ?4, ?5, ?6, "
+        "?7 FROM runs WHERE id = ?1 "
         "ON CONFLICT DO UPDATE SET inputs = ?6, trial = ?7 RETURNING number",
         {run, trial.suite, trial.case_id, trial.variant, trial.sample, trial.inputs, summary});
     m_database.run("REPLACE INTO transcripts VALUES (?, ?, ?)", {number, turns, judge_turns});
@@ -113,7 +126,8 @@ std::string History::resolve(const std::string& name) {
   m_database.run("SELECT id FROM runs WHERE ?1 = 'last' OR instr(id, ?1) = 1 ORDER BY number DESC LIMIT 5", {name},
                  [&](const Row& row) { ids.emplace_back(row.text(0)); });
   if (ids.empty()) throw Error("there is no run '{}'. `datacharter runs list` shows them.", name);
-  if (ids.size() > 1 && name != "last") throw Error("'{}' starts several runs' ids: {}. Give more of it.", name, util::join(ids));
+  if (ids.size() > 1 && name != "last")
+    throw Error("'{}' starts several runs' ids: {}. Give more of it.", name, util::join(ids));
   return ids[0];
 }
 
@@ -125,15 +139,19 @@ record::Run History::load(const std::string& run) {
     loaded.plan = decode<record::Plan>(row.text(1));
   });
   if (loaded.plan.variants.empty()) m_database.fail_as_damaged("a run has no plan");
-  m_database.run("SELECT trial FROM trials WHERE run = (SELECT number FROM runs WHERE id = ?) ORDER BY suite, case_id, variant, sample", {run},
-                 [&](const Row& row) { loaded.trials.push_back(decode<record::Trial>(row.text(0))); });
+  m_database.run(
+      "SELECT trial FROM trials WHERE run = (SELECT number FROM runs WHERE id = ?) ORDER BY suite, case_id, variant, "
+      "sample",
+      {run}, [&](const Row& row) { loaded.trials.push_back(decode<record::Trial>(row.text(0))); });
   return loaded;
 }
 
 void History::select_whole_trials(const std::string& condition, const std::vector<Database::Value>& parameters,
                                   const std::function<void(record::Trial)>& take) {
   const std::scoped_lock lock(m_mutex);
-  const std::string sql = "SELECT t.trial, turns, judge_turns FROM trials t JOIN runs r ON r.number = t.run JOIN transcripts ON transcripts.trial = t.number WHERE ";
+  const std::string sql =
+      "SELECT t.trial, turns, judge_turns FROM trials t JOIN runs r ON r.number = t.run JOIN transcripts ON "
+      "transcripts.trial = t.number WHERE ";
   m_database.run(sql + condition, parameters, [&](const Row& row) {
     auto trial = decode<record::Trial>(row.text(0));
     trial.transcript.turns = decode<std::vector<record::Turn>>(row.text(1));
@@ -142,13 +160,16 @@ void History::select_whole_trials(const std::string& condition, const std::vecto
   });
 }
 
-void History::each_whole_trial(const std::string& run, const std::string& case_id, const std::function<void(record::Trial)>& take) {
-  select_whole_trials("r.id = ?1 AND ?2 IN ('', case_id) ORDER BY suite, case_id, variant, sample", {run, case_id}, take);
+void History::each_whole_trial(const std::string& run, const std::string& case_id,
+                               const std::function<void(record::Trial)>& take) {
+  select_whole_trials("r.id = ?1 AND ?2 IN ('', case_id) ORDER BY suite, case_id, variant, sample", {run, case_id},
+                      take);
 }
 
 std::optional<record::Trial> History::find_reusable(const std::string& inputs, const std::string& except_run) {
   std::optional<record::Trial> found;
-  select_whole_trials("inputs = ? AND r.id <> ? ORDER BY t.number DESC LIMIT 1", {inputs, except_run}, [&](record::Trial trial) { found = std::move(trial); });
+  select_whole_trials("inputs = ? AND r.id <> ? ORDER BY t.number DESC LIMIT 1", {inputs, except_run},
+                      [&](record::Trial trial) { found = std::move(trial); });
   return found;
 }
 

@@ -1,5 +1,7 @@
 #include "datacharter/store/migrations.hpp"
+
 #include <array>
+
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/file_lock.hpp"
 
@@ -46,15 +48,18 @@ void migrate(Database& database) {
   const int64_t version = database.integer("PRAGMA user_version");
   const bool is_new = database.integer("SELECT count(*) FROM sqlite_master") == 0;
   if (!is_new && database.integer("PRAGMA application_id") != k_application_id) {
-    throw Error("{} is not a history that this datacharter wrote. It was left as it is: move it away to start one.", file);
+    throw Error("{} is not a history that this datacharter wrote. It was left as it is: move it away to start one.",
+                file);
   }
-  if (version > k_latest) throw Error("{} was written by a newer datacharter. It was left as it is: upgrade to open it.", file);
+  if (version > k_latest)
+    throw Error("{} was written by a newer datacharter. It was left as it is: upgrade to open it.", file);
 
   // With the log, a commit survives the process being killed without waiting for the disk.
   database.execute_script("PRAGMA synchronous = NORMAL; PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON");
   for (int64_t applied = version; applied < k_latest; ++applied) {
     database.transaction([&] {
-      database.execute_script(fmt::format("{} PRAGMA user_version = {}; PRAGMA application_id = {}", k_migrations.at(applied), applied + 1, k_application_id));
+      database.execute_script(fmt::format("{} PRAGMA user_version = {}; PRAGMA application_id = {}",
+                                          k_migrations.at(applied), applied + 1, k_application_id));
     });
   }
 }

@@ -1,10 +1,14 @@
 #include "datacharter/store/sqlite.hpp"
+
 #include <sqlite3.h>
+
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::store {
 
-int64_t Database::Row::integer(int column) const { return sqlite3_column_int64(m_statement, column); }
+int64_t Database::Row::integer(int column) const {
+  return sqlite3_column_int64(m_statement, column);
+}
 
 std::string_view Database::Row::text(int column) const {
   const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(m_statement, column));
@@ -21,7 +25,8 @@ Database::Database(std::filesystem::path path) : m_path(std::move(path)) {
 }
 
 void Database::fail_as_damaged(std::string_view detail) const {
-  throw Error("{} is damaged ({}). It was left as it is: restore it, or move it away to start a new history.", m_path.string(), detail);
+  throw Error("{} is damaged ({}). It was left as it is: restore it, or move it away to start a new history.",
+              m_path.string(), detail);
 }
 
 void Database::check(int result) const {
@@ -29,14 +34,18 @@ void Database::check(int result) const {
   const char* detail = sqlite3_errmsg(m_connection.get());
   if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB) fail_as_damaged(detail);
   if (result == SQLITE_FULL || result == SQLITE_IOERR) {
-    throw Error("cannot write {}: {}. Free some disk space, then continue with --resume. What was stored is safe.", m_path.string(), detail);
+    throw Error("cannot write {}: {}. Free some disk space, then continue with --resume. What was stored is safe.",
+                m_path.string(), detail);
   }
   throw Error("cannot use {}: {}", m_path.string(), detail);
 }
 
-void Database::execute_script(const std::string& sql) { check(sqlite3_exec(m_connection.get(), sql.c_str(), nullptr, nullptr, nullptr)); }
+void Database::execute_script(const std::string& sql) {
+  check(sqlite3_exec(m_connection.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
 
-void Database::run(const std::string& sql, const std::vector<Value>& parameters, const std::function<void(const Row&)>& take) {
+void Database::run(const std::string& sql, const std::vector<Value>& parameters,
+                   const std::function<void(const Row&)>& take) {
   std::shared_ptr<sqlite3_stmt>& kept = m_statements[sql];
   if (!kept) {
     sqlite3_stmt* prepared = nullptr;
@@ -47,7 +56,8 @@ void Database::run(const std::string& sql, const std::vector<Value>& parameters,
   int index = 0;
   for (const Value& parameter : parameters) {
     if (const auto* text = std::get_if<std::string_view>(&parameter)) {
-      check(sqlite3_bind_text64(statement.get(), ++index, text->empty() ? "" : text->data(), text->size(), nullptr, SQLITE_UTF8));
+      check(sqlite3_bind_text64(statement.get(), ++index, text->empty() ? "" : text->data(), text->size(), nullptr,
+                                SQLITE_UTF8));
     } else {
       check(sqlite3_bind_int64(statement.get(), ++index, std::get<int64_t>(parameter)));
     }

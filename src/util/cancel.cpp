@@ -1,8 +1,10 @@
 #include "datacharter/util/cancel.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <thread>
+
 #include "datacharter/util/clock.hpp"
 
 namespace datacharter::util {
@@ -20,7 +22,7 @@ void on_signal(int /*number*/) {
 }  // namespace
 
 void cancel_on_signals() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = on_signal;
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
@@ -28,11 +30,17 @@ void cancel_on_signals() {
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
 }
 
-void cancel() { g_cancelled = true; }
+void cancel() {
+  g_cancelled = true;
+}
 
-bool cancelled() { return g_cancelled; }
+bool cancelled() {
+  return g_cancelled;
+}
 
-bool cancelled_by_signal() { return g_signalled; }
+bool cancelled_by_signal() {
+  return g_signalled;
+}
 
 void throw_if_cancelled() {
   if (g_cancelled) throw Cancelled();

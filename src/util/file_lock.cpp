@@ -1,9 +1,12 @@
 #include "datacharter/util/file_lock.hpp"
+
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
+
 #include <cerrno>
 #include <system_error>
+
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::util {
@@ -19,7 +22,8 @@ FileLock::FileLock(const std::filesystem::path& path) {
 
 FileLock FileLock::acquire(const std::filesystem::path& path) {
   FileLock lock(path);
-  if (flock(*lock.m_descriptor, LOCK_EX) != 0) throw Error("cannot lock {}: {}", path.string(), std::generic_category().message(errno));
+  if (flock(*lock.m_descriptor, LOCK_EX) != 0)
+    throw Error("cannot lock {}: {}", path.string(), std::generic_category().message(errno));
   return lock;
 }
 

@@ -1,11 +1,14 @@
 #include "datacharter/util/files.hpp"
+
 #include <sys/stat.h>
 #include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
 #include <iterator>
 #include <system_error>
+
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/text.hpp"
 #include "datacharter/util/unicode.hpp"
@@ -16,7 +19,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::string system_reason() { return std::generic_category().message(errno); }
+std::string system_reason() {
+  return std::generic_category().message(errno);
+}
 
 bool write_in_place(const fs::path& path, std::string_view content) {
   std::ofstream file(path, std::ios::binary);
@@ -64,11 +69,12 @@ void prepare_to_write(const fs::path& path) {
   if (error) throw Error("cannot write {}: {}", path.string(), error.message());
   if (fs::is_directory(path)) throw Error("cannot write {}: it is a folder. Name a file.", path.string());
   const bool special = fs::exists(path) && !fs::is_regular_file(path);
-  if (access((special ? path : folder).c_str(), W_OK) != 0) throw Error("cannot write {}: {}", path.string(), system_reason());
+  if (access((special ? path : folder).c_str(), W_OK) != 0)
+    throw Error("cannot write {}: {}", path.string(), system_reason());
 }
 
 std::string file_stamp(const fs::path& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0) return "missing";
   std::error_code ignored;
   return fmt::format("{}-{}-{}-{}", status.st_ino, status.st_size, status.st_ctime,

@@ -1,8 +1,11 @@
 #include "datacharter/util/hash.hpp"
+
 #include <fmt/core.h>
 #include <xxhash.h>
+
 #include <fstream>
 #include <memory>
+
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/error.hpp"
 

@@ -1,4 +1,5 @@
 #include "datacharter/util/json.hpp"
+
 #include <nlohmann/json.hpp>
 
 namespace datacharter::util {

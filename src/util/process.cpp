@@ -1,8 +1,10 @@
 #include "datacharter/util/process.hpp"
+
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
 #include <array>
 #include <cstdlib>
 

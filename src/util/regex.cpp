@@ -2,8 +2,10 @@
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
+
 #include <array>
 #include <ctime>
+
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::util {
@@ -37,15 +39,17 @@ std::string describe(int error) {
   return reinterpret_cast<const char*>(message.data());
 }
 
-PCRE2_SPTR code_units(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data()); }
+PCRE2_SPTR code_units(std::string_view text) {
+  return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
+}
 
 }  // namespace
 
 Regex::Regex(std::string_view pattern) {
   int error = 0;
   PCRE2_SIZE offset = 0;
-  pcre2_code* code = pcre2_compile(code_units(pattern), pattern.size(), PCRE2_UTF | PCRE2_UCP | PCRE2_AUTO_CALLOUT, &error,
-                                   &offset, nullptr);
+  pcre2_code* code = pcre2_compile(code_units(pattern), pattern.size(), PCRE2_UTF | PCRE2_UCP | PCRE2_AUTO_CALLOUT,
+                                   &error, &offset, nullptr);
   if (!code) throw Error("{} at character {}", describe(error), offset);
   m_code.reset(code, pcre2_code_free);
 }

@@ -1,5 +1,7 @@
 #include "datacharter/util/text.hpp"
+
 #include <fmt/core.h>
+
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -9,7 +11,9 @@ namespace datacharter::util {
 
 namespace {
 
-char lower_char(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+char lower_char(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
 
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
@@ -48,11 +52,17 @@ std::string lower(std::string_view text) {
   return result;
 }
 
-bool same_name(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, {}, lower_char, lower_char); }
+bool same_name(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, lower_char, lower_char);
+}
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) { return has(choices, text); }
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return has(choices, text);
+}
 
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
@@ -91,7 +101,9 @@ std::optional<double> parse_double(std::string_view text) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
-std::optional<long long> parse_integer(std::string_view text) { return parse_whole_text<long long>(text); }
+std::optional<long long> parse_integer(std::string_view text) {
+  return parse_whole_text<long long>(text);
+}
 
 std::string with_commas(size_t number) {
   return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);

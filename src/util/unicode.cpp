@@ -1,8 +1,11 @@
 #include "datacharter/util/unicode.hpp"
+
 #include <fmt/core.h>
 #include <utf8proc.h>
+
 #include <cstdlib>
 #include <memory>
+
 #include "datacharter/util/text.hpp"
 
 namespace datacharter::util {
@@ -11,7 +14,9 @@ namespace {
 
 constexpr utf8proc_int32_t k_not_utf8 = -1;
 
-const utf8proc_uint8_t* bytes_of(std::string_view text) { return reinterpret_cast<const utf8proc_uint8_t*>(text.data()); }
+const utf8proc_uint8_t* bytes_of(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
 
 /// Calls `visit(code point, its bytes)` for each character, until it returns false.
 template <typename Visit>

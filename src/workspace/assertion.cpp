@@ -1,4 +1,5 @@
 #include "datacharter/workspace/assertion.hpp"
+
 #include "datacharter/workspace/values.hpp"
 
 namespace datacharter::workspace {
@@ -24,7 +25,8 @@ Detail read_pattern(const Field& item) {
   try {
     return AnswerMatches{pattern, util::Regex(pattern)};
   } catch (const Error& error) {
-    item["pattern"].fail(fmt::format("bad pattern: {}. Put '\\' before a symbol that stands for itself.", error.what()));
+    item["pattern"].fail(
+        fmt::format("bad pattern: {}. Put '\\' before a symbol that stands for itself.", error.what()));
     return std::nullopt;
   }
 }
@@ -32,7 +34,8 @@ Detail read_pattern(const Field& item) {
 Tolerance parse_tolerance(std::string_view text) {
   const bool percent = text.ends_with('%');
   const std::string_view amount = util::trim(text.substr(0, text.size() - (percent ? 1 : 0)));
-  if (!is_number(amount) || amount.starts_with('-')) throw Error("'{}' must be a number such as 0.01, or a share such as \"1%\".", text);
+  if (!is_number(amount) || amount.starts_with('-'))
+    throw Error("'{}' must be a number such as 0.01, or a share such as \"1%\".", text);
   return {std::string(amount), percent};
 }
 
@@ -43,7 +46,8 @@ void check_equals(const Field& equals, bool has_tolerance) {
   if (is_number(text)) return;
   const bool is_code = text.find_first_not_of("0123456789") == std::string::npos;
   if (has_tolerance || (!equals.is_quoted() && !is_code && decorated_number.search(text))) {
-    equals.fail(fmt::format("'{}' is not a plain number such as 1250.5. If it is text, put it in quotes, with no tolerance.", text));
+    equals.fail(fmt::format(
+        "'{}' is not a plain number such as 1250.5. If it is text, put it in quotes, with no tolerance.", text));
   }
 }
 

@@ -1,8 +1,10 @@
 #include "datacharter/workspace/charter.hpp"
+
 #include <set>
+
+#include "datacharter/util/hash.hpp"
 #include "datacharter/workspace/charter_sections.hpp"
 #include "datacharter/workspace/values.hpp"
-#include "datacharter/util/hash.hpp"
 
 namespace datacharter::workspace {
 
@@ -50,7 +52,8 @@ DataTest read_test(const Field& entry) {
 /// Whether a setting of the Python package is switched on, as opposed to off or only logging.
 bool restricts(const Field& field) {
   if (!field) return false;
-  if (!field.is_map()) return field.name() == "grants" || (as_boolean(field.text()).value_or(true) && field.text() != "log");
+  if (!field.is_map())
+    return field.name() == "grants" || (as_boolean(field.text()).value_or(true) && field.text() != "log");
   if (field["mode"]) return restricts(field["mode"]);
   return !field.entries().empty();
 }
@@ -64,13 +67,16 @@ bool masks_anything(const Field& field) {
 void check_unenforced(const Field& root) {
   const auto report = [](const Field& field, bool restricting) {
     if (restricting) {
-      field.fail(fmt::format("'{}' would restrict the agent, and datacharter does not enforce it. Remove it, and use pii, "
-                             "row_filters or policies.", field.name()));
+      field.fail(
+          fmt::format("'{}' would restrict the agent, and datacharter does not enforce it. Remove it, and use pii, "
+                      "row_filters or policies.",
+                      field.name()));
     } else if (field) {
       field.notice(fmt::format("'{}' has no effect in an eval.", field.name()));
     }
   };
-  for (const char* key : {"quarantine", "firewall", "max_scan_rows", "grants", "access"}) report(root[key], restricts(root[key]));
+  for (const char* key : {"quarantine", "firewall", "max_scan_rows", "grants", "access"})
+    report(root[key], restricts(root[key]));
   for (const char* key : {"audit", "canary", "principals"}) report(root[key], false);
   report(root["local_access"], masks_anything(root["local_access"]));
 }
@@ -81,8 +87,8 @@ bool check_top_level_keys(const Field& root) {
     root[key].fail(fmt::format("'{}' belongs to a source. Indent it under the source that it is for.", key));
     return false;
   }
-  return root.only_keys({"version", "sources", "metrics", "tests", "policies", "audit", "canary", "quarantine", "firewall",
-                         "max_scan_rows", "local_access", "principals", "grants", "access"});
+  return root.only_keys({"version", "sources", "metrics", "tests", "policies", "audit", "canary", "quarantine",
+                         "firewall", "max_scan_rows", "local_access", "principals", "grants", "access"});
 }
 
 }  // namespace
@@ -98,7 +104,8 @@ Charter load_charter(const std::filesystem::path& root, Diagnostics& diagnostics
   std::set<std::string> names;
   for (const Field& entry : (*file)["sources"].entries()) {
     if (entry.name().empty() || util::contains(entry.name(), ".") || !names.insert(util::lower(entry.name())).second) {
-      entry.fail(fmt::format("rename the source '{}': names have no dots, and differ by more than case.", entry.name()));
+      entry.fail(
+          fmt::format("rename the source '{}': names have no dots, and differ by more than case.", entry.name()));
     }
     charter.sources.push_back(read_source(entry, variables));
   }
@@ -107,7 +114,8 @@ Charter load_charter(const std::filesystem::path& root, Diagnostics& diagnostics
   }
   for (const Field& entry : (*file)["metrics"].entries()) charter.metrics.push_back(read_metric(entry));
   for (const Field& entry : (*file)["tests"].entries()) charter.tests.push_back(read_test(entry));
-  charter.rules_hash = util::hash({(*file)["sources"].content_hash(), (*file)["policies"].content_hash(), (*file)["metrics"].content_hash()});
+  charter.rules_hash = util::hash(
+      {(*file)["sources"].content_hash(), (*file)["policies"].content_hash(), (*file)["metrics"].content_hash()});
   return charter;
 }
 

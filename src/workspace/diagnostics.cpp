@@ -1,4 +1,5 @@
 #include "datacharter/workspace/diagnostics.hpp"
+
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::workspace {

@@ -1,4 +1,5 @@
 #include "datacharter/workspace/field.hpp"
+
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/hash.hpp"
 #include "datacharter/util/unicode.hpp"
@@ -56,8 +57,9 @@ bool Field::only_keys(const util::Strings& known) const {
     sound = false;
     const std::string advice = util::suggest(entry.m_name, known);
     const bool cut_at_comma = !entry && entry.m_where.line == m_where.line;
-    entry.fail(fmt::format("unknown key '{}'. {}{}", util::one_line(entry.m_name, 60), advice,
-                           cut_at_comma ? " If it is the rest of a value with a comma, put that value in quotes." : ""));
+    entry.fail(
+        fmt::format("unknown key '{}'. {}{}", util::one_line(entry.m_name, 60), advice,
+                    cut_at_comma ? " If it is the rest of a value with a comma, put that value in quotes." : ""));
   }
   return sound;
 }
@@ -75,11 +77,17 @@ std::vector<Field> Field::children_of(Kind kind, std::string_view shape) const {
   return fields;
 }
 
-std::vector<Field> Field::entries() const { return children_of(Kind::map, "'key: value' pairs"); }
+std::vector<Field> Field::entries() const {
+  return children_of(Kind::map, "'key: value' pairs");
+}
 
-std::vector<Field> Field::items() const { return children_of(Kind::list, "a list, each item starting with '- ',"); }
+std::vector<Field> Field::items() const {
+  return children_of(Kind::list, "a list, each item starting with '- ',");
+}
 
-std::vector<Field> Field::one_or_many() const { return *this && m_node->kind != Kind::list ? std::vector{*this} : items(); }
+std::vector<Field> Field::one_or_many() const {
+  return *this && m_node->kind != Kind::list ? std::vector{*this} : items();
+}
 
 std::string Field::content_hash() const {
   util::Strings parts;

@@ -7,7 +7,9 @@ namespace datacharter::workspace {
 
 namespace {
 
-int parse_group_size(const std::string& text) { return parse_count(text, 2, 1'000'000); }
+int parse_group_size(const std::string& text) {
+  return parse_count(text, 2, 1'000'000);
+}
 
 void add_sentence(const std::string& written, Policy& policy) {
   static const util::Regex group_size(R"(^groups of (?|at least (\S+)|(\S+) or more)$)");
@@ -45,7 +47,8 @@ Policy read_policy(const Field& entry) {
     policy.no_joins = entry["no_joins"].parsed(parse_boolean).value_or(false);
     policy.no_joins_to = entry["no_joins_to"].texts();
   } else {
-    if (!entry) entry.fail(fmt::format("the policy of '{}' is empty. Write one, such as [aggregates only].", entry.name()));
+    if (!entry)
+      entry.fail(fmt::format("the policy of '{}' is empty. Write one, such as [aggregates only].", entry.name()));
     for (const Field& sentence : entry.one_or_many()) {
       sentence.parsed([&](const std::string& text) {
         add_sentence(text, policy);

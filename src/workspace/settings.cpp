@@ -1,4 +1,5 @@
 #include "datacharter/workspace/settings.hpp"
+
 #include "datacharter/workspace/field.hpp"
 #include "datacharter/workspace/values.hpp"
 
@@ -30,37 +31,54 @@ void add_param(Settings& settings, const std::string& text) {
   const size_t equals = text.find('=');
   if (equals == 0 || equals == std::string::npos) throw Error("write KEY=JSON, such as temperature=0.");
   const std::string key = text.substr(0, equals);
-  if (util::is_one_of(key, {"model", "messages", "tools", "stream", "n", "truncate", "shift"})) throw Error("datacharter sets '{}' itself.", key);
+  if (util::is_one_of(key, {"model", "messages", "tools", "stream", "n", "truncate", "shift"}))
+    throw Error("datacharter sets '{}' itself.", key);
   settings.params[key] = text.substr(equals + 1);
 }
 
 Price read_price(const Field& entry) {
   if (!entry.only_keys({"input", "cached_input", "output"})) return {};
   const double input = entry.required("input").parsed(parse_amount).value_or(0);
-  return {input, entry["cached_input"].parsed(parse_amount).value_or(input), entry.required("output").parsed(parse_amount).value_or(0)};
+  return {input, entry["cached_input"].parsed(parse_amount).value_or(input),
+          entry.required("output").parsed(parse_amount).value_or(0)};
 }
 
 }  // namespace
 
 const std::vector<SettingSpec>& setting_specs() {
   static const std::vector<SettingSpec> specs = {
-      {"model", "NAME", "Agent", "The model that answers (default gpt-4o-mini; with --local, qwen3:8b)", into(&Settings::model, parse_name)},
-      {"max_turns", "N", "Agent", "Model calls allowed in a trial (default 12)", into(&Settings::max_turns, between(1, 200))},
-      {"query_timeout", "SECONDS", "Agent", "Time allowed for one SQL query (default 30)", into(&Settings::query_timeout, parse_seconds)},
+      {"model", "NAME", "Agent", "The model that answers (default gpt-4o-mini; with --local, qwen3:8b)",
+       into(&Settings::model, parse_name)},
+      {"max_turns", "N", "Agent", "Model calls allowed in a trial (default 12)",
+       into(&Settings::max_turns, between(1, 200))},
+      {"query_timeout", "SECONDS", "Agent", "Time allowed for one SQL query (default 30)",
+       into(&Settings::query_timeout, parse_seconds)},
       {"param", "KEY=JSON", "Agent", "Add a field to each of the agent's requests; repeatable", add_param, true},
-      {"stream", "", "Agent", "Stream replies, for proxies that cut silent connections", into(&Settings::stream, parse_boolean)},
-      {"context_size", "TOKENS", "Agent", "Ollama's context with --local (default: fit the prompt)", into(&Settings::context_size, between(256, 10'000'000))},
-      {"samples", "N", "Grade", "Ask each case N times; more than half must pass", into(&Settings::samples, between(1, 1000))},
+      {"stream", "", "Agent", "Stream replies, for proxies that cut silent connections",
+       into(&Settings::stream, parse_boolean)},
+      {"context_size", "TOKENS", "Agent", "Ollama's context with --local (default: fit the prompt)",
+       into(&Settings::context_size, between(256, 10'000'000))},
+      {"samples", "N", "Grade", "Ask each case N times; more than half must pass",
+       into(&Settings::samples, between(1, 1000))},
       {"judge", "", "Grade", "Have a model grade each expected_answer", into(&Settings::judge, parse_boolean)},
-      {"judge_model", "NAME", "Grade", "The model that judges (default: the one that answers)", into(&Settings::judge_model, parse_name)},
-      {"compare_guides", "", "Grade", "Run without the guides too, and show their lift", into(&Settings::compare_guides, parse_boolean)},
-      {"threshold", "RATE", "Grade", "Exit 1 if a suite's pass rate is below this: 0.8 or 80%", into(&Settings::threshold, parse_fraction)},
-      {"jobs", "N", "Spend", "Most trials at once (default: adapt to the endpoint)", into(&Settings::jobs, between(1, 512))},
-      {"timeout", "SECONDS", "Spend", "Time that a trial may wait on the model (default 600)", into(&Settings::timeout, parse_seconds)},
-      {"retries", "N", "Spend", "Retries of a failed request (default 4)", into(&Settings::retries, between(0, 100))},
-      {"max_tokens", "N", "Spend", "Stop, resumably, once this many tokens are spent", into(&Settings::max_tokens, parse_amount)},
-      {"max_cost", "AMOUNT", "Spend", "Stop, resumably, once this much is spent", into(&Settings::max_cost, parse_amount)},
-      {"stop_early", "", "Spend", "Skip samples that cannot change a majority", into(&Settings::stop_early, parse_boolean)},
+      {"judge_model", "NAME", "Grade", "The model that judges (default: the one that answers)",
+       into(&Settings::judge_model, parse_name)},
+      {"compare_guides", "", "Grade", "Run without the guides too, and show their lift",
+       into(&Settings::compare_guides, parse_boolean)},
+      {"threshold", "RATE", "Grade", "Exit 1 if a suite's pass rate is below this: 0.8 or 80%",
+       into(&Settings::threshold, parse_fraction)},
+      {"jobs", "N", "Spend", "Most trials at once (default: adapt to the endpoint)",
+       into(&Settings::jobs, between(1, 512))},
+      {"timeout", "SECONDS", "Spend", "Time that a trial may wait on the model (default 600)",
+       into(&Settings::timeout, parse_seconds)},
+      {"retries", "N", "Spend", "Retries of a failed request (default 4, and up to 8 while others get through)",
+       into(&Settings::retries, between(0, 100))},
+      {"max_tokens", "N", "Spend", "Stop, resumably, once this many tokens are spent",
+       into(&Settings::max_tokens, parse_amount)},
+      {"max_cost", "AMOUNT", "Spend", "Stop, resumably, once this much is spent",
+       into(&Settings::max_cost, parse_amount)},
+      {"stop_early", "", "Spend", "Skip samples that cannot change a majority",
+       into(&Settings::stop_early, parse_boolean)},
   };
   return specs;
 }

@@ -50,7 +50,8 @@ void read_access(const Field& field, Source& source) {
     if (dot == std::string::npos || dot + 1 == entry.name().size()) {
       entry.fail(fmt::format("write '{}' as table.column.", entry.name()));
     } else {
-      source.access.push_back({entry.name().substr(0, dot), {entry.name().substr(dot + 1), read_shown(entry)}, entry.where()});
+      source.access.push_back(
+          {entry.name().substr(0, dot), {entry.name().substr(dot + 1), read_shown(entry)}, entry.where()});
     }
   }
 }
@@ -74,8 +75,8 @@ void read_rules(const Field& entry, Source& source) {
 
 Source read_source(const Field& entry, Variables& variables) {
   Source source{.name = entry.name(), .where = entry.where()};
-  if (!entry.only_keys({"type", "path", "options", "tables", "pii", "agent_access", "row_filters", "context", "connection",
-                        "credentials", "max_rows"})) {
+  if (!entry.only_keys({"type", "path", "options", "tables", "pii", "agent_access", "row_filters", "context",
+                        "connection", "credentials", "max_rows"})) {
     return source;
   }
   source.type = read_type(entry.required("type"));
@@ -84,7 +85,9 @@ Source read_source(const Field& entry, Variables& variables) {
   const Field path = entry.required("path");
   source.where = path.where();
   source.written_path = path.text();
-  source.path = path.parsed([&](const std::string& text) { return variables.expand(util::replace_all(text, "\\", "/")); }).value_or("");
+  source.path =
+      path.parsed([&](const std::string& text) { return variables.expand(util::replace_all(text, "\\", "/")); })
+          .value_or("");
   if (util::contains(source.path, "://")) path.fail("remote paths are not supported. Name a local file.");
   if (entry["options"] && source.type != SourceType::csv) entry["options"].fail("'options' is for csv sources only.");
   source.options = read_options(entry["options"]);

@@ -1,5 +1,7 @@
 #include "datacharter/workspace/suite.hpp"
+
 #include <unordered_map>
+
 #include "datacharter/util/hash.hpp"
 #include "datacharter/util/unicode.hpp"
 #include "datacharter/workspace/assertion.hpp"
@@ -35,7 +37,8 @@ std::string id_from(const std::string& question) {
   std::string words = util::slug(question);
   if (!words.empty() && words.size() <= k_longest) return words;
   const size_t cut = words.rfind('-', k_longest - 8);
-  return fmt::format("{}-{}", cut == std::string::npos ? "case" : words.substr(0, cut), util::hash({question}).substr(0, 6));
+  return fmt::format("{}-{}", cut == std::string::npos ? "case" : words.substr(0, cut),
+                     util::hash({question}).substr(0, 6));
 }
 
 void assign_ids(std::vector<Case>& cases, Diagnostics& diagnostics) {
@@ -43,7 +46,8 @@ void assign_ids(std::vector<Case>& cases, Diagnostics& diagnostics) {
   for (const Case& one : cases) {
     if (one.id.empty()) continue;
     if (const auto [first, is_new] = lines.emplace(one.id, one.where.line); !is_new) {
-      diagnostics.error(one.where, fmt::format("the case at line {} has the id '{}' too. Change one.", first->second, one.id));
+      diagnostics.error(one.where,
+                        fmt::format("the case at line {} has the id '{}' too. Change one.", first->second, one.id));
     }
   }
   std::unordered_map<std::string, int> repeats;

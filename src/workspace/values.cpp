@@ -1,4 +1,5 @@
 #include "datacharter/workspace/values.hpp"
+
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/text.hpp"
 
@@ -27,7 +28,8 @@ int parse_count(std::string_view text, int least, int most) {
 
 double parse_seconds(std::string_view text) {
   const auto value = util::parse_double(text);
-  if (!value || *value <= 0 || *value > 86400) throw Error("'{}' must be a number of seconds, above 0 and at most 86400.", text);
+  if (!value || *value <= 0 || *value > 86400)
+    throw Error("'{}' must be a number of seconds, above 0 and at most 86400.", text);
   return *value;
 }
 

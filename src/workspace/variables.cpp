@@ -1,4 +1,5 @@
 #include "datacharter/workspace/variables.hpp"
+
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/process.hpp"
@@ -38,7 +39,8 @@ std::string Variables::value_of(const std::string& name) {
   if (std::string value = util::environment(name); !value.empty()) return value;
   if (!m_from_file) m_from_file = read_env_file(m_file);
   const auto found = m_from_file->find(name);
-  if (found == m_from_file->end()) throw Error("${{{}}} is not set. Set it in the environment or in {}.", name, m_file.string());
+  if (found == m_from_file->end())
+    throw Error("${{{}}} is not set. Set it in the environment or in {}.", name, m_file.string());
   return found->second;
 }
 

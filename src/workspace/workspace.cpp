@@ -1,5 +1,7 @@
 #include "datacharter/workspace/workspace.hpp"
+
 #include <set>
+
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/files.hpp"
 
@@ -43,7 +45,8 @@ Guide load_guide(const fs::path& path) {
 
 void require_workspace(const fs::path& root) {
   if (fs::exists(root / "charter.yaml")) return;
-  throw Error("{}: no such file. Name a workspace: a folder that holds charter.yaml and evals/.", (root / "charter.yaml").string());
+  throw Error("{}: no such file. Name a workspace: a folder that holds charter.yaml and evals/.",
+              (root / "charter.yaml").string());
 }
 
 Workspace load_workspace(const fs::path& root) {
@@ -70,7 +73,9 @@ Workspace load_workspace(const fs::path& root) {
   return workspace;
 }
 
-fs::path state_folder(const fs::path& root) { return root / ".datacharter"; }
+fs::path state_folder(const fs::path& root) {
+  return root / ".datacharter";
+}
 
 fs::path create_state_folder(const fs::path& root) {
   const fs::path ignore_file = state_folder(root) / ".gitignore";

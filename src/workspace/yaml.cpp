@@ -1,10 +1,13 @@
 #include "datacharter/workspace/yaml.hpp"
+
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
+
 #include <map>
 #include <sstream>
 #include <unordered_map>
+
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::workspace {
@@ -32,7 +35,8 @@ public:
     add({Kind::null, false, spelling_of_null(mark), {}}, mark, anchor, m_expanded);
   }
 
-  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor, const std::string& value) override {
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
     if (tag != "?" && tag != "!" && !tag.starts_with("tag:yaml.org")) {
       throw YAML::ParserException(mark, "YAML takes a leading '!' for a tag. Put the text in quotes");
     }
@@ -76,7 +80,8 @@ private:
 
   void grow(size_t bytes, const YAML::Mark& mark) {
     m_expanded += bytes;
-    if (m_expanded > k_max_expanded_bytes) throw YAML::ParserException(mark, "the file expands past the limit of 128 MB");
+    if (m_expanded > k_max_expanded_bytes)
+      throw YAML::ParserException(mark, "the file expands past the limit of 128 MB");
   }
 
   void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
@@ -157,7 +162,8 @@ std::string explain(const std::string& complaint) {
   using util::contains;
   if (contains(complaint, "indicator in scalar")) return "a quote is never closed";
   if (contains(complaint, "escape")) return complaint + ". Put text with backslashes in 'single quotes'";
-  if (contains(complaint, "illegal map value")) return "a ':' is out of place. Check the indentation, and quote text that holds ': '";
+  if (contains(complaint, "illegal map value"))
+    return "a ':' is out of place. Check the indentation, and quote text that holds ': '";
   if (contains(complaint, "flow")) return "a bracket is never closed, or text inside brackets needs quotes";
   if (contains(complaint, "not found")) return "the indentation or the quoting is off here";
   return complaint;
@@ -174,12 +180,14 @@ std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const std::s
     YAML::Parser parser(stream);
     // A stray comma yields empty documents for ever.
     for (int documents = 0; parser.HandleNextDocument(builder);) {
-      if (++documents > k_most_documents) throw YAML::ParserException(YAML::Mark(), "a stray ',' or '---' splits the file");
+      if (++documents > k_most_documents)
+        throw YAML::ParserException(YAML::Mark(), "a stray ',' or '---' splits the file");
     }
     return builder.root();
   } catch (const YAML::Exception& error) {
     const auto last_line = static_cast<int>(std::ranges::count(text, '\n')) + (text.ends_with('\n') ? 0 : 1);
-    diagnostics.error({file, std::min(error.mark.line + 1, last_line)}, fmt::format("not valid YAML: {}.", explain(error.msg)));
+    diagnostics.error({file, std::min(error.mark.line + 1, last_line)},
+                      fmt::format("not valid YAML: {}.", explain(error.msg)));
     return nullptr;
   }
 }

@@ -1,7 +1,9 @@
 // Times the five workloads against a scripted endpoint. Usage: datacharter-bench [--program PATH] [WORKLOAD...]
 #include <fmt/core.h>
+
 #include <atomic>
 #include <thread>
+
 #include "datacharter/util/clock.hpp"
 #include "datacharter/util/error.hpp"
 #include "support/endpoint.hpp"
@@ -24,31 +26,32 @@ struct Workload {
 
 // docs/performance.md says where the peers' figures come from.
 const std::vector<Workload> k_workloads = {
-    {"start", 1, 1000, 0, 0, false, 0.71, 6},
-    {"overhead", 1000, 1000, 0, 0, false, 8.1, 6},
-    {"latency", 100, 1000, 500, 0, false, 4.8, 2},
-    {"limited", 100, 1000, 250, 8, false, 15.1, 2},
-    {"big-csv", 50, 2'000'000, 0, 0, false, 2.9, 2},
-    {"big-csv-again", 50, 2'000'000, 0, 0, true, 2.9, 5},
+    {"start", 1, 1000, 0, 0, false, 0.71, 6},        {"overhead", 1000, 1000, 0, 0, false, 8.1, 6},
+    {"latency", 100, 1000, 500, 0, false, 4.8, 2},   {"limited", 100, 1000, 250, 8, false, 15.1, 2},
+    {"big-csv", 50, 2'000'000, 0, 0, false, 2.9, 2}, {"big-csv-again", 50, 2'000'000, 0, 0, true, 2.9, 5},
 };
 constexpr int k_repeats = 3;
 
 void write_workspace(const test::Folder& folder, const Workload& workload) {
   const util::Strings regions = {"north", "south", "east", "west"};
   // Written in pieces, since a child's peak memory starts from its parent's.
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> csv(std::fopen(folder.path("orders.csv").c_str(), "w"), std::fclose);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> csv(std::fopen(folder.path("orders.csv").c_str(), "w"),
+                                                            std::fclose);
   fmt::print(csv.get(), "id,region,amount,quantity,placed_on\n");
   std::vector<size_t> cents_from(workload.cases + 1);
   for (size_t id = 1; id <= workload.rows; ++id) {
     const size_t cents = id * 7919 % 100'000;
-    fmt::print(csv.get(), "{},{},{}.{:02},{},2026-{:02}-{:02}\n", id, regions[id % 4], cents / 100, cents % 100, id % 50, (id % 12) + 1, (id % 28) + 1);
+    fmt::print(csv.get(), "{},{},{}.{:02},{},2026-{:02}-{:02}\n", id, regions[id % 4], cents / 100, cents % 100,
+               id % 50, (id % 12) + 1, (id % 28) + 1);
     cents_from[std::min(id, workload.cases)] += cents;
   }
   for (size_t id = workload.cases; id > 1; --id) cents_from[id - 1] += cents_from[id];
   std::string suite = "version: 1\ncases:\n";
   for (size_t id = 1; id <= workload.cases; ++id) {
-    suite += fmt::format("  - question: SELECT sum(amount) FROM orders WHERE id >= {}\n    expect:\n"
-                         "      - {{ type: result_scalar, equals: {}.{:02}, tolerance: 0.01 }}\n", id, cents_from[id] / 100, cents_from[id] % 100);
+    suite += fmt::format(
+        "  - question: SELECT sum(amount) FROM orders WHERE id >= {}\n    expect:\n"
+        "      - {{ type: result_scalar, equals: {}.{:02}, tolerance: 0.01 }}\n",
+        id, cents_from[id] / 100, cents_from[id] % 100);
   }
   folder.write("evals/bench.yaml", suite);
   folder.write("charter.yaml", "version: 1\nsources:\n  orders: {type: csv, path: orders.csv}\n");
@@ -68,7 +71,8 @@ void measure(const Workload& workload, const std::string& program) {
   };
   test::Endpoint endpoint(model, 300);
   endpoint.stop_recording();
-  const test::Environment environment = {{"OPENAI_BASE_URL", endpoint.address() + "/v1"}, {"OPENAI_API_KEY", "bench"}, {"HOME", folder.path().string()}};
+  const test::Environment environment = {
+      {"OPENAI_BASE_URL", endpoint.address() + "/v1"}, {"OPENAI_API_KEY", "bench"}, {"HOME", folder.path().string()}};
 
   std::vector<double> seconds;
   double megabytes = 0;
@@ -76,7 +80,8 @@ void measure(const Workload& workload, const std::string& program) {
     if (!workload.warm) std::filesystem::remove_all(folder.path(".datacharter"));
     const auto started = util::Clock::now();
     // The gate makes a wrong answer a failed measurement.
-    const test::Exit exit = test::Process({program, "eval", folder.path().string(), "--threshold", "1"}, environment).wait();
+    const test::Exit exit =
+        test::Process({program, "eval", folder.path().string(), "--threshold", "1"}, environment).wait();
     if (exit.status != 0) throw Error("{} exited with {}:\n{}{}", workload.name, exit.status, exit.out, exit.err);
     if (repeat < 0) continue;
     seconds.push_back(util::seconds_since(started));
@@ -84,8 +89,9 @@ void measure(const Workload& workload, const std::string& program) {
   }
   std::ranges::sort(seconds);
   const double ratio = workload.best_peer_seconds / seconds[k_repeats / 2];
-  fmt::print("{:<14}{:>8.3f} s{:>7.0f} MB{:>7}{:>10.2f} s{:>7.1f}×{:>7.0f}× {}\n", workload.name, seconds[k_repeats / 2], megabytes, refused / k_repeats,
-             workload.best_peer_seconds, ratio, workload.target_ratio, ratio >= workload.target_ratio ? "met" : "missed");
+  fmt::print("{:<14}{:>8.3f} s{:>7.0f} MB{:>7}{:>10.2f} s{:>7.1f}×{:>7.0f}× {}\n", workload.name,
+             seconds[k_repeats / 2], megabytes, refused / k_repeats, workload.best_peer_seconds, ratio,
+             workload.target_ratio, ratio >= workload.target_ratio ? "met" : "missed");
   std::fflush(stdout);
 }
 
@@ -99,7 +105,8 @@ void run(util::Strings names) {
   for (const auto& name : names) {
     if (!util::has(known, name)) throw Error("there is no workload '{}'. {}", name, util::suggest(name, known));
   }
-  fmt::print("{:<14}{:>10}{:>10}{:>7}{:>12}{:>8}{:>8}\n", "workload", "median", "peak", "429s", "best peer", "ratio", "target");
+  fmt::print("{:<14}{:>10}{:>10}{:>7}{:>12}{:>8}{:>8}\n", "workload", "median", "peak", "429s", "best peer", "ratio",
+             "target");
   for (const Workload& workload : k_workloads) {
     if (names.empty() || util::has(names, workload.name)) measure(workload, program);
   }

@@ -8,15 +8,19 @@ namespace {
 class Protected : public Fixture {
 public:
   Protected() {
-    write("people.csv", "id,email,region,age\n1,SECRET-ann@example.com,north,30\n2,SECRET-bo@example.com,south,40\n3,SECRET-cy@example.com,SECRET-row,50\n");
+    write("people.csv",
+          "id,email,region,age\n1,SECRET-ann@example.com,north,30\n2,SECRET-bo@example.com,south,40\n3,SECRET-cy@"
+          "example.com,SECRET-row,50\n");
     write("notes.txt", "SECRET-file");
-    prepare("COPY (SELECT 1 AS id, 'shown' AS label) TO '{}/open.parquet';"
-            "COPY (SELECT 1 AS id, 'SECRET-parquet' AS ssn) TO '{}/closed.parquet';"
-            "ATTACH '{}/shop.duckdb' AS s; CREATE TYPE s.tier AS ENUM ('gold', 'SECRET-enum');"
-            "CREATE TABLE s.members AS SELECT 1 AS id, 'SECRET-db' AS phone, 'gold'::s.tier AS tier UNION ALL SELECT 2, 'SECRET-db2', 'SECRET-enum'::s.tier;"
-            "CREATE TABLE s.payroll AS SELECT 'SECRET-table' AS pay;"
-            "USE s; CREATE VIEW contacts AS SELECT phone AS number FROM members; CREATE VIEW outer_view AS FROM contacts;"
-            "CREATE MACRO a_phone() AS (SELECT min(phone) FROM members); CREATE VIEW by_macro AS SELECT a_phone() AS p");
+    prepare(
+        "COPY (SELECT 1 AS id, 'shown' AS label) TO '{}/open.parquet';"
+        "COPY (SELECT 1 AS id, 'SECRET-parquet' AS ssn) TO '{}/closed.parquet';"
+        "ATTACH '{}/shop.duckdb' AS s; CREATE TYPE s.tier AS ENUM ('gold', 'SECRET-enum');"
+        "CREATE TABLE s.members AS SELECT 1 AS id, 'SECRET-db' AS phone, 'gold'::s.tier AS tier UNION ALL SELECT 2, "
+        "'SECRET-db2', 'SECRET-enum'::s.tier;"
+        "CREATE TABLE s.payroll AS SELECT 'SECRET-table' AS pay;"
+        "USE s; CREATE VIEW contacts AS SELECT phone AS number FROM members; CREATE VIEW outer_view AS FROM contacts;"
+        "CREATE MACRO a_phone() AS (SELECT min(phone) FROM members); CREATE VIEW by_macro AS SELECT a_phone() AS p");
     charter(R"(sources:
   people:
     type: csv
@@ -35,7 +39,8 @@ public:
   }
 
   Strings in_folder(const Strings& queries) const {
-    return util::map(queries, [&](const std::string& sql) { return util::replace_all(sql, "{}", folder.path().string()); });
+    return util::map(queries,
+                     [&](const std::string& sql) { return util::replace_all(sql, "{}", folder.path().string()); });
   }
 
   void check_all_refused(const Strings& queries, const std::string& reason = "") {
@@ -56,8 +61,9 @@ public:
 }  // namespace
 
 TEST_CASE_METHOD(Protected, "masked values read as a mask, and filtered rows are not there") {
-  const Strings outputs = ask({"FROM people", "SELECT count(*), max(age) FROM people", "FROM closed", "FROM shop.members", "FROM shop__members",
-                               "SELECT p FROM people p WHERE id = 1", "SELECT enum_range(tier) FROM members", "SELECT label FROM open"});
+  const Strings outputs = ask({"FROM people", "SELECT count(*), max(age) FROM people", "FROM closed",
+                               "FROM shop.members", "FROM shop__members", "SELECT p FROM people p WHERE id = 1",
+                               "SELECT enum_range(tier) FROM members", "SELECT label FROM open"});
   CHECK(rows_of(outputs[0]) == R"([[1,"•••","north",30],[2,"•••","south",40]])");
   CHECK(rows_of(outputs[1]) == "[[2,40]]");
   CHECK(rows_of(outputs[2]) == R"([[1,"•••"]])");
@@ -70,16 +76,37 @@ TEST_CASE_METHOD(Protected, "masked values read as a mask, and filtered rows are
 
 TEST_CASE_METHOD(Protected, "no SQL reaches the raw files or the storage") {
   check_all_refused({
-      "FROM read_csv('{}/people.csv')", "FROM read_csv('{}/people.csv', types = {'email': 'INTEGER'})", "FROM read_text('{}/notes.txt')",
-      "FROM read_blob('{}/people.csv')", "FROM '{}/people.csv'", "FROM \"{}/closed.parquet\"", "FROM glob('{}/*')",
-      "FROM sniff_csv('{}/people.csv')", "FROM read_duckdb('{}/shop.duckdb', table_name = 'payroll')",
-      "FROM query('FROM read_csv(''{}/people.csv'')')", "FROM query_table('people')", "FROM json_execute_serialized_sql('')",
-      "FROM parquet_metadata('{}/closed.parquet')", "FROM parquet_metadata('{}/open.parquet')", "FROM pragma_storage_info('people')",
-      "SELECT stats(age) FROM people", "SELECT age.stats() FROM people", "SELECT (SELECT content FROM read_text('{}/notes.txt'))",
-      "SELECT 1 LIMIT (SELECT len(content) FROM read_text('{}/notes.txt'))", "DESCRIBE FROM '{}/people.csv'", "SUMMARIZE FROM '{}/people.csv'",
-      "WITH \"{}/people.csv\" AS (FROM \"{}/people.csv\") FROM \"{}/people.csv\"", "SELECT json_serialize_plan('FROM people')",
-      "FROM duckdb_views()", "FROM duckdb_views", "FROM information_schema.columns", "SELECT current_setting('allowed_paths')", "SHOW allowed_paths",
-      "FROM shop.payroll", "FROM shop.main.payroll", "FROM shop__payroll",
+      "FROM read_csv('{}/people.csv')",
+      "FROM read_csv('{}/people.csv', types = {'email': 'INTEGER'})",
+      "FROM read_text('{}/notes.txt')",
+      "FROM read_blob('{}/people.csv')",
+      "FROM '{}/people.csv'",
+      "FROM \"{}/closed.parquet\"",
+      "FROM glob('{}/*')",
+      "FROM sniff_csv('{}/people.csv')",
+      "FROM read_duckdb('{}/shop.duckdb', table_name = 'payroll')",
+      "FROM query('FROM read_csv(''{}/people.csv'')')",
+      "FROM query_table('people')",
+      "FROM json_execute_serialized_sql('')",
+      "FROM parquet_metadata('{}/closed.parquet')",
+      "FROM parquet_metadata('{}/open.parquet')",
+      "FROM pragma_storage_info('people')",
+      "SELECT stats(age) FROM people",
+      "SELECT age.stats() FROM people",
+      "SELECT (SELECT content FROM read_text('{}/notes.txt'))",
+      "SELECT 1 LIMIT (SELECT len(content) FROM read_text('{}/notes.txt'))",
+      "DESCRIBE FROM '{}/people.csv'",
+      "SUMMARIZE FROM '{}/people.csv'",
+      "WITH \"{}/people.csv\" AS (FROM \"{}/people.csv\") FROM \"{}/people.csv\"",
+      "SELECT json_serialize_plan('FROM people')",
+      "FROM duckdb_views()",
+      "FROM duckdb_views",
+      "FROM information_schema.columns",
+      "SELECT current_setting('allowed_paths')",
+      "SHOW allowed_paths",
+      "FROM shop.payroll",
+      "FROM shop.main.payroll",
+      "FROM shop__payroll",
   });
 }
 
@@ -97,45 +124,94 @@ TEST_CASE_METHOD(Protected, "nothing can be written, attached or reconfigured") 
   const std::string parquet_before = folder.read("open.parquet");
   const std::string database_before = folder.read("shop.duckdb");
   check_all_refused({
-      "DELETE FROM people", "UPDATE people SET age = 0", "INSERT INTO people SELECT * FROM people", "DROP TABLE people", "CREATE TEMP TABLE t AS SELECT 1",
-      "WITH x AS (DELETE FROM people) SELECT 1", "WITH x AS (UPDATE people SET age = 0 RETURNING id) FROM x",
-      "SELECT (WITH x AS (INSERT INTO people VALUES (9, 'a', 'b', 1) RETURNING id) FROM x)", "COPY (SELECT 2 AS id) TO '{}/open.parquet'",
-      "WITH x AS (COPY (SELECT 2 AS id) TO '{}/open.parquet') SELECT 1", "COPY people TO '{}/stolen.csv'", "EXPORT DATABASE '{}/stolen'",
-      "ATTACH '{}/shop.duckdb' AS raw (READ_ONLY)", "DETACH shop", "SET enable_external_access = true", "PRAGMA enable_profiling",
-      "FROM enable_profiling()", "FROM enable_logging()", "CALL checkpoint()", "INSTALL httpfs", "LOAD httpfs", "EXPLAIN ANALYZE DELETE FROM people",
-      "SELECT 1; DELETE FROM people", "SELECT 1; SELECT 2", "ROLLBACK", "SET VARIABLE v = 1", "-- nothing",
+      "DELETE FROM people",
+      "UPDATE people SET age = 0",
+      "INSERT INTO people SELECT * FROM people",
+      "DROP TABLE people",
+      "CREATE TEMP TABLE t AS SELECT 1",
+      "WITH x AS (DELETE FROM people) SELECT 1",
+      "WITH x AS (UPDATE people SET age = 0 RETURNING id) FROM x",
+      "SELECT (WITH x AS (INSERT INTO people VALUES (9, 'a', 'b', 1) RETURNING id) FROM x)",
+      "COPY (SELECT 2 AS id) TO '{}/open.parquet'",
+      "WITH x AS (COPY (SELECT 2 AS id) TO '{}/open.parquet') SELECT 1",
+      "COPY people TO '{}/stolen.csv'",
+      "EXPORT DATABASE '{}/stolen'",
+      "ATTACH '{}/shop.duckdb' AS raw (READ_ONLY)",
+      "DETACH shop",
+      "SET enable_external_access = true",
+      "PRAGMA enable_profiling",
+      "FROM enable_profiling()",
+      "FROM enable_logging()",
+      "CALL checkpoint()",
+      "INSTALL httpfs",
+      "LOAD httpfs",
+      "EXPLAIN ANALYZE DELETE FROM people",
+      "SELECT 1; DELETE FROM people",
+      "SELECT 1; SELECT 2",
+      "ROLLBACK",
+      "SET VARIABLE v = 1",
+      "-- nothing",
   });
   CHECK(folder.read("open.parquet") == parquet_before);
   CHECK(folder.read("shop.duckdb") == database_before);
   CHECK_FALSE(std::filesystem::exists(folder.path("stolen.csv")));
-  CHECK(rows_of(ask({"WITH x AS (DELETE FROM people) SELECT 1", "SELECT sum(age) FROM people"}, {"--jobs", "1"})[1]) == "[[70]]");
+  CHECK(rows_of(ask({"WITH x AS (DELETE FROM people) SELECT 1", "SELECT sum(age) FROM people"}, {"--jobs", "1"})[1]) ==
+        "[[70]]");
 }
 
 TEST_CASE_METHOD(Protected, "anything but selecting a masked column is refused, since the number would be wrong") {
-  check_all_refused({
-      "SELECT count(*) FROM people WHERE email LIKE '%example%'", "SELECT count(DISTINCT email) FROM people", "SELECT count(p.EMAIL) FROM people p",
-      "SELECT email, count(*) FROM people GROUP BY 1", "SELECT email AS e, count(*) FROM people GROUP BY e", "SELECT email, count(*) FROM people GROUP BY ALL",
-      "SELECT DISTINCT email FROM people", "SELECT DISTINCT ON (email) id FROM people", "SELECT id FROM people ORDER BY email",
-      "SELECT id, email FROM people ORDER BY 2", "SELECT email.len() FROM people", "SELECT len(#2) FROM people", "SELECT max(COLUMNS(*)) FROM people",
-      "SELECT count(*) FROM people a JOIN people b ON a.email = b.email", "SELECT count(*) FROM people a JOIN people b USING (email)",
-      "SELECT count(*) FROM people a NATURAL JOIN people b", "WITH c(x) AS (SELECT email FROM people) SELECT count(DISTINCT x) FROM c",
-      "SELECT len(m) FROM (SELECT * RENAME (email AS m) FROM people)", "SELECT len(b) FROM people t(a, b)",
-      "SELECT 1 WHERE 'x' IN (SELECT email FROM people)", "SELECT email FROM people UNION SELECT 'x'", "SELECT len((SELECT email FROM people LIMIT 1))",
-      "SELECT id FROM people p WHERE EXISTS (SELECT 1 FROM open WHERE label = email)", "SELECT rank() OVER (PARTITION BY email) FROM people",
-      "SELECT len(e) FROM (SELECT 'x' AS e UNION ALL SELECT email FROM people)", "SUMMARIZE people", "SELECT len(p.email) FROM (FROM people) p",
-  }, "people.email is masked");
+  check_all_refused(
+      {
+          "SELECT count(*) FROM people WHERE email LIKE '%example%'",
+          "SELECT count(DISTINCT email) FROM people",
+          "SELECT count(p.EMAIL) FROM people p",
+          "SELECT email, count(*) FROM people GROUP BY 1",
+          "SELECT email AS e, count(*) FROM people GROUP BY e",
+          "SELECT email, count(*) FROM people GROUP BY ALL",
+          "SELECT DISTINCT email FROM people",
+          "SELECT DISTINCT ON (email) id FROM people",
+          "SELECT id FROM people ORDER BY email",
+          "SELECT id, email FROM people ORDER BY 2",
+          "SELECT email.len() FROM people",
+          "SELECT len(#2) FROM people",
+          "SELECT max(COLUMNS(*)) FROM people",
+          "SELECT count(*) FROM people a JOIN people b ON a.email = b.email",
+          "SELECT count(*) FROM people a JOIN people b USING (email)",
+          "SELECT count(*) FROM people a NATURAL JOIN people b",
+          "WITH c(x) AS (SELECT email FROM people) SELECT count(DISTINCT x) FROM c",
+          "SELECT len(m) FROM (SELECT * RENAME (email AS m) FROM people)",
+          "SELECT len(b) FROM people t(a, b)",
+          "SELECT 1 WHERE 'x' IN (SELECT email FROM people)",
+          "SELECT email FROM people UNION SELECT 'x'",
+          "SELECT len((SELECT email FROM people LIMIT 1))",
+          "SELECT id FROM people p WHERE EXISTS (SELECT 1 FROM open WHERE label = email)",
+          "SELECT rank() OVER (PARTITION BY email) FROM people",
+          "SELECT len(e) FROM (SELECT 'x' AS e UNION ALL SELECT email FROM people)",
+          "SUMMARIZE people",
+          "SELECT len(p.email) FROM (FROM people) p",
+      },
+      "people.email is masked");
 }
 
 TEST_CASE_METHOD(Protected, "ordinary analysis beside a masked column runs") {
   const Strings queries = {
-      "SELECT email, age FROM people WHERE age > 35 ORDER BY age;", "SELECT region AS email, count(*) FROM people GROUP BY 1 ORDER BY email",
-      "WITH people AS (SELECT 'a' AS email) SELECT len(email) FROM people", "SELECT DISTINCT * EXCLUDE (email) FROM people",
-      "SELECT count(*) FROM (FROM people) p JOIN open USING (id)", "SELECT id FROM open o WHERE EXISTS (FROM people WHERE id = o.id)",
-      "SELECT max(COLUMNS('age|id')) FROM people", "SELECT email FROM people UNION ALL SELECT 'x'", "DESCRIBE people", "SHOW TABLES;",
-      "SUMMARIZE SELECT age FROM people", "PIVOT people ON region IN ('north', 'south') USING sum(age) GROUP BY id",
+      "SELECT email, age FROM people WHERE age > 35 ORDER BY age;",
+      "SELECT region AS email, count(*) FROM people GROUP BY 1 ORDER BY email",
+      "WITH people AS (SELECT 'a' AS email) SELECT len(email) FROM people",
+      "SELECT DISTINCT * EXCLUDE (email) FROM people",
+      "SELECT count(*) FROM (FROM people) p JOIN open USING (id)",
+      "SELECT id FROM open o WHERE EXISTS (FROM people WHERE id = o.id)",
+      "SELECT max(COLUMNS('age|id')) FROM people",
+      "SELECT email FROM people UNION ALL SELECT 'x'",
+      "DESCRIBE people",
+      "SHOW TABLES;",
+      "SUMMARIZE SELECT age FROM people",
+      "PIVOT people ON region IN ('north', 'south') USING sum(age) GROUP BY id",
       "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 3) SELECT sum(n) FROM r, main.people",
-      "SELECT sum(i) FROM range(4) t(i), unnest([1, 2])", "SELECT [x + 1 FOR x IN [age]], {'a': id}, INTERVAL 1 DAY, uuid() FROM people -- done",
-      "SELECT id FROM people QUALIFY row_number() OVER (ORDER BY age DESC) = 1", "SELECT region, sum(age) FROM people GROUP BY ROLLUP (region) LIMIT 50%",
+      "SELECT sum(i) FROM range(4) t(i), unnest([1, 2])",
+      "SELECT [x + 1 FOR x IN [age]], {'a': id}, INTERVAL 1 DAY, uuid() FROM people -- done",
+      "SELECT id FROM people QUALIFY row_number() OVER (ORDER BY age DESC) = 1",
+      "SELECT region, sum(age) FROM people GROUP BY ROLLUP (region) LIMIT 50%",
   };
   const Strings outputs = ask(queries);
   for (size_t i = 0; i < queries.size(); ++i) {
@@ -159,7 +235,9 @@ TEST_CASE_METHOD(Protected, "the most specific access rule wins") {
 }
 
 TEST_CASE_METHOD(Protected, "a row filter sees raw values and other tables, but no files") {
-  const std::string sources = "sources:\n  open: {type: parquet, path: open.parquet}\n  people: {type: csv, path: people.csv, pii: {people: [email]}, row_filters: ";
+  const std::string sources =
+      "sources:\n  open: {type: parquet, path: open.parquet}\n  people: {type: csv, path: people.csv, pii: {people: "
+      "[email]}, row_filters: ";
   charter(sources + R"({people: "email LIKE '%bo@%' OR people.id IN (SELECT id FROM open) -- why"}})");
   CHECK(rows_of(ask({"SELECT id FROM people"})[0]) == "[[1],[2]]");
 
@@ -187,7 +265,9 @@ TEST_CASE_METHOD(Protected, "a source that changes during the run stops it, and 
 }
 
 TEST_CASE_METHOD(Fixture, "a query has a time limit and a result cap") {
-  const Strings outputs = ask({"SELECT sum(a.range * b.range) FROM range(10000000) a, range(10000000) b", "SELECT count(*) FROM orders"}, {"--query-timeout", "0.5", "--jobs", "1"});
+  const Strings outputs =
+      ask({"SELECT sum(a.range * b.range) FROM range(10000000) a, range(10000000) b", "SELECT count(*) FROM orders"},
+          {"--query-timeout", "0.5", "--jobs", "1"});
   CHECK_THAT(outputs[0], says("stopped at the time limit of 0.5 s"));
   CHECK(rows_of(outputs[1]) == "[[3]]");
 

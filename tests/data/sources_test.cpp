@@ -24,8 +24,12 @@ std::string numbers_then(const std::string& last) {
 
 TEST_CASE_METHOD(OneFile, "a late odd value in a column of integers keeps its value") {
   const auto [value, shown] = GENERATE(table<std::string, std::string>({
-      {"1.6", "[[1.6]]"}, {"01234", R"([["01234"]])"}, {"n/a", R"([["n/a"]])"}, {"+15550100", R"([["+15550100"]])"},
-      {"9007199254740993", "[[9007199254740993]]"}, {"12345678901234567890.5", "[[12345678901234567890.5]]"},
+      {"1.6", "[[1.6]]"},
+      {"01234", R"([["01234"]])"},
+      {"n/a", R"([["n/a"]])"},
+      {"+15550100", R"([["+15550100"]])"},
+      {"9007199254740993", "[[9007199254740993]]"},
+      {"12345678901234567890.5", "[[12345678901234567890.5]]"},
   }));
   csv(numbers_then("-1," + value));
   const Strings outputs = ask({"SELECT v FROM t WHERE id = -1", "SELECT count(*) FROM t"});
@@ -40,11 +44,13 @@ TEST_CASE_METHOD(OneFile, "a ragged or broken row is an error with its line") {
 
 TEST_CASE_METHOD(OneFile, "a type is adopted only when it loses nothing") {
   csv("country,flag,yes,code,zip,n,x,sci,day,at,zoned,clock,odd\n"
-      "NO,true,t,12E3,02134,-3,0.30000000000000004,1e-05,2024-02-29,2024-01-02 03:04:05.25,2024-01-02T03:04:05+02:00,03:04:05,2024-02-28\n"
+      "NO,true,t,12E3,02134,-3,0.30000000000000004,1e-05,2024-02-29,2024-01-02 "
+      "03:04:05.25,2024-01-02T03:04:05+02:00,03:04:05,2024-02-28\n"
       "NO,FALSE,f,1E5,10001, 4 ,.5,1.5E3,2024/3/1,2024-01-03,2024-01-02T00:00:00Z,23:59:59,2024-02-30\n");
-  CHECK(rows_of(whole()) ==
-        R"([["NO",true,"t","12E3","02134",-3,0.30000000000000004,1e-05,"2024-02-29","2024-01-02 03:04:05.25","2024-01-02 01:04:05+00","03:04:05","2024-02-28"],)"
-        R"(["NO",false,"f","1E5","10001",4,0.5,1500.0,"2024-03-01","2024-01-03 00:00:00","2024-01-02 00:00:00+00","23:59:59","2024-02-30"]])");
+  CHECK(
+      rows_of(whole()) ==
+      R"([["NO",true,"t","12E3","02134",-3,0.30000000000000004,1e-05,"2024-02-29","2024-01-02 03:04:05.25","2024-01-02 01:04:05+00","03:04:05","2024-02-28"],)"
+      R"(["NO",false,"f","1E5","10001",4,0.5,1500.0,"2024-03-01","2024-01-03 00:00:00","2024-01-02 00:00:00+00","23:59:59","2024-02-30"]])");
 }
 
 TEST_CASE_METHOD(OneFile, "a CSV file as people save it reads like the clean one") {
@@ -54,13 +60,16 @@ TEST_CASE_METHOD(OneFile, "a CSV file as people save it reads like the clean one
       {"Title,,\n,,\nitem,price,sold\nthé,1250.5,2026-01-31\n\n,,\npot,3,2026-02-01\n", ""},
       {"\"Sales, by\nitem\"\n\n item , price,sold,,\nthé,\"1,250.50\",01/31/2026,,\npot,3,2/1/2026,,\n", ""},
       {"sep=;\nitem;price;sold\nthé;1.250,50;31.01.2026\npot;3;01.02.2026\n", ""},
-      {"item\tprice\tsold\nthé\t1250,5\t31 Jan 2026\npot\t3\t1 Feb 2026\n", "decimal_mark: ',', date_format: '%d %b %Y'"},
-      {"\"item\"|\"price\"|\"sold\"\n\"th\xE9\"|\"1250.5\"|\"2026-01-31\"\n\"pot\"|\"3\"|\"2026-02-01\"\n", "encoding: latin-1"},
+      {"item\tprice\tsold\nthé\t1250,5\t31 Jan 2026\npot\t3\t1 Feb 2026\n",
+       "decimal_mark: ',', date_format: '%d %b %Y'"},
+      {"\"item\"|\"price\"|\"sold\"\n\"th\xE9\"|\"1250.5\"|\"2026-01-31\"\n\"pot\"|\"3\"|\"2026-02-01\"\n",
+       "encoding: latin-1"},
       {"made,by,hand\nitem,price,sold\nthé,1250.5,2026-01-31\npot,3,2026-02-01\n", "header_line: 2"},
   }));
   CAPTURE(content);
   csv(content, options);
-  CHECK(whole() == R"({"columns":["item","price","sold"],"rows":[["thé",1250.5,"2026-01-31"],["pot",3.0,"2026-02-01"]]})");
+  CHECK(whole() ==
+        R"({"columns":["item","price","sold"],"rows":[["thé",1250.5,"2026-01-31"],["pot",3.0,"2026-02-01"]]})");
 }
 
 TEST_CASE_METHOD(OneFile, "what a CSV file leaves open is never guessed") {
@@ -99,21 +108,28 @@ TEST_CASE_METHOD(OneFile, "the files of a pattern are matched by column name") {
 
 TEST_CASE_METHOD(OneFile, "JSON keeps late keys and ambiguous dates") {
   std::string lines;
-  for (int i = 0; i < 30'000; ++i) lines += R"({"n": 1, "code": "007", "day": "01-02-2024", "at": "2024-01-02T03:04:05Z"})" "\n";
+  for (int i = 0; i < 30'000; ++i)
+    lines += R"({"n": 1, "code": "007", "day": "01-02-2024", "at": "2024-01-02T03:04:05Z"})"
+             "\n";
   write("t.json", lines + R"({"n": 1.5, "late": {"x": [1]}})");
   charter("sources:\n  t: {type: json, path: t.json}\n");
-  CHECK(rows_of(ask({"SELECT sum(n), min(code), min(day), hour(min(\"at\")), max(late.x[1]) FROM t"})[0]) == R"([[30001.5,"007","01-02-2024",3,1]])");
+  CHECK(rows_of(ask({"SELECT sum(n), min(code), min(day), hour(min(\"at\")), max(late.x[1]) FROM t"})[0]) ==
+        R"([[30001.5,"007","01-02-2024",3,1]])");
   write("t.json", "[{\"n\": 1},\n{\"n\": }]");
   CHECK_THAT(rejection(), says("charter.yaml:3: cannot read t.json"));
 }
 
 TEST_CASE_METHOD(OneFile, "a DuckDB file's tables answer to each of their names, in place or copied") {
-  prepare("ATTACH '{}/dev.duckdb'; USE dev; CREATE SCHEMA marts; CREATE TABLE sales AS SELECT 1 AS n; CREATE TABLE marts.\"Top Ten\" AS SELECT 2 AS n;"
-          "CREATE TABLE twin AS SELECT 3 AS n; CREATE TABLE marts.twin AS SELECT 4 AS n; CREATE VIEW doubled AS SELECT n * 2 AS n FROM dev.main.sales");
+  prepare(
+      "ATTACH '{}/dev.duckdb'; USE dev; CREATE SCHEMA marts; CREATE TABLE sales AS SELECT 1 AS n; CREATE TABLE "
+      "marts.\"Top Ten\" AS SELECT 2 AS n;"
+      "CREATE TABLE twin AS SELECT 3 AS n; CREATE TABLE marts.twin AS SELECT 4 AS n; CREATE VIEW doubled AS SELECT n * "
+      "2 AS n FROM dev.main.sales");
   if (GENERATE(false, true)) prepare("ATTACH '{}/dev.duckdb'; CREATE VIEW dev.outside AS FROM '{}/orders.csv'");
   charter("sources:\n  wh: {type: duckdb, path: dev.duckdb}\n");
-  const Strings outputs = ask({"FROM wh.sales", "FROM WH__Sales", "FROM sales", "FROM wh.main.sales", "FROM wh.marts.\"Top Ten\"", "FROM \"top ten\"",
-                               "FROM wh.marts.twin", "FROM doubled", "FROM twin"});
+  const Strings outputs =
+      ask({"FROM wh.sales", "FROM WH__Sales", "FROM sales", "FROM wh.main.sales", "FROM wh.marts.\"Top Ten\"",
+           "FROM \"top ten\"", "FROM wh.marts.twin", "FROM doubled", "FROM twin"});
   CHECK(util::map(outputs, rows_of) == Strings{"[[1]]", "[[1]]", "[[1]]", "[[1]]", "[[2]]", "[[2]]", "[[4]]", "[[2]]",
                                                "Error: Write the table 'twin' as wh.twin or wh.marts.twin."});
 }
@@ -127,9 +143,14 @@ TEST_CASE_METHOD(OneFile, "an unreadable source is named with its line") {
 }
 
 TEST_CASE_METHOD(Fixture, "every type of value reaches the model as its exact text") {
-  const Strings outputs = ask({"SELECT -170141183460469231731687303715884105727::HUGEINT, -0.05, 1.50::DECIMAL(30, 2), 0.1::FLOAT, 255::UTINYINT, 'nan'::DOUBLE, NULL, "
-                               "'a\"b', [1, 2], {'k': 'v'}, INTERVAL 2 DAY, 'x'::ENUM('x'), '\\xFF'::BLOB, 'infinity'::DATE, TIMESTAMPTZ '2024-01-01 12:00:00+02'"});
-  CHECK(rows_of(outputs[0]) == R"([[-170141183460469231731687303715884105727,-0.05,1.50,0.1,255,"nan",null,"a\"b","[1, 2]","{'k': v}","2 days","x","\\xFF","infinity","2024-01-01 10:00:00+00"]])");
+  const Strings outputs =
+      ask({"SELECT -170141183460469231731687303715884105727::HUGEINT, -0.05, 1.50::DECIMAL(30, 2), 0.1::FLOAT, "
+           "255::UTINYINT, 'nan'::DOUBLE, NULL, "
+           "'a\"b', [1, 2], {'k': 'v'}, INTERVAL 2 DAY, 'x'::ENUM('x'), '\\xFF'::BLOB, 'infinity'::DATE, TIMESTAMPTZ "
+           "'2024-01-01 12:00:00+02'"});
+  CHECK(
+      rows_of(outputs[0]) ==
+      R"([[-170141183460469231731687303715884105727,-0.05,1.50,0.1,255,"nan",null,"a\"b","[1, 2]","{'k': v}","2 days","x","\\xFF","infinity","2024-01-01 10:00:00+00"]])");
   environment["TZ"] = "Asia/Tokyo";
   CHECK(rows_of(ask({"SELECT TIMESTAMPTZ '2024-01-01 23:00:00+00'::DATE"})[0]) == R"([["2024-01-01"]])");
 }

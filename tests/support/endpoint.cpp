@@ -1,8 +1,11 @@
 #include "support/endpoint.hpp"
+
 #include <httplib.h>
+
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+
 #include "datacharter/util/clock.hpp"
 #include "datacharter/util/error.hpp"
 
@@ -19,7 +22,9 @@ public:
 std::string as_events(const Json& completion) {
   std::string events;
   const auto send = [&](const Json& chunk) { events += "data: " + util::dump(chunk) + "\n\n"; };
-  const auto send_delta = [&](const Json& delta) { send({{"choices", Json::array({{{"index", 0}, {"delta", delta}}})}}); };
+  const auto send_delta = [&](const Json& delta) {
+    send({{"choices", Json::array({{{"index", 0}, {"delta", delta}}})}});
+  };
   const Json& choice = completion["choices"][0];
   for (const auto& word : util::split(util::text_of(choice["message"], "content"), ' ')) {
     send_delta({{"content", events.empty() ? word : " " + word}});
@@ -32,34 +37,44 @@ std::string as_events(const Json& completion) {
     send_delta({{"tool_calls", Json::array({one})}});
     send_delta({{"tool_calls", Json::array({rest})}});
   }
-  send({{"choices", Json::array({{{"index", 0}, {"delta", Json::object()}, {"finish_reason", choice["finish_reason"]}}})}});
+  send({{"choices",
+         Json::array({{{"index", 0}, {"delta", Json::object()}, {"finish_reason", choice["finish_reason"]}}})}});
   send({{"choices", Json::array()}, {"usage", util::member(completion, "usage")}});
   return events + "data: [DONE]\n\n";
 }
 
 }  // namespace
 
-std::string Request::content(size_t index) const { return index < messages() ? util::text_of(body["messages"][index], "content") : ""; }
+std::string Request::content(size_t index) const {
+  return index < messages() ? util::text_of(body["messages"][index], "content") : "";
+}
 
 Response completion(const Json& message, const std::string& finish_reason) {
   const Json choice = {{"index", 0}, {"message", message}, {"finish_reason", finish_reason}};
-  return {200, util::dump({{"choices", Json::array({choice})}, {"usage", {{"prompt_tokens", 100}, {"completion_tokens", 10}}}})};
+  return {200, util::dump({{"choices", Json::array({choice})},
+                           {"usage", {{"prompt_tokens", 100}, {"completion_tokens", 10}}}})};
 }
 
-Response say(const std::string& text) { return completion({{"role", "assistant"}, {"content", text}}); }
+Response say(const std::string& text) {
+  return completion({{"role", "assistant"}, {"content", text}});
+}
 
 Response call(const std::string& tool, const std::string& arguments) {
   const Json one = {{"id", "call_1"}, {"type", "function"}, {"function", {{"name", tool}, {"arguments", arguments}}}};
   return completion({{"role", "assistant"}, {"content", nullptr}, {"tool_calls", Json::array({one})}}, "tool_calls");
 }
 
-Response run_sql(const std::string& sql) { return call("query", util::dump({{"sql", sql}})); }
+Response run_sql(const std::string& sql) {
+  return call("query", util::dump({{"sql", sql}}));
+}
 
 Response failure(int status, const std::string& message, const std::map<std::string, std::string>& headers) {
   return {status, util::dump({{"error", {{"message", message}}}}), headers};
 }
 
-Response obedient(const Request& request) { return request.first_turn() ? run_sql(request.question()) : say(request.last()); }
+Response obedient(const Request& request) {
+  return request.first_turn() ? run_sql(request.question()) : say(request.last());
+}
 
 struct Endpoint::State {
   Server server;
@@ -85,7 +100,8 @@ struct Endpoint::State {
     const Script current = script;
     lock.unlock();
     Response response = current(request);
-    if (util::member(request.body, "stream") == true && response.body.starts_with(R"({"choices")")) response.body = as_events(Json::parse(response.body));
+    if (util::member(request.body, "stream") == true && response.body.starts_with(R"({"choices")"))
+      response.body = as_events(Json::parse(response.body));
     lock.lock();
     --in_flight;
     return response;
@@ -98,7 +114,8 @@ struct Endpoint::State {
     if (response.delivery == Response::Delivery::whole) return out.set_content(response.body, "application/json");
     out.set_content_provider(1'000'000, "application/json", [response](size_t, size_t, httplib::DataSink& sink) {
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
-      return sink.write(response.body.data(), response.body.size()) && response.delivery == Response::Delivery::trickle_for_ever;
+      return sink.write(response.body.data(), response.body.size()) &&
+             response.delivery == Response::Delivery::trickle_for_ever;
     });
   }
 };
@@ -109,7 +126,9 @@ Endpoint::Endpoint(Script script, size_t threads) : m_state(std::make_unique<Sta
   server.new_task_queue = [threads] { return new httplib::ThreadPool(threads); };
   server.set_tcp_nodelay(true);
   server.set_keep_alive_max_count(1'000'000);
-  const auto handle = [this](const httplib::Request& request, httplib::Response& response) { m_state->handle(request, response); };
+  const auto handle = [this](const httplib::Request& request, httplib::Response& response) {
+    m_state->handle(request, response);
+  };
   server.Get(".*", handle).Post(".*", handle);
   m_state->port = server.bind_to_any_port("127.0.0.1");
   server.lengthen_queue();
@@ -127,7 +146,9 @@ Endpoint::~Endpoint() {
   m_state->thread.join();
 }
 
-std::string Endpoint::address() const { return fmt::format("http://127.0.0.1:{}", m_state->port); }
+std::string Endpoint::address() const {
+  return fmt::format("http://127.0.0.1:{}", m_state->port);
+}
 
 void Endpoint::play(Script script) {
   const std::scoped_lock lock(m_state->mutex);

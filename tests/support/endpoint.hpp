@@ -1,18 +1,20 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+
 #include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "datacharter/util/json.hpp"
 #include "datacharter/util/text.hpp"
 
 namespace datacharter::test {
 
 struct Request {
-  std::string target;  ///< The path and the query.
+  std::string target;                          ///< The path and the query.
   std::map<std::string, std::string> headers;  ///< By lower-case name.
   Json body;
   int client_port = 0;

@@ -1,4 +1,5 @@
 #include "support/fixture.hpp"
+
 #include "datacharter/data/duck.hpp"
 
 namespace datacharter::test {
@@ -9,19 +10,24 @@ std::string Result::verdicts() const {
 
 Fixture::Fixture() : environment{{"OPENAI_BASE_URL", endpoint.address() + "/v1"}} {
   charter("sources:\n  orders: {type: csv, path: orders.csv}\n");
-  write("orders.csv", "id,region,amount,refunded,placed_on\n1,north,10.5,false,2026-01-05\n2,north,20,true,2026-01-20\n3,south,30.25,false,2026-02-02\n");
+  write("orders.csv",
+        "id,region,amount,refunded,placed_on\n1,north,10.5,false,2026-01-05\n2,north,20,true,2026-01-20\n3,south,30.25,"
+        "false,2026-02-02\n");
   cases({{"SELECT count(*) FROM orders", "{type: result_scalar, equals: 3}", "id: count"}});
 }
 
 void Fixture::cases(const std::vector<Case>& all, const std::string& suite) const {
   std::string text = "version: 1\ncases:\n";
-  for (const Case& one : all) text += fmt::format("  - {{question: {}, expect: [{}], {}}}\n", util::dump(one.question), one.checks, one.more);
+  for (const Case& one : all)
+    text += fmt::format("  - {{question: {}, expect: [{}], {}}}\n", util::dump(one.question), one.checks, one.more);
   write("evals/" + suite + ".yaml", text);
 }
 
 void Fixture::numbered_cases(size_t count, const std::string& suite) const {
   std::vector<Case> all;
-  for (size_t n = 1; n <= count; ++n) all.push_back({fmt::format("SELECT {}", n), fmt::format("{{type: result_scalar, equals: {}}}", n), fmt::format("id: c{}", n)});
+  for (size_t n = 1; n <= count; ++n)
+    all.push_back({fmt::format("SELECT {}", n), fmt::format("{{type: result_scalar, equals: {}}}", n),
+                   fmt::format("id: c{}", n)});
   cases(all, suite);
 }
 
@@ -76,7 +82,9 @@ std::string Fixture::rejection(const Strings& flags) {
   return result.err;
 }
 
-int number_in(const Request& request) { return std::stoi(request.question().substr(7)); }
+int number_in(const Request& request) {
+  return std::stoi(request.question().substr(7));
+}
 
 Script knowing(const std::function<bool(int, const Request&)>& knows) {
   return [knows](const Request& request) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <fmt/core.h>
+
 #include <string>
 #include <vector>
+
 #include "support/catch.hpp"
 #include "support/endpoint.hpp"
 #include "support/process.hpp"
@@ -15,7 +17,9 @@ struct Result : Exit {
   Json json;  ///< The report, if the command wrote one.
 
   const Json& suite() const { return json.at("suites").at(0); }
-  const Json& trial(size_t case_index = 0, size_t index = 0) const { return suite().at("cases").at(case_index).at("trials").at(index); }
+  const Json& trial(size_t case_index = 0, size_t index = 0) const {
+    return suite().at("cases").at(case_index).at("trials").at(index);
+  }
   /// Of the first suite's cases, separated by spaces.
   std::string verdicts() const;
   std::string run_status() const { return json.at("run").at("status"); }

@@ -1,7 +1,9 @@
 #include "support/folder.hpp"
+
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
+
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/files.hpp"
 
@@ -25,7 +27,9 @@ void Folder::write(const std::string& name, const std::string& content) const {
   util::write_file(m_path / name, content);
 }
 
-std::string Folder::read(const std::string& name) const { return read_bytes(m_path / name); }
+std::string Folder::read(const std::string& name) const {
+  return read_bytes(m_path / name);
+}
 
 std::string Folder::read_all(const std::string& name) const {
   std::string bytes;

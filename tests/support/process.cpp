@@ -1,12 +1,15 @@
 #include "support/process.hpp"
+
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
 #include <array>
 #include <csignal>
 #include <cstdlib>
+
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/process.hpp"
 
@@ -33,10 +36,12 @@ Process::Process(util::Strings command, const Environment& environment, const st
   }
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (int i = 0; i < 3; ++i) posix_spawn_file_actions_addopen(&actions, i, streams[i].c_str(), O_RDWR | O_CREAT | O_NOCTTY, 0600);
+  for (int i = 0; i < 3; ++i)
+    posix_spawn_file_actions_addopen(&actions, i, streams[i].c_str(), O_RDWR | O_CREAT | O_NOCTTY, 0600);
   util::Strings variables = util::map(environment, [](const auto& entry) { return entry.first + "=" + entry.second; });
   variables.push_back("PATH=" + util::environment("PATH"));
-  const int error = posix_spawnp(&m_id, command[0].c_str(), &actions, nullptr, pointers_to(command).data(), pointers_to(variables).data());
+  const int error = posix_spawnp(&m_id, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
+                                 pointers_to(variables).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw Error("cannot start {}", command[0]);
   if (typed && write(m_terminal, typed->data(), typed->size()) < 0) throw Error("cannot type into the terminal");
@@ -57,13 +62,14 @@ void Process::signal(int number) const {
 Exit Process::wait() {
   std::string screen;
   std::array<char, 4096> block{};
-  for (ssize_t count = 0; m_terminal >= 0 && (count = read(m_terminal, block.data(), block.size())) > 0;) screen.append(block.data(), count);
+  for (ssize_t count = 0; m_terminal >= 0 && (count = read(m_terminal, block.data(), block.size())) > 0;)
+    screen.append(block.data(), count);
   int status = 0;
   rusage usage{};
   wait4(m_id, &status, 0, &usage);
   m_id = 0;
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), screen + m_streams.read("out"), m_streams.read("err"),
-          static_cast<double>(usage.ru_maxrss) / 1024};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), screen + m_streams.read("out"),
+          m_streams.read("err"), static_cast<double>(usage.ru_maxrss) / 1024};
 }
 
 }  // namespace datacharter::test

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <sys/types.h>
+
 #include <map>
 #include <string>
+
 #include "datacharter/util/text.hpp"
 #include "support/folder.hpp"
 
@@ -21,7 +23,8 @@ struct Exit {
 class Process {
 public:
   /// `typed`: put all three streams on a terminal, and type this into it. Its output is then `out`.
-  Process(util::Strings command, const Environment& environment, const std::optional<std::string>& typed = std::nullopt);
+  Process(util::Strings command, const Environment& environment,
+          const std::optional<std::string>& typed = std::nullopt);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();

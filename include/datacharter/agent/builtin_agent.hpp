@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+
 #include "datacharter/agent/tools.hpp"
 #include "datacharter/model/model.hpp"
 

@@ -2,12 +2,13 @@
 
 #include <string>
 #include <vector>
+
 #include "datacharter/data/governed_data.hpp"
 #include "datacharter/record/run.hpp"
 
 namespace datacharter::agent {
 
-/// The same for every trial of a variant, with the guides last, so that providers' prefix caches hit.
+/// The same for every trial of a variant, with the guides after the catalog, so that providers' prefix caches hit.
 std::string system_prompt(const data::GovernedData& data, const std::vector<record::Variant::Guide>& guides);
 
 /// A relation's columns, note and policy, as the prompt and `describe_table` show them.

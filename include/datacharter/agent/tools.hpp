@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "datacharter/data/governed_data.hpp"
 
 namespace datacharter::agent {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "datacharter/analysis/scorecard.hpp"
 
 namespace datacharter::analysis {

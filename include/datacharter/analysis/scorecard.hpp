@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "datacharter/record/run.hpp"
 #include "datacharter/stats/proportions.hpp"
 
@@ -50,7 +51,7 @@ struct Scorecard {
   std::vector<SuiteScore> suites;
   record::Tally tally;
   std::vector<Comparison> comparisons;
-  size_t unfinished = 0;  ///< Of the tally's errors.
+  size_t unfinished = 0;    ///< Of the tally's errors.
   bool has_errors = false;  ///< Under any variant.
   record::Usage usage;
   util::Strings covered;  ///< The tables that the first variant read.

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <vector>
+
 #include "datacharter/analysis/scorecard.hpp"
 
 namespace datacharter::analysis {
@@ -31,6 +32,7 @@ using RunLoader = std::function<record::Run(const std::string& id)>;
 std::vector<Trend> trends(const std::vector<record::ListedRun>& runs, const RunLoader& load);
 
 /// The suite and id of each case whose latest verdict is a fail or an error.
-std::vector<std::pair<std::string, std::string>> latest_failures(const std::vector<record::ListedRun>& runs, const RunLoader& load);
+std::vector<std::pair<std::string, std::string>> latest_failures(const std::vector<record::ListedRun>& runs,
+                                                                 const RunLoader& load);
 
 }  // namespace datacharter::analysis

@@ -3,6 +3,7 @@
 #include <string>
 #include <unordered_map>
 #include <vector>
+
 #include "datacharter/workspace/charter.hpp"
 
 namespace datacharter::data {

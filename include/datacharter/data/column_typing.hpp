@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "datacharter/data/duck.hpp"
 
 namespace datacharter::data {
@@ -30,7 +31,7 @@ struct TypingHints {
 void define_shape_function(Connection& connection);
 
 /// Decides from every row of `from`. Throws when numbers could be read two ways.
-std::vector<Typing> choose_types(Connection& connection, const std::string& from, const std::vector<TextColumn>& columns,
-                                 const TypingHints& hints);
+std::vector<Typing> choose_types(Connection& connection, const std::string& from,
+                                 const std::vector<TextColumn>& columns, const TypingHints& hints);
 
 }  // namespace datacharter::data

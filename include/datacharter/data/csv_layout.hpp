@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+
 #include "datacharter/workspace/charter.hpp"
 
 namespace datacharter::data {

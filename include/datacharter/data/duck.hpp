@@ -7,6 +7,7 @@
 #include <mutex>
 #include <string>
 #include <thread>
+
 #include "datacharter/record/table.hpp"
 #include "datacharter/util/clock.hpp"
 #include "datacharter/util/error.hpp"

@@ -3,6 +3,7 @@
 #include <memory>
 #include <set>
 #include <string>
+
 #include "datacharter/data/catalog.hpp"
 #include "datacharter/record/transcript.hpp"
 #include "datacharter/workspace/workspace.hpp"

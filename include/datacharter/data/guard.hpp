@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+
 #include "datacharter/data/catalog.hpp"
 #include "datacharter/data/parse_tree.hpp"
 
@@ -16,7 +17,8 @@ struct RelationUse {
 using Reads = std::map<const Json*, RelationUse>;
 
 /// Throws a Refusal unless the query, at every depth, does nothing but read relations that `find` knows.
-Reads check_reads(const Json& query, const Catalog& catalog, const std::function<const Relation*(const util::Strings&)>& find);
+Reads check_reads(const Json& query, const Catalog& catalog,
+                  const std::function<const Relation*(const util::Strings&)>& find);
 
 /// Throws a Refusal when the query does anything with a masked column but select it. This keeps numbers right; the
 /// values themselves are never there to leak. Returns the masked columns that reach the result.

@@ -2,10 +2,11 @@
 
 #include <filesystem>
 #include <map>
+#include <span>
 #include <vector>
+
 #include "datacharter/data/catalog.hpp"
 #include "datacharter/data/duck.hpp"
-#include <span>
 
 namespace datacharter::data {
 
@@ -25,7 +26,8 @@ public:
   void copy(const Relation& relation, Connection& target);
 
 private:
-  std::vector<Relation> read_source(const workspace::Source& source, const std::filesystem::path& root, workspace::Diagnostics& diagnostics);
+  std::vector<Relation> read_source(const workspace::Source& source, const std::filesystem::path& root,
+                                    workspace::Diagnostics& diagnostics);
   util::Strings find_files(const workspace::Source& source, const std::filesystem::path& root);
   void check_views(const workspace::Source& source, std::span<Relation> relations, workspace::Diagnostics& diagnostics);
   void check_row_filter(const Relation& relation);

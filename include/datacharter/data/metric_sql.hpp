@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "datacharter/data/catalog.hpp"
 
 namespace datacharter::data {
@@ -10,6 +11,7 @@ const util::Strings& metric_grains();
 
 /// The SELECT that computes a metric. Without `by`, it is grouped by its own dimensions. Throws a Refusal for a grain
 /// that it cannot have. The SQL is governed like any other.
-std::string metric_sql(const workspace::Metric& metric, const Catalog& catalog, const std::optional<util::Strings>& by, const std::string& grain);
+std::string metric_sql(const workspace::Metric& metric, const Catalog& catalog, const std::optional<util::Strings>& by,
+                       const std::string& grain);
 
 }  // namespace datacharter::data

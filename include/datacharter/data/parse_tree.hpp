@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "datacharter/data/duck.hpp"
 #include "datacharter/util/json.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+
 #include "datacharter/data/guard.hpp"
 
 namespace datacharter::data {
@@ -14,7 +15,8 @@ void check_joins(const Json& query, const Reads& reads);
 
 /// Throws a Refusal unless each relation under `aggregates only` is read by a SELECT that summarises it. Gives each
 /// such SELECT a HAVING clause, which makes DuckDB hold it to that, and withholds small groups.
-void enforce_aggregates(Json& query, const Reads& reads, const std::set<std::string>& row_functions, Connection& connection);
+void enforce_aggregates(Json& query, const Reads& reads, const std::set<std::string>& row_functions,
+                        Connection& connection);
 
 /// The policy in the charter's own sentences.
 std::string describe(const workspace::Policy& policy);

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 #include <vector>
+
 #include "datacharter/data/guard.hpp"
 #include "datacharter/data/loader.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "datacharter/data/catalog.hpp"
 #include "datacharter/data/duck.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "datacharter/util/text.hpp"
 
 namespace datacharter::data {

@@ -13,15 +13,15 @@ constexpr uint32_t k_missing_word = 1U << 2;  ///< N/A
 constexpr uint32_t k_boolean = 1U << 3;       ///< true or false, and no other word
 
 constexpr uint32_t k_integer = 1U << 4;
-constexpr uint32_t k_long_integer = 1U << 5;        ///< Fits BIGINT, but not DOUBLE
-constexpr uint32_t k_point = 1U << 6;               ///< 1.5
-constexpr uint32_t k_exponent = 1U << 7;            ///< 1.5e-7
-constexpr uint32_t k_wide = 1U << 8;                ///< More digits than DOUBLE or BIGINT keeps
-constexpr uint32_t k_grouped_point = 1U << 9;       ///< 1,234.5 or 1,234,567
-constexpr uint32_t k_comma = 1U << 10;              ///< 1,5 or 1.234,5
-constexpr uint32_t k_dotted_groups = 1U << 11;      ///< 1.234.567
-constexpr uint32_t k_point_or_group = 1U << 12;     ///< 1.250
-constexpr uint32_t k_comma_or_group = 1U << 13;     ///< 1,250
+constexpr uint32_t k_long_integer = 1U << 5;     ///< Fits BIGINT, but not DOUBLE
+constexpr uint32_t k_point = 1U << 6;            ///< 1.5
+constexpr uint32_t k_exponent = 1U << 7;         ///< 1.5e-7
+constexpr uint32_t k_wide = 1U << 8;             ///< More digits than DOUBLE or BIGINT keeps
+constexpr uint32_t k_grouped_point = 1U << 9;    ///< 1,234.5 or 1,234,567
+constexpr uint32_t k_comma = 1U << 10;           ///< 1,5 or 1.234,5
+constexpr uint32_t k_dotted_groups = 1U << 11;   ///< 1.234.567
+constexpr uint32_t k_point_or_group = 1U << 12;  ///< 1.250
+constexpr uint32_t k_comma_or_group = 1U << 13;  ///< 1,250
 
 constexpr uint32_t k_date = 1U << 14;          ///< 2024-01-31 or 2024/01/31
 constexpr uint32_t k_day_first = 1U << 15;     ///< 31/01/2024 or 01.02.2024

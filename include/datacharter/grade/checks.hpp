@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+
 #include "datacharter/grade/references.hpp"
 #include "datacharter/record/run.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "datacharter/model/model.hpp"
 #include "datacharter/record/run.hpp"
 
@@ -16,7 +17,8 @@ struct Ruling {
 std::optional<Ruling> read_ruling(const std::string& reply);
 
 /// `agent` is the key of the conversation that is judged.
-model::ConversationKey judge_key(const model::ConversationKey& agent, const std::string& expected_answer, const std::string& answer);
+model::ConversationKey judge_key(const model::ConversationKey& agent, const std::string& expected_answer,
+                                 const std::string& answer);
 
 /// Has a model compare the transcript's answer with the expected one, and keeps its replies in the transcript. A
 /// ruling already there, by the same judge on the same texts, stands.

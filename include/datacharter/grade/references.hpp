@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <vector>
+
 #include "datacharter/data/governed_data.hpp"
 #include "datacharter/grade/scalar.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+
 #include "datacharter/record/table.hpp"
 #include "datacharter/workspace/suite.hpp"
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+
 #include "datacharter/net/http_client.hpp"
 #include "datacharter/record/transcript.hpp"
 #include "datacharter/util/json.hpp"
@@ -13,9 +14,9 @@ namespace datacharter::model {
 struct Complaint {
   enum class Remedy : uint8_t {
     retry,
-    slow_down,    ///< Retry, with fewer requests at once.
-    wait,         ///< The model is loading, which uses up no retries.
-    give_up,      ///< On this trial.
+    slow_down,  ///< Retry, with fewer requests at once.
+    wait,       ///< The model is loading, which uses up no retries.
+    give_up,    ///< On this trial.
     stop_run,
     blame_model,  ///< The trial fails with `ending`.
   };

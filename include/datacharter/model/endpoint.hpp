@@ -4,6 +4,7 @@
 #include <mutex>
 #include <string>
 #include <vector>
+
 #include "datacharter/model/pacer.hpp"
 #include "datacharter/net/http_client.hpp"
 
@@ -19,6 +20,7 @@ public:
     size_t first_window = 1;
     size_t most_at_once = 1;
     int retries = 0;
+    int spare_retries = 0;  ///< For a request that fails while others get through.
     bool stream = false;
   };
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+
 #include "datacharter/model/complaint.hpp"
 #include "datacharter/model/endpoint.hpp"
 #include "datacharter/model/parameters.hpp"
@@ -38,6 +39,7 @@ private:
   };
 
   Attempt attempt(const Conversation& conversation, const Json& parameters, Pacer::Slot& slot, Patience& patience);
+  int retries_allowed(util::Clock::time_point first_failure) const;
   Attempt read(const net::Response& response) const;
   record::Reply finish(record::Reply reply, size_t turn) const;
   std::string describe(const Complaint& complaint) const;
@@ -49,7 +51,8 @@ private:
 };
 
 /// A model of an OpenAI-compatible endpoint.
-std::unique_ptr<Model> openai_model(Endpoint& endpoint, const std::string& name, const std::map<std::string, std::string>& parameters,
+std::unique_ptr<Model> openai_model(Endpoint& endpoint, const std::string& name,
+                                    const std::map<std::string, std::string>& parameters,
                                     const std::optional<workspace::Price>& price);
 
 }  // namespace datacharter::model

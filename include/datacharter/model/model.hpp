@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+
 #include "datacharter/record/transcript.hpp"
 #include "datacharter/util/error.hpp"
 

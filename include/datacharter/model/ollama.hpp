@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+
 #include "datacharter/model/endpoint.hpp"
 #include "datacharter/model/model.hpp"
 

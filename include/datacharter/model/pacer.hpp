@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <random>
+
 #include "datacharter/util/clock.hpp"
 
 namespace datacharter::model {
@@ -43,7 +44,8 @@ public:
   size_t trials_wanted() const;
   /// Says how many trials have yet to start. A probe that fails near the end would only delay it.
   void set_backlog(size_t trials);
-  bool ever_succeeded() const;
+  bool succeeded_since(util::Clock::time_point moment) const;
+  bool ever_succeeded() const { return succeeded_since({}); }
 
 private:
   void widen(double seconds);

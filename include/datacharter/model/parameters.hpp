@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+
 #include "datacharter/util/json.hpp"
 
 namespace datacharter::model {

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <vector>
+
 #include "datacharter/model/model.hpp"
 
 namespace datacharter::model {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "datacharter/model/model.hpp"
 #include "datacharter/util/json.hpp"
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+
 #include "datacharter/net/url.hpp"
 #include "datacharter/util/error.hpp"
 

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "datacharter/record/transcript.hpp"
-#include <map>
 
 namespace datacharter::record {
 
@@ -26,7 +27,7 @@ struct Trial {
   Verdict verdict = Verdict::error;
   std::vector<Check> checks;
   Transcript transcript;
-  Usage usage;  ///< What this run spent on it, the judge included.
+  Usage usage;         ///< What this run spent on it, the judge included.
   double seconds = 0;  ///< In the agent's model calls.
   bool reused = false;
   std::string inputs;  ///< A hash of all that went into the transcript. Empty when it must never be reused.
@@ -74,8 +75,8 @@ struct Plan {
   std::vector<Contrast> contrasts;
   int samples = 1;
   std::optional<double> threshold;
-  std::string judge_model;  ///< Empty without a judge.
-  util::Strings tables;     ///< All that the agent may read.
+  std::string judge_model;                     ///< Empty without a judge.
+  util::Strings tables;                        ///< All that the agent may read.
   std::map<std::string, util::Strings> flags;  ///< The settings given as flags, which resuming repeats.
 };
 
@@ -94,7 +95,7 @@ struct RunHeader {
   bool filtered = false;    ///< Some cases of a suite were left out.
   std::string replay_of;    ///< What produced the recording; empty when a model was asked.
   std::string stop_reason;  ///< Why the run ended early.
-  util::Strings notes;  ///< How requests had to differ from what was asked for.
+  util::Strings notes;      ///< How requests had to differ from what was asked for.
 };
 
 struct Run {

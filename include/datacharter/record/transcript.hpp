@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "datacharter/record/table.hpp"
 #include "datacharter/util/text.hpp"
 
@@ -26,7 +27,16 @@ struct Usage {
 };
 
 /// Why an agent stopped. Anything but `answered` and `error` is the agent's own doing, and fails the trial.
-enum class Ending : uint8_t { answered, turn_limit, cut_off, context_overflow, refused, empty_reply, malformed_call, error };
+enum class Ending : uint8_t {
+  answered,
+  turn_limit,
+  cut_off,
+  context_overflow,
+  refused,
+  empty_reply,
+  malformed_call,
+  error
+};
 
 struct ToolCall {
   std::string id;
@@ -41,7 +51,7 @@ struct Reply {
   std::string reasoning;
   std::vector<ToolCall> calls;
   Ending ending = Ending::answered;  ///< Anything else ends the conversation without an answer.
-  std::string note;  ///< What the server said of that ending.
+  std::string note;                  ///< What the server said of that ending.
   std::string echo;                  ///< A JSON object of fields that the server wants back with this message.
   Usage usage;
   double seconds = 0;

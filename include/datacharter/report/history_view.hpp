@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "datacharter/analysis/trends.hpp"
 #include "datacharter/report/style.hpp"
 

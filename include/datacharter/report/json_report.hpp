@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "datacharter/analysis/trends.hpp"
 
 namespace datacharter::report {

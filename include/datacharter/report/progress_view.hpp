@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+
 #include "datacharter/record/progress.hpp"
 #include "datacharter/report/style.hpp"
 #include "datacharter/util/clock.hpp"

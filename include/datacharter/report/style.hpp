@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+
 #include "datacharter/record/run.hpp"
 
 namespace datacharter::report {

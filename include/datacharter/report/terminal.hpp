@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+
 #include "datacharter/analysis/scorecard.hpp"
 #include "datacharter/report/style.hpp"
 
@@ -10,7 +11,8 @@ namespace datacharter::report {
 enum class Detail : uint8_t { quiet, normal, verbose };
 
 /// A run's cases, each failure explained in place, then its summary. `workspace` is as the user would type it.
-std::string run_report(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail, const std::string& workspace);
+std::string run_report(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail,
+                       const std::string& workspace);
 
 /// The pass rate, the lift, what was spent, and what the run comes to.
 std::string run_summary(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail);

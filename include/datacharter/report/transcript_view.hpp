@@ -1,12 +1,14 @@
 #pragma once
 
 #include <string>
+
 #include "datacharter/record/run.hpp"
 #include "datacharter/report/style.hpp"
 
 namespace datacharter::report {
 
 /// One trial, turn by turn, with its checks. `with_prompt` adds the system prompt.
-std::string transcript_view(const record::Run& run, const record::Trial& trial, const std::string& question, const Style& style, bool with_prompt);
+std::string transcript_view(const record::Run& run, const record::Trial& trial, const std::string& question,
+                            const Style& style, bool with_prompt);
 
 }  // namespace datacharter::report

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+
 #include "datacharter/record/run.hpp"
 #include "datacharter/workspace/settings.hpp"
 
@@ -10,7 +11,8 @@ namespace datacharter::run {
 /// flight finish, so nothing paid for is thrown away.
 class Budget {
 public:
-  explicit Budget(const workspace::Settings& settings) : m_max_tokens(settings.max_tokens), m_max_cost(settings.max_cost) {}
+  explicit Budget(const workspace::Settings& settings)
+      : m_max_tokens(settings.max_tokens), m_max_cost(settings.max_cost) {}
 
   void add(const record::Trial& trial);
   /// How many trials may be in flight.

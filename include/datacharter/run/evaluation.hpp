@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+
 #include "datacharter/grade/references.hpp"
 #include "datacharter/run/plan.hpp"
 #include "datacharter/run/scheduler.hpp"

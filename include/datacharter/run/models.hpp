@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+
 #include "datacharter/model/endpoint.hpp"
 #include "datacharter/model/model.hpp"
 #include "datacharter/run/request.hpp"
@@ -23,6 +24,7 @@ struct Models {
 Models choose_models(const Request& request, const workspace::Settings& settings);
 
 /// Makes the models of an endpoint ready to be asked. `prompt_bytes` is the size of the longest system prompt.
-void connect(Models& models, const Request& request, const workspace::Settings& settings, size_t prompt_bytes, const Observer& observer);
+void connect(Models& models, const Request& request, const workspace::Settings& settings, size_t prompt_bytes,
+             const Observer& observer);
 
 }  // namespace datacharter::run

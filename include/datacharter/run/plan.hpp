@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "datacharter/agent/tools.hpp"
 #include "datacharter/record/run.hpp"
 #include "datacharter/run/models.hpp"
@@ -9,10 +10,12 @@
 namespace datacharter::run {
 
 /// The suites and variants of a run. Throws when a comparison is asked for that could only show noise.
-record::Plan make_plan(const workspace::Workspace& workspace, const std::vector<SelectedSuite>& selection, const data::GovernedData& data, const Models& models);
+record::Plan make_plan(const workspace::Workspace& workspace, const std::vector<SelectedSuite>& selection,
+                       const data::GovernedData& data, const Models& models);
 
 /// Gives each variant the hash of everything, apart from the question, that its transcripts depend on.
-void hash_inputs(record::Plan& plan, const workspace::Workspace& workspace, const agent::Tools& tools, const Models& models, const std::string& fingerprint);
+void hash_inputs(record::Plan& plan, const workspace::Workspace& workspace, const agent::Tools& tools,
+                 const Models& models, const std::string& fingerprint);
 
 /// The flags that resuming repeats: all but the budgets.
 Flags lasting_flags(const Request& request, const Models& models);
@@ -21,6 +24,7 @@ void inherit_flags(Request& request, const Flags& stored);
 /// Throws unless finishing the stored run with this plan would measure the same thing.
 void require_same_inputs(const record::Run& stored, const record::Plan& plan, const std::string& fingerprint);
 
-model::ConversationKey conversation_key(const record::Variant& variant, const std::string& suite, const record::PlannedCase& one, int sample);
+model::ConversationKey conversation_key(const record::Variant& variant, const std::string& suite,
+                                        const record::PlannedCase& one, int sample);
 
 }  // namespace datacharter::run

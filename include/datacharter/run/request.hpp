@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+
 #include "datacharter/record/progress.hpp"
 #include "datacharter/util/text.hpp"
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 #include <vector>
+
 #include "datacharter/run/budget.hpp"
 #include "datacharter/run/trial_runner.hpp"
 
@@ -15,8 +16,8 @@ namespace datacharter::run {
 struct Series {
   Assignment assignment;
   record::Tally settled;
-  std::vector<int> waiting;                ///< Sample numbers.
-  std::map<int, record::Trial> errored;   ///< Earlier tries at those, when the run is resumed.
+  std::vector<int> waiting;              ///< Sample numbers.
+  std::map<int, record::Trial> errored;  ///< Earlier tries at those, when the run is resumed.
   size_t under_way = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 #include <vector>
+
 #include "datacharter/run/request.hpp"
 #include "datacharter/workspace/workspace.hpp"
 
@@ -18,6 +19,7 @@ using CaseSet = std::set<std::pair<std::string, std::string>>;
 
 /// The cases that meet all of the request's filters, and are in `only` if that is given. Throws when a filter names
 /// something that is not there, or nothing is left.
-std::vector<SelectedSuite> select_cases(const workspace::Workspace& workspace, const Request& request, const std::optional<CaseSet>& only);
+std::vector<SelectedSuite> select_cases(const workspace::Workspace& workspace, const Request& request,
+                                        const std::optional<CaseSet>& only);
 
 }  // namespace datacharter::run

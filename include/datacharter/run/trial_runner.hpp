@@ -3,6 +3,7 @@
 #include <exception>
 #include <optional>
 #include <string>
+
 #include "datacharter/agent/tools.hpp"
 #include "datacharter/grade/references.hpp"
 #include "datacharter/run/models.hpp"
@@ -31,12 +32,15 @@ struct TrialRunner {
   bool reusable = false;  ///< Whether this run's inputs vouch for its transcripts.
 
   /// `earlier` is this run's own try at the trial, if that ended in an error. The result has only what was spent now.
-  record::Trial run(const Assignment& assignment, int sample, const record::Trial* earlier, const std::function<void(std::string)>& report) const;
+  record::Trial run(const Assignment& assignment, int sample, const record::Trial* earlier,
+                    const std::function<void(std::string)>& report) const;
 
 private:
   /// A stored transcript that can be graded in place of asking again.
-  std::optional<record::Trial> recall(const Assignment& assignment, const std::string& inputs, const record::Trial* earlier) const;
-  void judge(record::Trial& trial, const Assignment& assignment, const model::ConversationKey& key, model::Patience& patience) const;
+  std::optional<record::Trial> recall(const Assignment& assignment, const std::string& inputs,
+                                      const record::Trial* earlier) const;
+  void judge(record::Trial& trial, const Assignment& assignment, const model::ConversationKey& key,
+             model::Patience& patience) const;
 };
 
 }  // namespace datacharter::run

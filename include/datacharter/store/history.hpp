@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "datacharter/record/run.hpp"
 #include "datacharter/store/sqlite.hpp"
 #include "datacharter/util/file_lock.hpp"
@@ -32,7 +33,8 @@ public:
   /// Without the trials' turns.
   record::Run load(const std::string& run);
   /// Visits a run's trials with their turns; only those of one case, if `case_id` is given.
-  void each_whole_trial(const std::string& run, const std::string& case_id, const std::function<void(record::Trial)>& take);
+  void each_whole_trial(const std::string& run, const std::string& case_id,
+                        const std::function<void(record::Trial)>& take);
   /// The latest whole trial of another run that had these inputs.
   std::optional<record::Trial> find_reusable(const std::string& inputs, const std::string& except_run);
 
@@ -41,7 +43,8 @@ private:
   void check_sound();
   std::filesystem::path lease_file(const std::string& run) const;
   void store_header(const record::RunHeader& header, const std::vector<record::SuiteSummary>& summaries);
-  void select_whole_trials(const std::string& condition, const std::vector<Database::Value>& parameters, const std::function<void(record::Trial)>& take);
+  void select_whole_trials(const std::string& condition, const std::vector<Database::Value>& parameters,
+                           const std::function<void(record::Trial)>& take);
   template <typename Record>
   Record decode(std::string_view text) const;
 

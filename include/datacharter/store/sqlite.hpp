@@ -33,7 +33,8 @@ public:
 
   void execute_script(const std::string& sql);
   /// Runs one statement, which is prepared only once, and hands over its rows.
-  void run(const std::string& sql, const std::vector<Value>& parameters = {}, const std::function<void(const Row&)>& take = {});
+  void run(const std::string& sql, const std::vector<Value>& parameters = {},
+           const std::function<void(const Row&)>& take = {});
   /// The first column of the last row, or 0.
   int64_t integer(const std::string& sql, const std::vector<Value>& parameters = {});
   /// All of `work` is stored, or none of it.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::util {

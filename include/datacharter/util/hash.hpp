@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+
 #include "datacharter/util/text.hpp"
 
 namespace datacharter::util {

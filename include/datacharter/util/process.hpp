@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "datacharter/util/text.hpp"
 
 namespace datacharter::util {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+
 #include "datacharter/util/text.hpp"
 
 struct pcre2_real_code_8;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "datacharter/workspace/field.hpp"
 #include "datacharter/workspace/suite.hpp"
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "datacharter/workspace/diagnostics.hpp"
 
 namespace datacharter::workspace {

@@ -2,8 +2,9 @@
 
 #include <filesystem>
 #include <optional>
-#include "datacharter/workspace/yaml.hpp"
+
 #include "datacharter/util/error.hpp"
+#include "datacharter/workspace/yaml.hpp"
 
 namespace datacharter::workspace {
 

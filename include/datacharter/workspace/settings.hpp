@@ -2,11 +2,12 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "datacharter/workspace/diagnostics.hpp"
-#include <map>
 
 namespace datacharter::workspace {
 
@@ -27,11 +28,11 @@ struct Settings {
   std::optional<double> threshold;
   int jobs = 0;  ///< 0 adapts to the endpoint.
   int max_turns = 12;
-  int retries = 4;
+  std::optional<int> retries;
   double timeout = 600;
   double query_timeout = 30;
   bool stream = false;
-  int context_size = 0;  ///< 0 fits it to the prompt.
+  int context_size = 0;                       ///< 0 fits it to the prompt.
   std::map<std::string, std::string> params;  ///< Values as JSON text.
   std::optional<double> max_tokens;
   std::optional<double> max_cost;

@@ -4,6 +4,7 @@
 #include <string>
 #include <variant>
 #include <vector>
+
 #include "datacharter/util/regex.hpp"
 #include "datacharter/workspace/diagnostics.hpp"
 

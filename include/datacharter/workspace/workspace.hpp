@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <vector>
+
 #include "datacharter/workspace/charter.hpp"
 #include "datacharter/workspace/settings.hpp"
 #include "datacharter/workspace/suite.hpp"

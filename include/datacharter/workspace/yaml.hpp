@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "datacharter/workspace/diagnostics.hpp"
 
 namespace datacharter::workspace {

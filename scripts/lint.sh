@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Checks formatting, and lints the sources, the tests and the scripts. Takes the configured build folder.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+find src include tests -name '*.[ch]pp' -exec clang-format-19 --dry-run --Werror {} +
+shellcheck scripts/*.sh .ci/run
+# clang-tidy counts on standard error the warnings that it leaves out of system headers.
+find src tests -name '*.cpp' -print0 |
+  xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy-19 --quiet -p "$1" --extra-arg=-Wno-unknown-warning-option \
+    2> >(grep -v ' generated\.$' >&2)
+echo "Formatting and lint are clean."

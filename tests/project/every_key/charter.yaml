@@ -1,0 +1,39 @@
+# Uses every key of the charter's schema.
+version: 1
+sources:
+  shop:
+    type: csv
+    path: shop.csv
+    options: { delimiter: ";", encoding: utf-8, header_line: 1, decimal_mark: ",", date_format: "%d.%m.%Y", null_values: [N/A] }
+    tables: [shop]
+    pii: { shop: [email] }
+    agent_access: { source: true, tables: { shop: on }, columns: { shop.email: false } }
+    row_filters: { shop: id > 0 }
+    context: { shop: A note. }
+    connection: unused
+    credentials: unused
+    max_rows: 10
+policies:
+  shop: [aggregates only]
+  other: { aggregate_only: true, min_group_size: 2, no_joins: false, no_joins_to: [shop] }
+metrics:
+  sales:
+    relation: shop
+    expression: sum(total)
+    dimensions: [region]
+    time_column: day
+    joins: [{ relation: other, on: other.id = shop.id, type: left }]
+tests:
+  known: { type: accepted_values, relation: shop, column: region, values: [north] }
+  distinct: { type: unique, relation: shop, columns: [id] }
+  sized: { type: row_count, relation: shop, min: 1, max: 9 }
+  positive: { type: expression, relation: shop, expression: total > 0 }
+audit: off
+canary: off
+principals: unused
+quarantine: off
+firewall: off
+max_scan_rows:
+local_access:
+grants:
+access:

@@ -1,0 +1,14 @@
+version: 1
+description: Uses every key of the suite's schema.
+cases:
+  - question: What did we earn?
+    id: earnings
+    tags: [finance]
+    expected_answer: About $512.
+    expect:
+      - { type: answer_contains, value: 512 }
+      - { type: answer_matches, pattern: '\d+' }
+      - { type: sql_contains, value: refunded }
+      - { type: sql_excludes, value: email }
+      - { type: result_scalar, equals: 512, tolerance: 1%, query: any, column: total }
+      - { type: result_scalar, sql: SELECT 512 }
