@@ -12,6 +12,7 @@ using record::Ending;
 namespace {
 
 constexpr size_t k_most_calls_a_turn = 32;
+constexpr std::string_view k_call_tag = "<tool_call>";
 
 void end(record::Transcript& transcript, Ending ending, const std::string& detail) {
   const auto reason = [&]() -> std::string {
@@ -29,54 +30,71 @@ void end(record::Transcript& transcript, Ending ending, const std::string& detai
   transcript.problem = reason.empty() || detail.empty() ? reason + detail : fmt::format("{} ({})", reason, detail);
 }
 
-/// A sound call left in the text is the server's failure to parse it. A broken one is the model's.
-void end_with_call_as_text(record::Transcript& transcript, std::string_view call, const Tools& tools) {
-  const Json parsed = util::parse_json(call.substr(0, call.find("</tool_call>")));
-  if (!util::has(tools.names(), util::text_of(parsed, "name"))) return end(transcript, Ending::malformed_call, "");
-  end(transcript, Ending::error,
-      "the server passed a tool call on as text. Start it with the tool-call parser for this model, or run without "
-      "--stream.");
+/// Whether the text is a sound call of one of our tools, in any of the forms that models are trained to write.
+bool is_call_as_text(std::string_view text, const Tools& tools) {
+  const auto names_tool = [&](const std::string& name) {
+    return util::contains(text, "<function=" + name + ">") || util::contains(text, "[TOOL_CALLS]" + name);
+  };
+  if (std::ranges::any_of(tools.names(), names_tool)) return true;
+  const size_t tag = text.find(k_call_tag);
+  if (tag != std::string_view::npos) text = text.substr(tag, text.find("</tool_call>", tag) - tag);
+  for (const std::string_view opening : {"<tool_call>", "[TOOL_CALLS]", "<|python_tag|>", "```json", "```"}) {
+    if (text.starts_with(opening)) text = util::trim(text.substr(opening.size()));
+  }
+  const Json parsed = util::parse_json(text.substr(0, text.rfind("```")));
+  const Json& call = parsed.is_array() && !parsed.empty() ? parsed[0] : parsed;
+  return util::has(tools.names(), util::text_of(call, "name")) &&
+         (call.contains("arguments") || call.contains("parameters"));
 }
 
 void conclude(record::Transcript& transcript, const record::Reply& reply, const Tools& tools) {
-  constexpr std::string_view k_call_tag = "<tool_call>";
   if (reply.ending != Ending::answered) return end(transcript, reply.ending, reply.note);
   const std::string text = model::final_text(reply.text);
   if (text.empty()) return end(transcript, Ending::empty_reply, "");
-  if (const size_t tag = text.find(k_call_tag); tag != std::string::npos) {
-    return end_with_call_as_text(transcript, std::string_view(text).substr(tag + k_call_tag.size()), tools);
+  // A sound call left in the text is the server's failure to parse it. A broken one is the model's.
+  if (is_call_as_text(text, tools)) {
+    return end(transcript, Ending::error,
+               "the server passed a tool call on as text. Start it with the tool-call parser for this model, or run "
+               "without --stream.");
   }
+  if (util::contains(text, k_call_tag)) return end(transcript, Ending::malformed_call, "");
+  end(transcript, Ending::answered, "");
   transcript.answer = text;
+}
+
+void run_waiting_calls(record::Transcript& transcript, const Tools& tools, model::Patience& patience) {
+  record::Turn& turn = transcript.turns.back();
+  while (turn.outputs.size() < turn.reply.calls.size()) {
+    const record::ToolCall& call = turn.reply.calls[turn.outputs.size()];
+    patience.report(fmt::format("turn {}: running {}", transcript.turns.size(), call.name));
+    turn.outputs.push_back(turn.outputs.size() < k_most_calls_a_turn
+                               ? tools.call(call, transcript.queries)
+                               : "Error: too many calls in one message. This one did not run.");
+  }
 }
 
 }  // namespace
 
-record::Transcript answer(const Task& task, model::Model& model, const Tools& tools, model::Patience& patience) {
-  record::Transcript transcript;
-  for (int number = 1; number <= task.max_turns; ++number) {
-    patience.report(fmt::format("turn {}: asking the model", number));
-    record::Reply reply;
+void answer(const Task& task, model::Model& model, const Tools& tools, model::Patience& patience,
+            record::Transcript& transcript) {
+  auto& turns = transcript.turns;
+  end(transcript, Ending::unfinished, "the run stopped before the agent had answered");
+  if (!turns.empty() && turns.back().reply.calls.empty()) turns.pop_back();
+  if (!turns.empty()) run_waiting_calls(transcript, tools, patience);
+  while (turns.size() < static_cast<size_t>(task.max_turns)) {
+    patience.report(fmt::format("turn {}: asking the model", turns.size() + 1));
     try {
-      reply = model.reply({task.system_prompt, task.key.question, transcript.turns, tools.definitions(), &task.key},
-                          patience);
+      turns.push_back(
+          {model.reply({task.system_prompt, task.key.question, turns, tools.definitions(), &task.key}, patience)});
     } catch (const model::Fault& fault) {
-      end(transcript, Ending::error, fault.what());
-      return transcript;
+      return end(transcript, Ending::error, fault.what());
     }
-    record::Turn& turn = transcript.turns.emplace_back(record::Turn{std::move(reply)});
-    if (turn.reply.calls.empty() || turn.reply.ending != Ending::answered) {
-      conclude(transcript, turn.reply, tools);
-      return transcript;
-    }
-    for (const record::ToolCall& call : turn.reply.calls) {
-      patience.report(fmt::format("turn {}: running {}", number, call.name));
-      turn.outputs.push_back(turn.outputs.size() < k_most_calls_a_turn
-                                 ? tools.call(call, transcript.queries)
-                                 : "Error: too many calls in one message. This one did not run.");
-    }
+    const record::Reply& reply = turns.back().reply;
+    patience.spent += reply.usage;
+    if (reply.calls.empty() || reply.ending != Ending::answered) return conclude(transcript, reply, tools);
+    run_waiting_calls(transcript, tools, patience);
   }
   end(transcript, Ending::turn_limit, fmt::format("--max-turns {}", task.max_turns));
-  return transcript;
 }
 
 }  // namespace datacharter::agent

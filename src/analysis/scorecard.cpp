@@ -56,6 +56,10 @@ void add_case(Scorecard& card, SuiteScore& suite, const record::Plan& plan, Case
   suite.tally.add(one.main().verdict);
   card.tally.add(one.main().verdict);
   if (one.main().unfinished) ++card.unfinished;
+  const auto has_answer = [](const record::Trial* trial) {
+    return trial->transcript.ending == record::Ending::answered;
+  };
+  if (one.main().verdict == Verdict::fail && std::ranges::none_of(one.main().trials, has_answer)) ++card.unanswered;
   card.has_errors = card.has_errors || std::ranges::count(one.by_variant, Verdict::error, &Outcome::verdict) > 0;
   for (size_t i = 0; i < plan.contrasts.size(); ++i) {
     const Outcome& with = one.by_variant.at(variant_index(plan, plan.contrasts[i].with));
@@ -88,8 +92,9 @@ Scorecard score(const record::Run& run) {
   TrialsByCase trials;
   std::set<std::string> read;
   for (const record::Trial& trial : run.trials) {
-    trials[{trial.suite, trial.case_id}].push_back(&trial);
     card.usage += trial.usage;
+    if (trial.transcript.ending == record::Ending::unfinished) continue;
+    trials[{trial.suite, trial.case_id}].push_back(&trial);
     if (trial.variant != run.plan.variants[0].name) continue;
     for (const auto& query : trial.transcript.queries) read.insert(query.tables.begin(), query.tables.end());
   }

@@ -64,8 +64,7 @@ std::vector<std::pair<std::string, std::string>> latest_failures(const std::vect
   std::set<std::string> seen_whole;
   for (const record::ListedRun& run : runs) {
     const auto known = [&](const record::SuiteSummary& summary) { return seen_whole.contains(summary.suite); };
-    const bool nothing_new = run.suites.empty() ? !seen_whole.empty() : std::ranges::all_of(run.suites, known);
-    if (nothing_new || !run.header.replay_of.empty()) continue;
+    if (std::ranges::all_of(run.suites, known) || !run.header.replay_of.empty()) continue;
     for (auto& [suite, cases] : verdicts_of(load(run.header.id))) {
       if (!seen_whole.contains(suite)) latest[suite].merge(cases);
     }

@@ -39,7 +39,9 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
   for (const CLI::Option* option : command->get_options()) {
     if (!option->get_lnames().empty()) known.push_back("--" + option->get_lnames().front());
   }
-  // What follows '=' could be a key.
+  // A stray word, or what follows '=', could be a key.
+  if (!extras[0].starts_with('-') && command->get_subcommands({}).empty())
+    return "`" + path + "` has too many arguments. Put a value with spaces in quotes.";
   const std::string word = extras[0].substr(0, extras[0].find_first_of("=:"));
   return "`" + path + "` does not take '" + word + "'. " + util::suggest(word, known);
 }

@@ -30,6 +30,7 @@ public:
     const uint32_t shapes = all_shapes & ~k_blank;
     const std::string value =
         (all_shapes & k_blank) != 0 ? fmt::format("nullif(trim({}), '')", column.expression) : column.expression;
+    if (column.keep_as_text) return {.expression = column.expression, .shapes = shapes};
     std::optional<Typing> typing;
     if (fits_date_format) {
       const bool has_time = util::contains_any(m_hints.date_format, {"%H", "%-H", "%I", "%-I", "%X", "%T", "%c"});
@@ -117,11 +118,18 @@ private:
   static std::string advise(uint32_t shapes) {
     if (only(shapes, k_spelt_dates))
       return "its dates could be day first or month first. Set options: {date_format: '%d/%m/%Y'} or '%m/%d/%Y'";
+    if (only(shapes, k_spelt_timestamp))
+      return "its times are not in ISO 8601. Give their form, as in options: {date_format: '%m/%d/%Y %H:%M'}";
     if (only(shapes, k_numeric) && (shapes & (k_comma | k_comma_or_group)) != 0) {
       return "its commas could mark decimals or thousands. Set options: {decimal_mark: ','} or '.'";
     }
     if ((shapes & k_missing_word) != 0 && only(shapes & ~k_missing_word, ~k_text)) {
       return "it has words such as N/A or NULL. If they mean a missing value, list them: options: {null_values: [N/A]}";
+    }
+    if ((shapes & k_code) == 0 &&
+        ((shapes & k_with_unit) != 0 || ((shapes & k_numeric) != 0 && (shapes & k_text) != 0))) {
+      return "not all of its values are plain numbers. Look for a unit, a total row or a stray word, or list it in "
+             "options: {text_columns: [...]}";
     }
     return "";
   }

@@ -2,7 +2,9 @@
 
 #include <map>
 #include <set>
+#include <span>
 
+#include "datacharter/data/value_shape.hpp"
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::data {
@@ -94,6 +96,22 @@ bool could_be_header(const Record& record, size_t columns) {
   return record.filled() * 2 > columns || (columns == 2 && only_index_unnamed);
 }
 
+/// Whether the first of the rows is all words, over a column of numbers or dates.
+bool starts_with_names(std::span<const Record> rows) {
+  const auto shape_at = [](const Record& row, size_t i) {
+    return i < row.fields.size() ? shape::of(row.fields[i]) : shape::k_blank;
+  };
+  bool over_values = false;
+  for (size_t i = 0; !rows.empty() && i < rows[0].fields.size(); ++i) {
+    if (shape_at(rows[0], i) != shape::k_text) return false;
+    uint32_t below = 0;
+    for (const Record& row : rows.subspan(1)) below |= shape_at(row, i) & ~shape::k_blank;
+    over_values =
+        over_values || (rows.size() > 2 && below != 0 && (below & (shape::k_text | shape::k_missing_word)) == 0);
+  }
+  return over_values;
+}
+
 util::Strings names_in(const Record& header) {
   util::Strings names;
   std::set<std::string> seen;
@@ -123,12 +141,21 @@ CsvLayout find_csv_layout(const util::Strings& lines, bool whole, const workspac
   });
   if (header == split.records.end())
     throw Error("no line of column names was found. Give its number: options: {header_line: N}");
+  if (!options.header_line && starts_with_names({header + 1, split.records.end()})) {
+    throw Error("the header could be line {} or line {}. Say which: options: {{header_line: N}}", header->line,
+                (header + 1)->line);
+  }
   return {
       .delimiter = split.delimiter,
       .records_before_data = static_cast<size_t>(header - split.records.begin()) + 1,
       .header_line = header->line,
       .has_title = !options.header_line &&
                    std::any_of(split.records.begin(), header, [](const Record& r) { return r.filled() > 0; }),
+      .title_may_be_header = header != split.records.begin() && (header - 1)->filled() > 0 &&
+                             !(header - 1)->fields[0].starts_with("sep=") &&
+                             ((header - 1)->filled() > 1 || (header - 1)->fields.size() < split.width),
+      .spaced = header->fields.size() > 1 && std::all_of(header->fields.begin() + 1, header->fields.end(),
+                                                         [](const auto& name) { return name.starts_with(' '); }),
       .names = names_in(*header),
   };
 }

@@ -24,7 +24,7 @@ std::string reader(const util::Strings& files, size_t width, const workspace::Cs
   return fmt::format(
       "read_csv({}, auto_detect = false, header = false, hive_partitioning = false, max_line_size = 16000000, "
       "buffer_size = 32000000, encoding = {}, columns = {{{}}}, {})",
-      quote_list(files), quote_text(options.encoding.empty() ? "utf-8" : options.encoding), util::join(columns),
+      quote_files(files), quote_text(options.encoding.empty() ? "utf-8" : options.encoding), util::join(columns),
       dialect);
 }
 
@@ -53,8 +53,9 @@ std::string select_text(const Batch& batch, const util::Strings& names, const wo
     if (own.size() != names.size() || (!same_order && named == own.end())) {
       throw Error("its columns are not those of the source's first file. Give it a source of its own.");
     }
-    const std::string& field =
+    std::string& field =
         fields.emplace_back(fmt::format("f{}", same_order ? i : static_cast<size_t>(named - own.begin())));
+    if (batch.layout.spaced) field = fmt::format("nullif(ltrim({}, ' '), '')", field);
     selected.push_back(options.null_values.empty() ? fmt::format("{} AS c{}", field, i)
                                                    : fmt::format("if(trim({0}) IN {1}, NULL, {0}) AS c{2}", field,
                                                                  quote_list(options.null_values), i));
@@ -69,9 +70,10 @@ std::string select_text(const Batch& batch, const util::Strings& names, const wo
 std::string explain(const std::string& message) {
   const auto line = util::Regex(R"(CSV Error on Line: (\d+))").search(util::printable(message.substr(0, 100)));
   const std::string where = line ? fmt::format("line {}", (*line)[1]) : "it";
-  if (util::contains_any(message, {"not utf-8 encoded", "not latin-1 encoded", "not utf-16 encoded"})) {
-    return where +
-           " is not in the expected encoding. Save the file as UTF-8, or set options: {encoding: latin-1} or utf-16.";
+  if (util::contains_any(message, {"not latin-1 encoded", "not utf-16 encoded"}))
+    return where + " is not in the encoding given. Save the file as UTF-8.";
+  if (util::contains(message, "not utf-8 encoded")) {
+    return where + " is not UTF-8. Save the file as UTF-8, or set options: {encoding: latin-1} or utf-16.";
   }
   if (const size_t at = message.rfind("Expected Number of Columns"); at != std::string::npos) {
     const auto counts = util::Regex(R"((\d+) Found: (\d+))").search(util::printable(message.substr(at, 60)));
@@ -99,7 +101,10 @@ void check_header(const CsvLayout& layout, const std::vector<Typing>& typings) {
     ++typed;
     if ((shape::of(layout.names[i]) & (shape::k_text | shape::k_missing_word)) == 0) ++like_their_values;
   }
-  if (like_their_values == 0 || (like_their_values < typed && !layout.has_title)) return;
+  const bool has_address = std::ranges::any_of(
+      layout.names, [](const auto& name) { return name.find('.', name.find('@', 1)) != std::string::npos; });
+  const bool like_data = like_their_values > 0 && (like_their_values == typed || layout.has_title);
+  if (!like_data && !has_address && (!layout.title_may_be_header || typed > 0)) return;
   throw Error(
       "line {} could be column names or data. Give the header's line, or 0 for none: options: {{header_line: N}}",
       layout.header_line);
@@ -166,8 +171,18 @@ private:
       columns.push_back(
           {name.empty() ? fmt::format("column{}", columns.size()) : name, fmt::format("c{}", columns.size())});
     }
-    const auto typings = choose_types(m_reading.connection, from, columns,
-                                      {m_options.decimal_mark, first.delimiter == ';', m_options.date_format});
+    for (const auto& name : m_options.text_columns) {
+      const auto column =
+          std::ranges::find_if(columns, [&](const TextColumn& one) { return util::same_name(one.name, name); });
+      if (column == columns.end())
+        throw Error("text_columns: there is no column '{}'. {}", name, util::suggest(name, first.names));
+      column->keep_as_text = true;
+    }
+    const auto typings =
+        choose_types(m_reading.connection, from, columns,
+                     {m_options.decimal_mark,
+                      std::ranges::any_of(batches, [](const Batch& one) { return one.layout.delimiter == ';'; }),
+                      m_options.date_format});
     if (!m_options.header_line) check_header(first, typings);
 
     Relation relation{.source = &m_reading.source, .table = m_reading.source.name};

@@ -5,10 +5,10 @@
 #include <future>
 
 #include "datacharter/data/fingerprint.hpp"
+#include "datacharter/data/metric_sql.hpp"
 #include "datacharter/data/policy_guard.hpp"
 #include "datacharter/data/sandbox.hpp"
 #include "datacharter/data/sql_text.hpp"
-#include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::data {
@@ -24,15 +24,14 @@ std::string spill_folder(const workspace::Workspace& workspace, std::string_view
       .string();
 }
 
-void check_metrics(const workspace::Charter& charter, const Catalog& catalog, workspace::Diagnostics& diagnostics) {
-  for (const auto& metric : charter.metrics) {
-    util::Strings names = util::map(metric.joins, &workspace::Metric::Join::relation);
-    names.push_back(metric.relation);
-    for (const auto& name : names) {
-      if (!catalog.find_written(name))
-        diagnostics.error(metric.where, fmt::format("metric '{}': {}", metric.name, catalog.explain_unknown(name)));
-    }
+// A broken metric would otherwise be held against the agent that used it.
+void check_metric(const workspace::Metric& metric, const Catalog& catalog, Loader& loader) {
+  util::Strings names = util::map(metric.joins, &workspace::Metric::Join::relation);
+  names.push_back(metric.relation);
+  for (const auto& name : names) {
+    if (!catalog.find_written(name)) throw Refusal(catalog.explain_unknown(name));
   }
+  loader.check_binds(metric_sql(metric, catalog, std::nullopt, metric.time_column.empty() ? "" : "day"));
 }
 
 // DuckDB's own list would lack every table that is not loaded yet.
@@ -54,7 +53,13 @@ GovernedData::GovernedData(const workspace::Workspace& workspace) : m_workspace(
   std::vector<Relation> exposed;
   std::ranges::copy_if(m_loader->relations(), std::back_inserter(exposed), &Relation::exposed);
   m_catalog = Catalog(std::move(exposed));
-  check_metrics(workspace.charter, m_catalog, diagnostics);
+  for (const auto& metric : workspace.charter.metrics) {
+    try {
+      check_metric(metric, m_catalog, *m_loader);
+    } catch (const Error& error) {
+      diagnostics.error(metric.where, fmt::format("metric '{}': {}", metric.name, util::one_line(error.what(), 500)));
+    }
+  }
   diagnostics.throw_if_errors();
   m_notices = diagnostics.notices();
 
@@ -79,9 +84,8 @@ std::string GovernedData::fingerprint() const {
 }
 
 bool GovernedData::fingerprint_covers_all() const {
-  const util::Regex reads_a_file(R"re((?i)\b(read_\w+|\w+_scan|glob)"?\(|\b(from|join)\s+["'][^"']*[./])re");
   return std::ranges::none_of(m_loader->relations(), [&](const Relation& relation) {
-    return may_vary(relation.row_filter) || may_vary(relation.definition) || reads_a_file.search(relation.definition);
+    return may_vary(relation.row_filter) || may_vary(relation.definition) || reads_files(relation.definition);
   });
 }
 

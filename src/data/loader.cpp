@@ -7,6 +7,7 @@
 #include "datacharter/data/rules.hpp"
 #include "datacharter/data/source_readers.hpp"
 #include "datacharter/data/sql_text.hpp"
+#include "datacharter/data/view_rules.hpp"
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/files.hpp"
 
@@ -28,10 +29,13 @@ std::string visible_rows(const Relation& relation) {
                      relation.row_filter.empty() ? "" : " WHERE ", relation.row_filter);
 }
 
-/// The type that the agent sees. An ENUM lists every value of its column, those of withheld rows too.
-std::string governed_type(const Relation& relation, const ColumnInfo& column) {
+/// An ENUM lists every value of its column, those of withheld rows too, so the agent is told that it is text.
+void govern_type(const Relation& relation, ColumnInfo& column) {
   const bool withholds_rows = !relation.row_filter.empty() || relation.policy.aggregate_only;
-  return column.masked || (withholds_rows && util::contains(column.type, "ENUM(")) ? "VARCHAR" : column.type;
+  if (!column.masked && !(withholds_rows && util::contains(column.type, "ENUM("))) return;
+  column.is_ordered_enum = !column.masked && !relation.policy.aggregate_only && column.type.starts_with("ENUM(") &&
+                           column.type.ends_with(')');
+  column.type = "VARCHAR";
 }
 
 }  // namespace
@@ -40,18 +44,16 @@ Loader::Loader(const workspace::Charter& charter, const fs::path& root, const st
                Diagnostics& diagnostics)
     : m_instance(spill_folder), m_connection(m_instance) {
   define_shape_function(m_connection);
+  m_connection.execute("SET file_search_path = " + quote_text(fs::absolute(root / ".").string()));
   std::vector<Relation> relations;
   for (const Source& source : charter.sources)
     std::ranges::move(read_source(source, root, diagnostics), std::back_inserter(relations));
   // A policy on a source that failed would only add a misleading error.
   diagnostics.throw_if_errors();
   apply_policies(charter, relations, diagnostics);
-  for (const Source& source : charter.sources) {
-    const auto own = std::ranges::equal_range(relations, &source, {}, &Relation::source);
-    if (source.type == SourceType::duckdb) check_views(source, own, diagnostics);
-  }
+  check_views(relations, diagnostics);
   for (Relation& relation : relations) {
-    for (ColumnInfo& column : relation.columns) column.type = governed_type(relation, column);
+    for (ColumnInfo& column : relation.columns) govern_type(relation, column);
   }
   m_all = Catalog(std::move(relations));
 
@@ -76,8 +78,11 @@ util::Strings Loader::find_files(const Source& source, const fs::path& root) {
   if (fs::is_directory(path))
     throw Error("it is a folder. Name its files with a pattern, such as {}/*.csv", source.written_path);
   util::Strings files = {path.string()};
-  if (!fs::exists(path))
-    files = m_connection.column(fmt::format("FROM glob({}) ORDER BY 1", quote_text(path.string())));
+  if (!fs::exists(path)) {
+    const fs::path pattern = fs::path(escape_glob(fs::absolute(root / ".").string())) / source.path;
+    files =
+        m_connection.column(fmt::format("FROM glob({}) ORDER BY 1", quote_text(pattern.lexically_normal().string())));
+  }
   if (files.empty()) throw Error("no such file. A path starts from the folder of charter.yaml.");
   for (const auto& file : files) {
     if (!fs::is_regular_file(file) || fs::file_size(file) == 0)
@@ -107,14 +112,14 @@ std::vector<Relation> Loader::read_source(const Source& source, const fs::path& 
   return relations;
 }
 
-void Loader::check_views(const Source& source, std::span<Relation> relations, Diagnostics& diagnostics) {
+void Loader::check_views(std::span<Relation> relations, Diagnostics& diagnostics) {
   const auto is_view = [](const Relation& relation) { return relation.exposed && !relation.definition.empty(); };
   if (std::ranges::any_of(relations, is_view) && std::ranges::any_of(relations, &Relation::is_protected)) {
     const record::Table found =
         m_connection.query("SELECT function_name, macro_definition FROM duckdb_functions() WHERE NOT internal");
     std::vector<Macro> macros;
     for (size_t row = 0; row < found.row_count(); ++row) macros.push_back({found.text(row, 0), found.text(row, 1)});
-    withhold_revealing_views(source, relations, macros, diagnostics);
+    withhold_revealing_views(relations, macros, diagnostics);
   }
   for (Relation& relation : relations) {
     if (!is_view(relation)) continue;
@@ -123,8 +128,8 @@ void Loader::check_views(const Source& source, std::span<Relation> relations, Di
       m_connection.execute("DESCRIBE FROM " + relation.raw);
     } catch (const SqlError& error) {
       relation.exposed = false;
-      diagnostics.notice(source.where, fmt::format("the view '{}' is hidden, because it does not run: {}",
-                                                   relation.name(), first_line(error.what())));
+      diagnostics.notice(relation.source->where, fmt::format("the view '{}' is hidden, because it does not run: {}",
+                                                             relation.name(), first_line(error.what())));
     }
   }
 }
@@ -134,11 +139,11 @@ void Loader::enter(const Relation& relation) {
   m_connection.execute("SET search_path = " + quote_text(own + "memory.main"));
 }
 
-void Loader::check_row_filter(const Relation& relation) {
-  // The filter runs where files can be read, so it is held to the agent's own limits.
-  Statement statement = parse_select(m_connection, "SELECT 1 WHERE " + relation.row_filter);
+// The charter's SQL runs here, where files can be read, so it is held to the agent's own limits.
+void Loader::provide_reads(const std::string& sql, const std::string& preferred_source) {
+  Statement statement = parse_select(m_connection, sql);
   const auto find = [&](const util::Strings& path) {
-    const Relation* sibling = path.size() == 1 ? m_all.find({relation.source->name, path[0]}) : nullptr;
+    const Relation* sibling = path.size() == 1 ? m_all.find({preferred_source, path[0]}) : nullptr;
     return sibling ? sibling : m_all.find(path);
   };
   for (const auto& [node, use] : check_reads(statement.root(), m_all, find)) {
@@ -147,22 +152,43 @@ void Loader::check_row_filter(const Relation& relation) {
                                      quote_name(use.alias.empty() ? use.relation->table : use.alias),
                                      use.relation->raw));
   }
+}
+
+void Loader::check_row_filter(const Relation& relation) {
+  provide_reads("SELECT 1 WHERE " + relation.row_filter, relation.source->name);
   enter(relation);
   m_connection.query("SELECT count(*) FROM " + visible_rows(relation));
 }
 
+void Loader::check_binds(const std::string& sql) {
+  provide_reads(sql, "");
+  m_connection.execute("RESET search_path");
+  m_connection.query("DESCRIBE " + sql);
+}
+
+/// A filtered ENUM keeps its order, but only the values of visible rows.
+std::string Loader::stored_type(const Relation& relation, const ColumnInfo& column) {
+  if (!column.is_ordered_enum) return column.type;
+  const util::Strings values =
+      m_connection.column(fmt::format("SELECT * FROM (SELECT DISTINCT {} AS v FROM {}) WHERE v IS NOT NULL ORDER BY v",
+                                      quote_name(column.name), visible_rows(relation)));
+  return values.empty() ? column.type : fmt::format("ENUM({})", util::join(util::map(values, quote_text)));
+}
+
 void Loader::copy(const Relation& relation, Connection& target) {
-  util::Strings definitions;
-  util::Strings values;
-  for (const ColumnInfo& column : relation.columns) {
-    definitions.push_back(fmt::format("{} {}", quote_name(column.name), column.type));
-    values.push_back(column.masked ? quote_text(k_mask)
-                                   : fmt::format("CAST({} AS {})", quote_name(column.name), column.type));
-  }
   try {
+    if (!relation.schema.empty() || !relation.row_filter.empty()) enter(relation);
+    util::Strings definitions;
+    util::Strings values;
+    for (const ColumnInfo& column : relation.columns) {
+      const std::string type = stored_type(relation, column);
+      definitions.push_back(fmt::format("{} {}{}", quote_name(column.name), type,
+                                        column.collation.empty() ? "" : " COLLATE " + column.collation));
+      values.push_back(column.masked ? quote_text(k_mask)
+                                     : fmt::format("CAST({} AS {})", quote_name(column.name), type));
+    }
     target.execute(
         fmt::format("CREATE OR REPLACE TABLE {} ({})", quote_path(relation.home()), util::join(definitions)));
-    if (!relation.schema.empty() || !relation.row_filter.empty()) enter(relation);
     m_connection.copy(fmt::format("SELECT {} FROM {}", util::join(values), visible_rows(relation)), target,
                       relation.home());
   } catch (const SqlError& error) {

@@ -30,8 +30,8 @@ struct Scope {
 void refuse_if_masked(const std::string& mask, std::string_view action) {
   if (mask.empty()) return;
   throw Refusal(
-      "{} is masked: every value reads {}, so {} it would give a wrong result. You may select it as it is. For "
-      "anything else, use another column, such as an id.",
+      "{} is masked: every value reads {}, so {} it would give a wrong result. It can only be selected, in a query "
+      "that does not group. Otherwise leave it out, of SELECT and GROUP BY too, and use an id.",
       mask, k_mask, action);
 }
 

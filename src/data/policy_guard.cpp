@@ -138,7 +138,9 @@ private:
       const bool arithmetic =
           is_one_of(tree::function_name(node), {"+", "-", "*", "/", "round", "abs", "lower", "upper", "length", "year",
                                                 "month", "date_part", "date_trunc", "date_diff", "datediff"});
-      if (arithmetic || is_one_of(kind, {"", "COLUMN_REF", "CONSTANT", "CAST", "TYPE"}) ||
+      const bool is_test =
+          is_one_of(util::lower(text_of(node, "type_name") + text_of(node, "id")), {"boolean", "bool", "logical"});
+      if (arithmetic || (!is_test && is_one_of(kind, {"", "COLUMN_REF", "CONSTANT", "CAST", "TYPE"})) ||
           text_of(node, "type") == "OPERATOR_COALESCE")
         return true;
       refuse(
@@ -159,10 +161,12 @@ private:
   void withhold_small_groups(Json& table, const Relation& relation, Json& having) const {
     const std::string rows = distinct_rows(table, relation);
     const auto require = [&](const std::string& condition, std::map<std::string, const Json*> parts) {
+      // If no match looked different from one match, a condition could test a guess about one person.
+      const int smallest_withheld = parts.empty() || parts.contains("wanted") ? 0 : 1;
       parts["earlier"] = &having;
       having = parse_expression(m_connection,
-                                fmt::format("earlier AND count({}) FILTER (WHERE {}) NOT BETWEEN 1 AND {}", rows,
-                                            condition, relation.policy.min_group_size - 1),
+                                fmt::format("earlier AND count({}) FILTER (WHERE {}) NOT BETWEEN {} AND {}", rows,
+                                            condition, smallest_withheld, relation.policy.min_group_size - 1),
                                 parts);
     };
     require("true", {});

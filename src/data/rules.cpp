@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "datacharter/data/sql_text.hpp"
-
 namespace datacharter::data {
 
 using workspace::Diagnostics;
@@ -61,34 +59,6 @@ void apply_masks(const workspace::Source& source, std::span<Relation> relations,
   }
 }
 
-/// A table, view or macro, and the kinds of rule on it or on anything that it reads.
-struct Guarded {
-  const std::string& name;
-  const std::string& definition;
-  bool masks = false;
-  bool filters = false;
-  bool policies = false;
-  bool spread = false;
-
-  int kinds() const { return (masks ? 1 : 0) + (filters ? 1 : 0) + (policies ? 1 : 0); }
-};
-
-// Going by words rather than by the parse tree errs towards hiding, and sees through query_table('t').
-void spread_to_readers(std::vector<Guarded>& all) {
-  const auto pending = [](const Guarded& one) { return one.kinds() > 0 && !one.spread; };
-  for (auto next = std::ranges::find_if(all, pending); next != all.end(); next = std::ranges::find_if(all, pending)) {
-    next->spread = true;
-    for (Guarded& reader : all) {
-      if (!mentions(reader.definition, next->name)) continue;
-      const int before = reader.kinds();
-      reader.masks = reader.masks || next->masks;
-      reader.filters = reader.filters || next->filters;
-      reader.policies = reader.policies || next->policies;
-      if (reader.kinds() > before) reader.spread = false;
-    }
-  }
-}
-
 }  // namespace
 
 void apply_source_rules(const workspace::Source& source, std::span<Relation> relations, Diagnostics& diagnostics) {
@@ -117,43 +87,13 @@ void apply_source_rules(const workspace::Source& source, std::span<Relation> rel
 
 void apply_policies(const workspace::Charter& charter, std::span<Relation> relations, Diagnostics& diagnostics) {
   for (const auto& rule : charter.policies) {
-    util::Strings forbidden;
+    workspace::Policy policy = rule.value;
+    policy.no_joins_to.clear();
     for (const auto& name : rule.value.no_joins_to) {
-      for (const Relation* other : named(relations, name, rule.where, diagnostics)) forbidden.push_back(other->name());
+      for (const Relation* other : named(relations, name, rule.where, diagnostics))
+        policy.no_joins_to.push_back(other->name());
     }
-    for (Relation* relation : named(relations, rule.table, rule.where, diagnostics)) {
-      workspace::Policy& policy = relation->policy;
-      policy.aggregate_only = policy.aggregate_only || rule.value.aggregate_only;
-      policy.min_group_size = std::max(policy.min_group_size, rule.value.min_group_size);
-      policy.no_joins = policy.no_joins || rule.value.no_joins;
-      policy.no_joins_to.insert(policy.no_joins_to.end(), forbidden.begin(), forbidden.end());
-    }
-  }
-}
-
-void withhold_revealing_views(const workspace::Source& source, std::span<Relation> relations,
-                              const std::vector<Macro>& macros, Diagnostics& diagnostics) {
-  std::vector<Guarded> all;
-  for (const Relation& one : relations)
-    all.push_back({one.table, one.definition, one.has_masks(), !one.row_filter.empty(), one.policy.any()});
-  for (const Macro& macro : macros) all.push_back({macro.name, macro.definition});
-  spread_to_readers(all);
-
-  for (size_t i = 0; i < relations.size(); ++i) {
-    Relation& view = relations[i];
-    const bool declared_safe = std::ranges::any_of(
-        source.access, [&](const auto& rule) { return rule.value.column.empty() && view.answers_to(rule.table); });
-    util::Strings lacking;
-    if (all[i].masks && !view.has_masks() && !declared_safe)
-      lacking.emplace_back("pii (or agent_access.tables, if it shows none)");
-    if (all[i].filters && view.row_filter.empty()) lacking.emplace_back("row_filters");
-    if (all[i].policies && !view.policy.any()) lacking.emplace_back("policies");
-    if (lacking.empty() || !view.exposed) continue;
-    view.exposed = false;
-    diagnostics.notice(
-        source.where,
-        fmt::format("the view '{}' is hidden, because it reads a protected table. To show it, name it under {}.",
-                    view.name(), util::join(lacking, " and ")));
+    for (Relation* relation : named(relations, rule.table, rule.where, diagnostics)) relation->policy.add(policy);
   }
 }
 

@@ -31,8 +31,10 @@ void Sandbox::seal(const Catalog& catalog, Loader& loader) {
           return relation.source == own && relation.is_protected();
         });
     if (!open || (source->type != SourceType::parquet && source->type != SourceType::duckdb)) continue;
-    m_in_place.insert(source);
     const util::Strings& files = loader.files_of(*source);
+    // A name that needs escaping is found by listing its folder, which is not allowed in here.
+    if (source->type == SourceType::parquet && util::map(files, escape_glob) != files) continue;
+    m_in_place.insert(source);
     if (source->type == SourceType::parquet) readable.insert(readable.end(), files.begin(), files.end());
     if (source->type == SourceType::duckdb) m_owner.execute(attach_statement(*source, files[0]));
   }

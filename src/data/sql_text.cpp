@@ -1,5 +1,7 @@
 #include "datacharter/data/sql_text.hpp"
 
+#include "datacharter/util/regex.hpp"
+
 namespace datacharter::data {
 
 namespace {
@@ -131,6 +133,22 @@ bool may_vary(std::string_view sql) {
   // With one argument, age() counts to today.
   return util::contains(" " + util::lower(sql), " age(") ||
          std::ranges::any_of(words, [&](const auto& word) { return mentions(sql, word); });
+}
+
+bool reads_files(std::string_view sql) {
+  static const util::Regex file_reader(
+      R"re((?i)\b(read_\w+|\w+_scan|glob)"?\(|["'][^"']*\.(csv|tsv|parquet|json|jsonl|ndjson|gz|zst)["'])re");
+  return file_reader.search(sql).has_value();
+}
+
+std::string escape_glob(std::string_view path) {
+  std::string escaped;
+  for (const char c : path) escaped += c == '[' || c == '*' || c == '?' ? std::string{'[', c, ']'} : std::string{c};
+  return escaped;
+}
+
+std::string quote_files(const util::Strings& paths) {
+  return quote_list(util::map(paths, escape_glob));
 }
 
 }  // namespace datacharter::data

@@ -1,6 +1,7 @@
 #include "datacharter/data/column_typing.hpp"
 #include "datacharter/data/source_readers.hpp"
 #include "datacharter/data/sql_text.hpp"
+#include "datacharter/util/regex.hpp"
 
 namespace datacharter::data {
 
@@ -11,35 +12,82 @@ Relation describe_file(const SourceReading& reading, const std::string& raw) {
   const record::Table columns = reading.connection.query("DESCRIBE FROM " + raw);
   for (size_t row = 0; row < columns.row_count(); ++row)
     relation.columns.push_back({columns.text(row, 0), columns.text(row, 1)});
+  // DuckDB tells Email from email by calling it Email_1, which would slip past a mask on the name.
+  for (const ColumnInfo& renamed : relation.columns) {
+    if (!renamed.name.ends_with("_1")) continue;
+    const std::string name = renamed.name.substr(0, renamed.name.size() - 2);
+    for (const ColumnInfo& other : relation.columns) {
+      if (other.name != name && util::same_name(other.name, name))
+        throw Error("the names '{}' and '{}' differ only by case. Spell them alike.", other.name, name);
+    }
+  }
   return relation;
+}
+
+Relation describe_json(const SourceReading& reading) {
+  // Every record decides the types, rare keys stay columns, and DuckDB does not guess what 01-02-2024 means.
+  const auto describe = [&](const std::string& options) {
+    return describe_file(reading, fmt::format("read_json({}, dateformat = 'iso', timestampformat = 'iso', {})",
+                                              quote_files(reading.files), options));
+  };
+  const std::string detect =
+      "sample_size = -1, maximum_sample_files = -1, union_by_name = true, map_inference_threshold = -1, "
+      "field_appearance_threshold = 0";
+  Relation relation = describe(detect);
+  if (relation.columns.size() == 1 && relation.columns[0].name == "json" && relation.columns[0].type.ends_with(")[]")) {
+    throw Error("it would be one row that holds all the records. Save it as one array, without a byte-order mark.");
+  }
+  const auto is_nested = [](const ColumnInfo& column) { return util::contains(column.type, "STRUCT("); };
+  if (reading.source.row_filters.empty() || std::ranges::none_of(relation.columns, is_nested)) return relation;
+  // A nested type would name the keys of filtered-out records, and keys can be data.
+  const auto declare = [&](const ColumnInfo& column) {
+    return fmt::format("{}: {}", quote_text(column.name), quote_text(is_nested(column) ? "JSON" : column.type));
+  };
+  return describe(fmt::format("columns = {{{}}}", util::join(util::map(relation.columns, declare))));
+}
+
+/// DuckDB gives a column's collation only in its table's SQL.
+std::string collation_in(const std::string& table_sql, const std::string& column) {
+  if (!util::contains(table_sql, " COLLATE ")) return "";
+  const auto found = util::Regex(fmt::format(R"re([(,] ?"?\Q{}\E"? VARCHAR[^,]* COLLATE "?([\w.]+))re",
+                                             util::replace_all(column, "\\E", "")))
+                         .search(table_sql);
+  return found ? (*found)[1] : "";
 }
 
 }  // namespace
 
 Relation read_parquet(const SourceReading& reading) {
-  return describe_file(reading, fmt::format("read_parquet({}, union_by_name = true)", quote_list(reading.files)));
+  return describe_file(reading, fmt::format("read_parquet({}, union_by_name = true)", quote_files(reading.files)));
 }
 
 Relation read_json(const SourceReading& reading) {
-  // Every record decides the types, rare keys stay columns, and DuckDB does not guess what 01-02-2024 means.
-  Relation relation =
-      describe_file(reading, fmt::format("read_json({}, sample_size = -1, maximum_sample_files = -1, union_by_name = "
-                                         "true, map_inference_threshold = -1, "
-                                         "field_appearance_threshold = 0, dateformat = 'iso', timestampformat = 'iso')",
-                                         quote_list(reading.files)));
+  Relation relation = describe_json(reading);
   std::vector<TextColumn> columns;
   for (const ColumnInfo& column : relation.columns) {
-    // Counting the others makes this pass prove that the whole file converts.
+    // Looking at the others too makes this pass prove that the whole file converts.
     const std::string name = quote_name(column.name);
-    columns.push_back(
-        {column.name, column.type == "VARCHAR" ? name : fmt::format("if({} IS NULL, NULL, 'typed')", name)});
+    if (column.type == "JSON") {
+      columns.push_back({column.name, fmt::format("if(json_type({0}) IN ('OBJECT', 'ARRAY'), 'nested', NULL)", name)});
+    } else {
+      columns.push_back(
+          {column.name, column.type == "VARCHAR" ? name : fmt::format("if({} IS NULL, NULL, 'typed')", name)});
+    }
   }
   const auto typings = choose_types(reading.connection, relation.raw, columns, {.dates_only = true});
   util::Strings typed;
   for (size_t i = 0; i < typings.size(); ++i) {
-    const std::string name = quote_name(columns[i].name);
-    if (typings[i].type != "VARCHAR") relation.columns[i].type = typings[i].type;
-    typed.push_back(typings[i].type == "VARCHAR" ? name : fmt::format("{} AS {}", typings[i].expression, name));
+    ColumnInfo& column = relation.columns[i];
+    std::string value = quote_name(column.name);
+    if (column.type == "JSON" && typings[i].shapes == 0) {
+      // A mixture such as "x" and 5 is text. Left as JSON, the x would keep its quotes.
+      value += " ->> '$'";
+      column.type = "VARCHAR";
+    } else if (typings[i].type != "VARCHAR") {
+      value = typings[i].expression;
+      column.type = typings[i].type;
+    }
+    typed.push_back(fmt::format("{} AS {}", value, quote_name(column.name)));
   }
   relation.raw = fmt::format("(SELECT {} FROM {})", util::join(typed), relation.raw);
   return relation;
@@ -57,8 +105,10 @@ std::vector<Relation> read_duckdb(const SourceReading& reading) {
   }
   reading.connection.execute(attach_statement(reading.source, reading.files[0]));
   const record::Table columns = reading.connection.query(fmt::format(
-      "SELECT schema_name, table_name, column_name, data_type, if(column_index = 1, sql, NULL) "
+      "SELECT schema_name, table_name, column_name, data_type, if(column_index = 1, sql, NULL), collated "
       "FROM duckdb_columns() LEFT JOIN (SELECT view_oid AS table_oid, sql FROM duckdb_views()) USING (table_oid) "
+      "LEFT JOIN (SELECT table_oid, sql AS collated FROM duckdb_tables() WHERE contains(sql, ' COLLATE ')) USING "
+      "(table_oid) "
       "WHERE database_name = {} AND NOT internal ORDER BY schema_name, table_name, column_index",
       quote_text(reading.source.name)));
   std::vector<Relation> relations;
@@ -69,7 +119,9 @@ std::vector<Relation> read_duckdb(const SourceReading& reading) {
       relations.back().raw = quote_path(relations.back().home());
       relations.back().definition = columns.text(row, 4);
     }
-    relations.back().columns.push_back({columns.text(row, 2), columns.text(row, 3)});
+    relations.back().columns.push_back({.name = columns.text(row, 2),
+                                        .type = columns.text(row, 3),
+                                        .collation = collation_in(columns.text(row, 5), columns.text(row, 2))});
   }
   return relations;
 }

@@ -89,9 +89,12 @@ uint32_t temporal_shape(std::string_view value) {
   if (separator == 0 || cursor.take("-/.") != separator) return k_text;
   const std::string_view third = cursor.digits();
   if (separator != '.' && is_date(first, second, third)) return shape_after_date(cursor);
-  if (!cursor.done()) return k_text;
   const bool day_first = is_date(third, second, first);
   const bool month_first = separator != '.' && is_date(third, first, second);
+  if (!cursor.done())
+    return (day_first || month_first) && cursor.take(" ") && !cursor.digits().empty() && cursor.take(":")
+               ? k_spelt_timestamp
+               : k_text;
   if (day_first) return month_first ? k_day_or_month : k_day_first;
   return month_first ? k_month_first : k_text;
 }
@@ -144,6 +147,15 @@ uint32_t number_shape(std::string_view value) {
   return util::parse_integer(value) ? k_long_integer : k_wide;
 }
 
+uint32_t near_number_shape(std::string_view value) {
+  if (value.find_first_not_of("0123456789", value.starts_with('+') ? 1 : 0) == std::string_view::npos) return k_code;
+  for (const std::string_view unit : {"$", "€", "£", "¥", "%"}) {
+    if (!value.starts_with(unit) && !value.ends_with(unit)) continue;
+    return number_shape(util::trim(util::replace_all(value, unit, ""))) == k_text ? k_text : k_with_unit;
+  }
+  return k_text;
+}
+
 uint32_t word_shape(std::string_view value) {
   if (value.size() > 5) return k_text;
   const std::string word = util::lower(value);
@@ -159,7 +171,8 @@ uint32_t of(std::string_view value) {
   while (value.ends_with(' ')) value.remove_suffix(1);
   if (value.empty()) return k_blank;
   if (const uint32_t shape = number_shape(value); shape != k_text) return shape;
-  return value[0] >= '0' && value[0] <= '9' ? temporal_shape(value) : word_shape(value);
+  const uint32_t shape = value[0] >= '0' && value[0] <= '9' ? temporal_shape(value) : word_shape(value);
+  return shape == k_text ? near_number_shape(value) : shape;
 }
 
 }  // namespace datacharter::data::shape

@@ -94,7 +94,7 @@ model::ConversationKey judge_key(const model::ConversationKey& agent, const std:
 }
 
 record::Check judge(model::Model& model, const model::ConversationKey& agent, const std::string& expected_answer,
-                    record::Transcript& transcript, model::Patience& patience, record::Usage& spent) {
+                    record::Transcript& transcript, model::Patience& patience) {
   const std::string evidence = evidence_text(agent.question, expected_answer, transcript.answer);
   const std::string inputs = util::hash({model.identity(), std::string(k_instructions), evidence});
   auto& turns = transcript.judge_turns;
@@ -108,7 +108,7 @@ record::Check judge(model::Model& model, const model::ConversationKey& agent, co
       patience.report("judging");
       if (!turns.empty()) turns.back().outputs = {std::string(k_ask_again)};
       record::Reply reply = model.reply({k_instructions, evidence, turns, "", &key}, patience);
-      spent += reply.usage;
+      patience.spent += reply.usage;
       reply.calls.clear();
       turns.push_back({std::move(reply)});
       ruling = ruling_in(turns);

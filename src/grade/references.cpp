@@ -15,7 +15,8 @@ std::string flaw_in(const data::Outcome& outcome) {
   }
   if (query.result->cells.size() != 1)
     return fmt::format("returns {}, and result_scalar needs one cell.", describe_shape(*query.result));
-  return "";
+  return query.result->cells[0] ? ""
+                                : "returns NULL, as any query that matches nothing would. Fix it, or use coalesce.";
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <boost/multiprecision/cpp_dec_float.hpp>
 
+#include <chrono>
+
 #include "datacharter/workspace/values.hpp"
 
 namespace datacharter::grade {
@@ -28,17 +30,18 @@ bool same_number(const std::string& expected_text, const std::string& actual_tex
   return abs(expected - actual) <= allowed;
 }
 
-/// ISO 8601 as DuckDB prints it in UTC, with a date standing for its midnight.
-std::string canonical_time(std::string text) {
-  if (text.size() > 10 && text[10] == 'T') text[10] = ' ';
-  for (const std::string_view zone : {"Z", "+00:00", "+00"}) {
-    if (text.ends_with(zone)) text.resize(text.size() - zone.size());
-  }
-  if (util::has(text, '.')) text.erase(text.find_last_not_of('0') + 1);
-  if (text.ends_with('.')) text.pop_back();
-  if (std::ranges::count(text, ':') == 1) text += ":00";
-  if (text.ends_with(" 00:00:00")) text.resize(text.size() - 9);
-  return text;
+/// One spelling for each instant in ISO 8601, with a date standing for its midnight in UTC.
+std::string canonical_time(const std::string& text) {
+  static const util::Regex iso(
+      R"(^(?:(\d{4})-(\d\d)-(\d\d)[T ]?)?(?:(\d\d):(\d\d)(?::(\d\d)(?:\.(\d*?)0*)?)?)?(?:Z|([+-])(\d\d):?(\d\d)?)?$)");
+  const auto parts = iso.search(text);
+  if (!parts || text.empty()) return text;
+  const auto part = [&](size_t index) { return static_cast<int>(util::parse_integer((*parts)[index]).value_or(0)); };
+  const std::chrono::sys_days day(std::chrono::year(part(1)) / std::max(part(2), 1) / part(3));
+  const int offset = ((part(9) * 60) + part(10)) * ((*parts)[8] == "-" ? -1 : 1);
+  const auto instant =
+      day + std::chrono::hours(part(4)) + std::chrono::minutes(part(5) - offset) + std::chrono::seconds(part(6));
+  return std::to_string(instant.time_since_epoch().count()) + "." + (*parts)[7];
 }
 
 std::optional<bool> truth_of(const Scalar& scalar) {
@@ -49,6 +52,7 @@ std::optional<bool> truth_of(const Scalar& scalar) {
 }  // namespace
 
 Scalar written_scalar(const std::string& text, bool quoted) {
+  if (!quoted && util::is_one_of(util::lower(text), {"true", "false"})) return {ValueKind::boolean, text};
   if (quoted || !is_number(text)) return {ValueKind::text, text};
   // Only a float prints so many digits, as in 0.30000000000000004, and its last ones are noise.
   const bool pasted_float =

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::model {
@@ -40,16 +41,22 @@ std::string message_in(const Json& error, const net::Response& response) {
   return cause.empty() ? message : fmt::format("{} ({})", message, cause);
 }
 
-std::optional<Ending> models_own_doing(const std::string& words) {
+std::optional<Ending> models_own_doing(long status, const std::string& words) {
+  if (status == 429 || util::contains(words, "max_completion_tokens' is too large") ||
+      util::contains(words, "max_tokens is too large"))
+    return std::nullopt;
   if (contains_any(words,
                    {"context_length_exceeded", "exceed_context_size", "exceeds the context", "maximum context length",
                     "prompt is too long", "exceeds the available context", "exceeds the maximum number of tokens",
                     "context the overflows", "greater than the context length"})) {
     return Ending::context_overflow;
   }
-  if (contains_any(words, {"content_filter", "content_policy_violation", "was flagged"})) return Ending::refused;
+  const bool filtered = status == 403
+                            ? util::contains(words, "requires moderation")
+                            : status <= 400 && contains_any(words, {"content_filter", "content_policy_violation"});
+  if (filtered) return Ending::refused;
   if (contains_any(words, {"tool_use_failed", "error parsing tool call", "failed to parse tool call",
-                           "tool call parsing failed"})) {
+                           "tool call parsing failed", "xml syntax error"})) {
     return Ending::malformed_call;
   }
   return std::nullopt;
@@ -62,7 +69,9 @@ std::string fix_for_all(long status, const std::string& words) {
     return "The account's quota is spent. Add credit, then continue with --resume.";
   }
   if (status == 429) return "";
-  if (status == 401 || status == 403 || contains_any(words, {"invalid_api_key", "api key not valid"})) {
+  // A page with a 403 is a firewall's, and may object to just one question.
+  if (status == 401 || (status == 403 && !util::contains(words, "an html page")) ||
+      contains_any(words, {"invalid_api_key", "api key not valid"})) {
     return "Check OPENAI_API_KEY, or send the key that this server wants with --header.";
   }
   if (contains_any(words, {"--jinja", "--enable-auto-tool-choice", "--tool-call-parser"}))
@@ -79,7 +88,7 @@ std::string fix_for_all(long status, const std::string& words) {
   const bool unknown_model = contains_any(
       words, {"model_not_found", "invalid model", "not a valid model", "model not exist", "deploymentnotfound"});
   if (unknown_model || (status == 404 && util::contains(words, "model")))
-    return "Name a model that this endpoint has with --model.";
+    return "Name a model that this endpoint has, with --model or --judge-model.";
   if (status == 404 || status == 405 || (status >= 300 && status < 400))
     return "Check the endpoint's address. OPENAI_BASE_URL usually ends in /v1.";
   return "";
@@ -109,7 +118,7 @@ std::optional<Complaint> find_complaint(const net::Response& response, const Jso
   const std::string words = util::lower(fmt::format("{} {} {}", as_text(member(error, "type")), code, said));
 
   Complaint complaint{.message = fmt::format("HTTP {}{}{}", status, util::trim(said).empty() ? "" : ": ", said)};
-  if (const auto ending = status == 429 ? std::nullopt : models_own_doing(words)) {
+  if (const auto ending = models_own_doing(status, words)) {
     complaint.remedy = Remedy::blame_model;
     complaint.ending = *ending;
   } else if (complaint.advice = fix_for_all(status, words); !complaint.advice.empty()) {
@@ -119,6 +128,20 @@ std::optional<Complaint> find_complaint(const net::Response& response, const Jso
     if (status == 504 || status == 524) complaint.advice = "A proxy may be cutting silent connections: try --stream.";
   }
   return complaint;
+}
+
+std::optional<double> seconds_until_reset(const net::Response& response) {
+  static const util::Regex duration(R"(^(?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+)s)?(?:([\d.]+)ms)?$)");
+  std::optional<double> longest;
+  for (const std::string kind : {"requests", "tokens"}) {
+    const auto parts = duration.search(util::printable(response.header("x-ratelimit-reset-" + kind)));
+    if (!parts || (*parts)[0].empty() ||
+        util::parse_double(response.header("x-ratelimit-remaining-" + kind)).value_or(0) > 0)
+      continue;
+    const auto part = [&](size_t index) { return util::parse_double((*parts)[index]).value_or(0); };
+    longest = std::clamp((part(1) * 3600) + (part(2) * 60) + part(3) + (part(4) / 1000), longest.value_or(0), 60.0);
+  }
+  return longest;
 }
 
 }  // namespace datacharter::model

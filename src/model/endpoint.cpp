@@ -1,5 +1,6 @@
 #include "datacharter/model/endpoint.hpp"
 
+#include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::model {
@@ -7,6 +8,7 @@ namespace datacharter::model {
 namespace {
 
 constexpr std::string_view k_redacted = "[redacted]";
+constexpr size_t k_key_like_length = 24;
 
 bool has_control_character(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char c) { return c < ' ' || c == 0x7F; });
@@ -19,6 +21,11 @@ bool could_be_a_word(const std::string& secret) {
 
 }  // namespace
 
+bool is_secret_name(std::string_view name) {
+  const std::string lowered = util::lower(name);
+  return lowered.ends_with("token") || util::contains_any(lowered, {"auth", "key", "secret", "password", "cookie"});
+}
+
 Endpoint::Endpoint(Options options)
     : m_options(std::move(options)),
       m_secrets(m_options.base.secrets()),
@@ -26,6 +33,11 @@ Endpoint::Endpoint(Options options)
   if (has_control_character(m_options.key))
     throw Error("OPENAI_API_KEY has a line break or another control character in it.");
   m_secrets.push_back(m_options.key);
+  m_secrets.insert(m_secrets.end(), m_options.other_secrets.begin(), m_options.other_secrets.end());
+  // Some gateways take their key as a part of the path.
+  for (const auto& segment : util::split(m_options.base.path(), '/')) {
+    if (segment.size() >= k_key_like_length) m_unshown.push_back(segment);
+  }
   m_headers = {"Content-Type: application/json"};
   bool authorised = m_options.key.empty();
   for (const auto& header : m_options.headers) {
@@ -37,10 +49,11 @@ Endpoint::Endpoint(Options options)
     m_headers.push_back(header);
     authorised = authorised || name == "authorization";
     const std::string value(util::trim(std::string_view(header).substr(colon + 1)));
-    if (util::contains_any(name, {"auth", "key", "token", "secret", "cookie"})) {
+    if (is_secret_name(name)) {
       m_secrets.push_back(value.substr(value.rfind(' ') + 1));
     } else {
-      m_other_header_values.push_back(value);
+      m_plain_headers.push_back(header);
+      m_unshown.push_back(value);
     }
   }
   if (!authorised) m_headers.push_back("Authorization: Bearer " + m_options.key);
@@ -61,11 +74,14 @@ net::Response Endpoint::send(std::string_view path, std::string body,
 
 std::string Endpoint::safe_message(std::string_view text) const {
   std::string safe(text);
-  for (const util::Strings* values : {&m_secrets, &m_other_header_values}) {
+  for (const util::Strings* values : {&m_secrets, &m_unshown}) {
     for (const auto& value : *values) {
       if (value.size() >= 4) safe = util::replace_all(safe, value, k_redacted);
     }
   }
+  static const util::Regex basic_credentials(R"(Basic (\S{8,}))");
+  safe = util::one_line(safe, 2000);
+  if (const auto encoded = basic_credentials.search(safe)) safe = util::replace_all(safe, (*encoded)[1], k_redacted);
   return util::one_line(safe, 500);
 }
 

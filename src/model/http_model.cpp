@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "datacharter/util/hash.hpp"
+#include "datacharter/util/regex.hpp"
+#include "datacharter/util/unicode.hpp"
 
 namespace datacharter::model {
 
@@ -15,15 +17,15 @@ namespace {
 
 constexpr double k_longest_wait = 120;
 constexpr int k_free_refusals = 20;
+constexpr int k_pauses_that_mean_an_outage = 20;
 
 }  // namespace
 
 HttpModel::HttpModel(Endpoint& endpoint, Options options, Json parameters)
     : m_endpoint(endpoint), m_options(std::move(options)), m_parameters(std::move(parameters)) {
   // A header may choose the model or the provider, but a new key asks the same question.
-  util::Strings parts = {endpoint.options().base.whole(), m_options.name, m_options.version};
-  std::ranges::copy(endpoint.options().headers, std::back_inserter(parts));
-  for (auto& part : parts) endpoint.redact(part);
+  util::Strings parts = endpoint.plain_headers();
+  parts.insert(parts.end(), {endpoint.options().base.whole(), m_options.name, m_options.version});
   Json asked = *m_parameters.current();
   asked.erase("stream");
   asked.erase("stream_options");
@@ -56,6 +58,12 @@ record::Reply HttpModel::reply(const Conversation& conversation, Patience& patie
     if (complaint.remedy == Remedy::stop_run) throw FatalFault(describe(complaint));
     if (complaint.remedy == Remedy::give_up) {
       const auto change = m_parameters.adapt(parameters, complaint.message);
+      const auto blamed = [&](const auto& field) {
+        return util::Regex("\\b\\Q" + field.key() + "\\E\\b").search(util::printable(complaint.message));
+      };
+      if (!change && std::any_of(parameters->items().begin(), parameters->items().end(), blamed)) {
+        throw FatalFault("{} Check --param and --stream.", describe(complaint));
+      }
       if (!change) throw Fault(describe(complaint));
       if (!change->empty())
         m_endpoint.add_note(fmt::format("{} refused the request as asked, so {}.", m_options.name, *change));
@@ -68,14 +76,20 @@ record::Reply HttpModel::reply(const Conversation& conversation, Patience& patie
                        describe(complaint), seconds);
     }
     // A refusal that our own eagerness caused is not held against the trial.
-    const bool crowded = complaint.remedy == Remedy::slow_down && slot->refused(seconds) &&
+    const bool crowded = complaint.remedy == Remedy::slow_down && slot->refused(outcome.retry_after.value_or(0)) &&
                          ++free_refusals <= k_free_refusals &&
                          (outcome.retry_after || m_endpoint.pacer().ever_succeeded() || free_refusals == 1);
     slot.reset();
+    // While all wait, trials fail one at a time, and it would take minutes for the run to notice.
+    if (m_endpoint.pacer().pauses_in_a_row() > k_pauses_that_mean_an_outage + m_endpoint.options().retries) {
+      throw FatalFault("{} It refuses every request. Continue later with --resume.", describe(complaint));
+    }
     if (complaint.remedy == Remedy::wait) {
       patience.seconds_left -= seconds;
       if (patience.seconds_left <= 0) throw Fault(describe(complaint));
-    } else if (!crowded && ++failures > retries_allowed(first_failure)) {
+    } else if (!crowded &&
+               ++failures >
+                   retries_allowed(complaint.remedy == Remedy::slow_down ? util::Clock::time_point() : first_failure)) {
       throw Fault("{} (tried {})", describe(complaint), failures == 1 ? "once" : fmt::format("{} times", failures));
     }
     first_failure = std::min(first_failure, util::Clock::now());
@@ -85,10 +99,10 @@ record::Reply HttpModel::reply(const Conversation& conversation, Patience& patie
   }
 }
 
-// An outage is reported soon, while on a flaky endpoint a long run outlasts its streaks of bad luck.
-int HttpModel::retries_allowed(util::Clock::time_point first_failure) const {
+// An outage is reported soon, while a long run outlasts a rate limit or a flaky endpoint's streaks of bad luck.
+int HttpModel::retries_allowed(util::Clock::time_point alive_since) const {
   const Endpoint::Options& options = m_endpoint.options();
-  return options.retries + (m_endpoint.pacer().succeeded_since(first_failure) ? options.spare_retries : 0);
+  return options.retries + (m_endpoint.pacer().succeeded_since(alive_since) ? options.spare_retries : 0);
 }
 
 HttpModel::Attempt HttpModel::attempt(const Conversation& conversation, const Json& parameters, Pacer::Slot& slot,
@@ -99,13 +113,9 @@ HttpModel::Attempt HttpModel::attempt(const Conversation& conversation, const Js
   std::string body = util::dump(fields);
   if (!conversation.tools.empty()) body.insert(body.size() - 1, fmt::format(R"(,"tools":{})", conversation.tools));
 
-  // Once a reply has begun it is no longer queued, so from then on all its time counts.
   const auto sent = util::Clock::now();
-  std::optional<double> queued;
-  const auto seconds_used = [&] { return queued ? util::seconds_since(sent) - *queued : slot.seconds_unserved(); };
-  const auto keep_waiting = [&](const net::Response& so_far) {
-    if (!queued && !so_far.body.empty()) queued = util::seconds_since(sent) - slot.seconds_unserved();
-    return seconds_used() < patience.seconds_left;
+  const auto keep_waiting = [&](const net::Response& /*so_far*/) {
+    return slot.seconds_unserved() < patience.seconds_left;
   };
 
   Attempt outcome;
@@ -120,13 +130,14 @@ HttpModel::Attempt HttpModel::attempt(const Conversation& conversation, const Js
       outcome.complaint = {Remedy::stop_run, error.what(), "Check the address, and that the server is running."};
     }
   }
-  patience.seconds_left -= seconds_used();
+  patience.seconds_left -= slot.seconds_unserved();
   return outcome;
 }
 
 HttpModel::Attempt HttpModel::read(const net::Response& response) const {
   const Json document = m_options.wire->assemble(response.body);
   Attempt outcome{.retry_after = response.retry_after()};
+  if (!outcome.retry_after && response.status == 429) outcome.retry_after = seconds_until_reset(response);
   if (const auto complaint = find_complaint(response, document)) {
     outcome.complaint = *complaint;
     if (complaint->remedy == Remedy::blame_model) {
@@ -160,8 +171,9 @@ record::Reply HttpModel::finish(record::Reply reply, size_t turn) const {
 }
 
 std::string HttpModel::describe(const Complaint& complaint) const {
-  std::string text = fmt::format("{} at {}: {}", m_options.name, m_endpoint.options().base.shown(),
-                                 m_endpoint.safe_message(complaint.message));
+  std::string text =
+      fmt::format("{} at {}: {}", m_options.name, m_endpoint.safe_message(m_endpoint.options().base.shown()),
+                  m_endpoint.safe_message(complaint.message));
   if (!text.ends_with('.')) text += '.';
   return complaint.advice.empty() ? text : text + " " + complaint.advice;
 }

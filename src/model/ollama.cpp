@@ -18,6 +18,7 @@ constexpr double k_check_seconds = 30;
 constexpr double k_load_seconds = 600;
 constexpr size_t k_room_for_turns = 12'000;
 constexpr size_t k_bytes_per_token = 3;
+constexpr size_t k_most_bytes_per_token = 6;
 constexpr int64_t k_longest_reply = 8192;
 
 struct Answer {
@@ -167,6 +168,13 @@ std::unique_ptr<Model> ollama_model(Endpoint& endpoint, const OllamaSetup& setup
   check_server(endpoint);
   const Json shown = show_model(endpoint, setup);
   Json fields = request_fields(setup, context_size(setup, shown), endpoint.options().stream);
+  if (const int64_t context = count_in(fields["options"], "num_ctx");
+      setup.needs_tools && context < static_cast<int64_t>(setup.prompt_bytes / k_most_bytes_per_token)) {
+    throw Error(
+        "the guides and the catalog ({} bytes) cannot fit in {}'s context of {} tokens. Shorten the guides, raise "
+        "--context-size, or choose another model.",
+        setup.prompt_bytes, setup.name, context);
+  }
   setup.show_status(fmt::format("loading {}", setup.name));
   preload(endpoint, setup.name, fields);
   setup.show_status("");
@@ -175,7 +183,7 @@ std::unique_ptr<Model> ollama_model(Endpoint& endpoint, const OllamaSetup& setup
     call(endpoint, "/api/chat", {{"model", name}, {"messages", Json::array()}, {"keep_alive", 0}, {"stream", false}},
          k_check_seconds);
   };
-  HttpModel::Options options{setup.name, &ollama_wire(), "/api/chat", std::nullopt, text_of(shown, "modified_at"),
+  HttpModel::Options options{setup.name, &ollama_wire(), "/api/chat", setup.price, text_of(shown, "modified_at"),
                              unload};
   return std::make_unique<HttpModel>(endpoint, std::move(options), std::move(fields));
 }

@@ -65,7 +65,9 @@ Json assemble(const std::string& body) {
     if (data.empty() || data == "[DONE]") continue;
     Json chunk = util::parse_json(data);
     const Json& piece = first_choice(chunk);
-    if (!chunk.is_object() || !member(chunk, "error").is_null() || !member(piece, "error").is_null()) return chunk;
+    const bool is_error =
+        !member(chunk, "error").is_null() || !member(piece, "error").is_null() || member(chunk, "message").is_string();
+    if (!chunk.is_object() || is_error) return chunk;
     add_delta(choice["message"], member(piece, "delta"));
     if (member(chunk, "usage").is_object()) usage = chunk["usage"];
     if (text_of(piece, "finish_reason").empty()) continue;
@@ -90,8 +92,9 @@ std::optional<record::Reply> decode(const Json& document) {
                                 count_in(usage, "prompt_cache_hit_tokens"));
   if (member(usage, "cost").is_number()) reply.usage.cost = member(usage, "cost").get<double>();
 
+  const bool blank = reply.text.empty() && reply.calls.empty() && reply.note.empty();
   const bool aborted =
-      finish.empty() && choice.contains("finish_reason") && usage.is_object() && reply.usage.input == 0;
+      finish.empty() && choice.contains("finish_reason") && reply.usage.input == 0 && (usage.is_object() || blank);
   if (aborted || util::is_one_of(finish, {"error", "abort", "insufficient_system_resource"})) return std::nullopt;
   if (util::is_one_of(finish, {"length", "model_length", "max_tokens"})) reply.ending = record::Ending::cut_off;
   if (filtered) reply.ending = record::Ending::refused;

@@ -43,6 +43,7 @@ void Pacer::Slot::leave() {
 void Pacer::Slot::succeeded() {
   const std::scoped_lock lock(m_pacer.m_mutex);
   m_pacer.m_last_success = util::Clock::now();
+  m_pacer.m_pauses_in_a_row = 0;
   m_pacer.widen(util::seconds_since(m_sent));
   leave();
 }
@@ -56,7 +57,10 @@ bool Pacer::Slot::refused(double seconds) {
   pacer.m_ever_refused = true;
   pacer.m_window = std::max<size_t>(1, pacer.m_window - 1);
   if (++pacer.m_round_refusals > 1) pacer.m_proven = std::min(pacer.m_proven, pacer.m_window);
-  if (pacer.m_in_flight == 0) pacer.m_paused_until = std::max(pacer.m_paused_until, util::seconds_from_now(seconds));
+  if (pacer.m_in_flight == 0 && seconds > 0) {
+    pacer.m_paused_until = std::max(pacer.m_paused_until, util::seconds_from_now(seconds));
+    ++pacer.m_pauses_in_a_row;
+  }
   return pacer.m_in_flight > 0;
 }
 
@@ -112,6 +116,11 @@ size_t Pacer::trials_wanted() const {
 void Pacer::set_backlog(size_t trials) {
   const std::scoped_lock lock(m_mutex);
   m_backlog = trials;
+}
+
+int Pacer::pauses_in_a_row() const {
+  const std::scoped_lock lock(m_mutex);
+  return m_pauses_in_a_row;
 }
 
 bool Pacer::succeeded_since(util::Clock::time_point moment) const {

@@ -23,7 +23,8 @@ Recording Recording::load(const std::filesystem::path& path) {
   if (format != k_format)
     throw Error("{}:1: a newer datacharter made this recording. Upgrade to replay it.", path.string());
 
-  Recording recording({util::text_of(first, "model"), util::text_of(first, "produced_by")});
+  Recording recording(
+      {util::text_of(first, "model"), util::text_of(first, "produced_by"), first.value("max_turns", 0)});
   for (size_t i = 1; i < lines.size(); ++i) {
     if (util::trim(lines[i]).empty()) continue;
     try {
@@ -38,8 +39,11 @@ Recording Recording::load(const std::filesystem::path& path) {
 }
 
 void Recording::save(const std::filesystem::path& path) const {
-  std::string text =
-      util::dump({{"recording", k_format}, {"model", m_header.model}, {"produced_by", m_header.produced_by}}) + '\n';
+  std::string text = util::dump({{"recording", k_format},
+                                 {"model", m_header.model},
+                                 {"produced_by", m_header.produced_by},
+                                 {"max_turns", m_header.max_turns}}) +
+                     '\n';
   for (const auto& [key, cases] : m_replies) {
     const auto& [question, context, sample] = key;
     for (const auto& [name, replies] : cases) {

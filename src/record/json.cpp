@@ -22,8 +22,8 @@ constexpr auto names(ValueKind /*tag*/) {
   return std::array{"exact_number", "float_number", "boolean", "temporal", "text"};
 }
 constexpr auto names(Ending /*tag*/) {
-  return std::array{"answered", "turn_limit",  "cut_off",        "context_overflow",
-                    "refused",  "empty_reply", "malformed_call", "error"};
+  return std::array{"answered",    "turn_limit",     "cut_off", "context_overflow", "refused",
+                    "empty_reply", "malformed_call", "error",   "unfinished"};
 }
 
 void write(Json& json, const char* key, const std::vector<Cell>& cells) {

@@ -70,6 +70,7 @@ Json comparison_json(const analysis::Comparison& comparison) {
                {"high", nullptr},
                {"p_value", nullptr},
                {"pairs", comparison.pairs},
+               {"unpaired", comparison.unpaired},
                {"gained", comparison.gained},
                {"lost", comparison.lost}};
   if (comparison.pairs == 0) return json;

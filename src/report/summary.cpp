@@ -38,6 +38,7 @@ std::string counts(const Scorecard& card) {
     parts.push_back(fmt::format("{} of {} (95% interval {:.1f}–{:.1f}%)", tally.passed,
                                 count_of(tally.graded(), "graded case"), interval.low * 100, interval.high * 100));
   }
+  if (card.unanswered > 0) parts.push_back(fmt::format("{} gave no answer", card.unanswered));
   if (tally.errors > card.unfinished) parts.push_back(count_of(tally.errors - card.unfinished, "error"));
   if (card.unfinished > 0) parts.push_back(fmt::format("{} not run", card.unfinished));
   if (tally.skipped > 0) parts.push_back(fmt::format("{} skipped", tally.skipped));
@@ -66,7 +67,7 @@ std::string comparison_lines(const Comparison& comparison) {
 }
 
 std::string spending(const record::Run& run, const Scorecard& card) {
-  util::Strings parts = {plain(run.header.model)};
+  util::Strings parts;
   if (card.usage.input + card.usage.output > 0) parts.push_back(describe_usage(card.usage));
   const size_t reused = std::ranges::count_if(run.trials, &record::Trial::reused);
   if (reused > 0) parts.push_back(fmt::format("{} of {} reused", reused, count_of(run.trials.size(), "trial")));
@@ -76,7 +77,6 @@ std::string spending(const record::Run& run, const Scorecard& card) {
   parts.push_back(
       duration(run.header.seconds) +
       (asked ? fmt::format(" ({} a trial)", duration(waited / static_cast<double>(run.trials.size() - reused))) : ""));
-  parts.push_back("run " + run.header.id);
   return util::join(parts, " · ");
 }
 
@@ -117,7 +117,8 @@ std::string run_summary(const record::Run& run, const Scorecard& card, const Sty
     text += "  " + counts(card) + "\n";
   if (detail != Detail::quiet) {
     for (const Comparison& comparison : card.comparisons) text += comparison_lines(comparison);
-    text += "  " + style.dim(spending(run, card)) + "\n";
+    text += fmt::format("  {}\n  {}\n", style.dim(spending(run, card)),
+                        style.dim(plain(fmt::format("run {} · {}", run.header.id, run.header.model))));
   }
   if (!run.header.replay_of.empty())
     text += fmt::format("  Replayed: no model was asked. The recording is of {}.\n", plain(run.header.replay_of));

@@ -32,7 +32,7 @@ public:
   std::string suite(const analysis::SuiteScore& suite) const {
     const record::Tally& tally = suite.tally;
     std::string text = fmt::format("{}  {}\n", m_style.bold("Suite " + plain(suite.planned->name)),
-                                   m_style.dim(fmt::format("{} of {} passed", tally.passed, suite.cases.size())));
+                                   m_style.dim(fmt::format("{} of {} passed", tally.passed, tally.graded())));
     size_t id_width = 0;
     for (const CaseScore& one : suite.cases)
       id_width = std::max(id_width, std::min<size_t>(one.planned->id.size(), 48));

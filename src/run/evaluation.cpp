@@ -48,6 +48,8 @@ Evaluation::Evaluation(Request request, const Observer& observer)
   history_ready.get();
 
   m_models = choose_models(m_request, m_workspace.settings);
+  if (m_models.recorded_max_turns > 0 && !m_request.flags.contains("max_turns"))
+    m_workspace.settings.max_turns = m_models.recorded_max_turns;
   m_plan = make_plan(m_workspace, m_selection, data, m_models);
   m_plan.flags = lasting_flags(m_request, m_models);
   connect(m_models, m_request, m_workspace.settings, m_plan.variants[0].system_prompt.size(), observer);
@@ -77,11 +79,25 @@ store::History& Evaluation::history() {
 
 std::optional<record::Run> Evaluation::find_unfinished() {
   if (!m_request.resume) return std::nullopt;
+  // A run that got nowhere, as after a typo, must not hide one with paid work in it, nor outlive a complete run.
+  std::optional<record::Run> without_work;
+  bool superseded = false;
   for (const auto& [header, suites] : history().list()) {
-    const bool unfinished = header.status == Status::interrupted || header.status == Status::incomplete;
-    if (unfinished && header.replay_of.empty()) return history().load(header.id);
+    if (!header.replay_of.empty() || header.status == Status::running) continue;
+    if (header.status == Status::complete) {
+      superseded = superseded || !header.filtered;
+      if (superseded && without_work) break;
+      continue;
+    }
+    record::Run run = history().load(header.id);
+    const auto is_work = [](const record::Trial& trial) {
+      return trial.verdict != record::Verdict::error || trial.seconds > 0;
+    };
+    if (std::ranges::any_of(run.trials, is_work)) return run;
+    if (!without_work && !superseded) without_work = std::move(run);
   }
-  throw Error("there is no unfinished run to resume.");
+  if (!without_work) throw Error("there is no unfinished run to resume.");
+  return without_work;
 }
 
 std::optional<CaseSet> Evaluation::cases_from_history(const std::optional<record::Run>& unfinished) {
@@ -177,14 +193,27 @@ void Evaluation::save_recording(const record::Run& run, const std::filesystem::p
   for (const auto& suite : run.plan.suites) {
     for (const auto& one : suite.cases) cases[{suite.name, one.id}] = &one;
   }
-  model::Recording recording(
-      {run.header.model, fmt::format("{}, asked on {}", run.header.model, run.header.started.substr(0, 10))});
+  model::Recording recording({run.header.model,
+                              fmt::format("{}, asked on {}", run.header.model, run.header.started.substr(0, 10)),
+                              m_workspace.settings.max_turns});
+  // A run of some cases renews those, and keeps the rest.
+  if ((run.header.filtered || run.plan.suites.size() < m_workspace.suites.size()) &&
+      std::filesystem::is_regular_file(path)) {
+    recording = model::Recording::load(path);
+    if (recording.header().model != run.header.model) {
+      throw Error(
+          "{} was kept: it is of another model, and this run has only some cases. Save this one elsewhere with --reuse "
+          "--record.",
+          path.string());
+    }
+  }
   history().each_whole_trial(run.header.id, "", [&](const record::Trial& trial) {
     const record::PlannedCase& one = *cases.at({trial.suite, trial.case_id});
     const auto key = conversation_key(*std::ranges::find(run.plan.variants, trial.variant, &record::Variant::name),
                                       trial.suite, one, trial.sample);
     // A server's fault must not come back as an answer, so such a trial stays missing.
-    if (trial.transcript.ending != record::Ending::error) recording.add(key, replies_of(trial.transcript.turns));
+    if (trial.transcript.ending != record::Ending::error && trial.transcript.ending != record::Ending::unfinished)
+      recording.add(key, replies_of(trial.transcript.turns));
     recording.add(grade::judge_key(key, one.expected_answer, trial.transcript.answer),
                   replies_of(trial.transcript.judge_turns));
   });

@@ -35,6 +35,14 @@ net::Url address_of(const Request& request) {
   }
 }
 
+util::Strings secret_params(const workspace::Settings& settings) {
+  util::Strings secrets;
+  for (const auto& [name, value] : settings.params) {
+    if (model::is_secret_name(name)) secrets.push_back(util::replace_all(value, "\"", ""));
+  }
+  return secrets;
+}
+
 std::optional<workspace::Price> price_of(const workspace::Settings& settings, const std::string& name) {
   const auto found = settings.prices.find(name);
   return found == settings.prices.end() ? std::nullopt : std::optional(found->second);
@@ -47,6 +55,7 @@ Models choose_models(const Request& request, const workspace::Settings& settings
   if (!request.replay.empty()) {
     const auto recording = std::make_shared<model::Recording>(model::Recording::load(request.replay));
     models.agent = recording;
+    models.recorded_max_turns = recording->header().max_turns;
     models.agent_name = recording->header().model;
     models.replay_of = recording->header().produced_by.empty() ? "an unknown source" : recording->header().produced_by;
     if (settings.judge) models.judge = recording;
@@ -57,6 +66,7 @@ Models choose_models(const Request& request, const workspace::Settings& settings
         .base = address_of(request),
         .key = request.local ? "" : setting_in_environment("OPENAI_API_KEY"),
         .headers = request.headers,
+        .other_secrets = secret_params(settings),
         .first_window = jobs == 0 ? k_first_window : jobs,
         .most_at_once = jobs == 0 ? k_most_at_once : jobs,
         .retries = settings.retries.value_or(k_retries),
@@ -78,13 +88,15 @@ void connect(Models& models, const Request& request, const workspace::Settings& 
     auto parameters = settings.params;
     // The judge takes none of the agent's, except that another context size would make Ollama reload the model.
     if (!is_agent)
-      std::erase_if(parameters, [&](const auto& entry) { return !request.local || entry.first != "num_ctx"; });
+      std::erase_if(parameters, [&](const auto& entry) {
+        return !request.local || !util::is_one_of(entry.first, {"num_ctx", "options"});
+      });
     if (!request.local) return model::openai_model(endpoint, name, parameters, price_of(settings, name));
     const auto may_pull = [&](const std::string& missing) {
       return observer.confirm(fmt::format("Ollama does not have {}. Download it?", missing));
     };
-    return model::ollama_model(
-        endpoint, {name, parameters, is_agent, settings.context_size, prompt_bytes, may_pull, observer.status});
+    return model::ollama_model(endpoint, {name, parameters, price_of(settings, name), is_agent, settings.context_size,
+                                          prompt_bytes, may_pull, observer.status});
   };
   if (!request.local && util::contains(endpoint.options().base.shown(), ":11434")) {
     observer.notice(

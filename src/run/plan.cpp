@@ -17,7 +17,13 @@ std::string what_changed(const record::Run& stored, const record::Plan& plan, co
   if (refs(was) != refs(plan)) return "a suite";
   if (was.samples != plan.samples || was.variants.size() != plan.variants.size())
     return "--samples or --compare-guides";
-  if (was.judge_model != plan.judge_model) return "the judge";
+  const auto is_ruling = [](const record::Check& check) {
+    return check.type == "judge" && check.verdict != record::Verdict::error;
+  };
+  const bool has_ruled = std::ranges::any_of(
+      stored.trials, [&](const auto& trial) { return std::ranges::any_of(trial.checks, is_ruling); });
+  if (was.judge_model.empty() != plan.judge_model.empty() || (has_ruled && was.judge_model != plan.judge_model))
+    return "the judge";
   if (was.variants[0].system_prompt != plan.variants[0].system_prompt) return "a guide or the charter";
   const auto inputs = [](const record::Plan& of) { return util::map(of.variants, &record::Variant::inputs); };
   return inputs(was) == inputs(plan) ? "" : "the endpoint, the model, its settings or the charter";
@@ -75,6 +81,8 @@ void hash_inputs(record::Plan& plan, const workspace::Workspace& workspace, cons
 Flags lasting_flags(const Request& request, const Models& models) {
   Flags flags = request.flags;
   std::erase_if(flags, [](const auto& flag) { return util::is_one_of(flag.first, {"max_tokens", "max_cost"}); });
+  std::erase_if(flags["param"],
+                [](const std::string& text) { return model::is_secret_name(text.substr(0, text.find('='))); });
   flags["model"] = {models.agent_name};
   if (request.local) flags["local"] = {};
   if (request.reuse) flags["reuse"] = {};
@@ -84,7 +92,11 @@ Flags lasting_flags(const Request& request, const Models& models) {
 void inherit_flags(Request& request, const Flags& stored) {
   request.local = request.local || stored.contains("local");
   request.reuse = request.reuse || stored.contains("reuse");
-  request.flags.insert(stored.begin(), stored.end());
+  for (const auto& [key, values] : stored) {
+    // Of two values, the later wins.
+    util::Strings& given = request.flags[key];
+    given.insert(given.begin(), values.begin(), values.end());
+  }
 }
 
 void require_same_inputs(const record::Run& stored, const record::Plan& plan, const std::string& fingerprint) {

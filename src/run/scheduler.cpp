@@ -122,14 +122,14 @@ void Scheduler::settle(Series& series, const record::Trial& trial) {
   if (!m_runner.models.endpoint || !m_stop_reason.empty()) return;
 
   m_budget.add(trial);
-  m_errors_in_a_row = trial.transcript.ending == record::Ending::error ? m_errors_in_a_row + 1 : 0;
+  m_errors_in_a_row = trial.verdict == record::Verdict::error ? m_errors_in_a_row + 1 : 0;
   if (m_ready.empty()) return;
   m_stop_reason =
       m_errors_in_a_row < k_errors_that_mean_an_outage
           ? m_budget.exhausted()
-          : fmt::format(
-                "the endpoint failed {} trials in a row. Continue with --resume once it works. The last fault: {}",
-                m_errors_in_a_row, trial.transcript.problem);
+          : fmt::format("{} trials in a row ended in an error. Continue with --resume once it is mended. The last: {}",
+                        m_errors_in_a_row,
+                        std::ranges::find(trial.checks, record::Verdict::error, &record::Check::verdict)->detail);
 }
 
 }  // namespace datacharter::run

@@ -51,8 +51,9 @@ std::vector<SelectedSuite> select_cases(const workspace::Workspace& workspace, c
     if (!selected.cases.empty()) selection.push_back(std::move(selected));
   }
   if (selection.empty())
-    throw Error(request.failed_only ? "no case failed last time, so --failed has nothing to run."
-                                    : "no case meets all of the filters.");
+    throw Error(request.failed_only && only && only->empty()
+                    ? "no case failed last time, so --failed has nothing to run."
+                    : "no case meets all of the filters.");
   return selection;
 }
 

@@ -14,9 +14,14 @@ using record::Verdict;
 
 namespace {
 
+// The other endings can turn on the server's own settings, such as its context size, which we cannot see.
 bool is_repeatable(const record::Transcript& transcript) {
-  return transcript.ending != Ending::error &&
+  return (transcript.ending == Ending::answered || transcript.ending == Ending::turn_limit) &&
          std::ranges::none_of(transcript.queries, data::may_vary, &record::Query::sql);
+}
+
+bool has_ended(const record::Transcript& transcript) {
+  return transcript.ending != Ending::error && transcript.ending != Ending::unfinished;
 }
 
 /// False when a query that once succeeded no longer does.
@@ -34,7 +39,7 @@ bool restore_results(record::Transcript& transcript, data::GovernedData& data) {
 std::optional<record::Trial> TrialRunner::recall(const Assignment& assignment, const std::string& inputs,
                                                  const record::Trial* earlier) const {
   std::optional<record::Trial> stored;
-  if (earlier && earlier->transcript.ending != Ending::error) {
+  if (earlier) {
     stored = *earlier;
   } else if (reuse && reusable && (stored = history.find_reusable(inputs, run_id))) {
     stored->reused = true;
@@ -44,11 +49,19 @@ std::optional<record::Trial> TrialRunner::recall(const Assignment& assignment, c
   return stored;
 }
 
-void TrialRunner::judge(record::Trial& trial, const Assignment& assignment, const model::ConversationKey& key,
+void TrialRunner::grade(record::Trial& trial, const Assignment& assignment, const model::ConversationKey& key,
                         model::Patience& patience) const {
+  record::Transcript& transcript = trial.transcript;
+  if (transcript.ending != Ending::answered) {
+    const bool own_doing = has_ended(transcript);
+    trial.checks = {
+        {own_doing ? "final_answer" : "endpoint", own_doing ? Verdict::fail : Verdict::error, transcript.problem}};
+    return;
+  }
+  trial.checks = grade::check_all(*assignment.source, {transcript, references});
+  if (!models.judge || assignment.source->expected_answer.empty()) return;
   patience.seconds_left = settings.timeout;
-  trial.checks.push_back(
-      grade::judge(*models.judge, key, assignment.source->expected_answer, trial.transcript, patience, trial.usage));
+  trial.checks.push_back(grade::judge(*models.judge, key, assignment.source->expected_answer, transcript, patience));
 }
 
 record::Trial TrialRunner::run(const Assignment& assignment, int sample, const record::Trial* earlier,
@@ -60,38 +73,30 @@ record::Trial TrialRunner::run(const Assignment& assignment, int sample, const r
 
   record::Trial trial{assignment.suite->name, assignment.planned->id, variant.name, sample};
   record::Transcript& transcript = trial.transcript;
-  if (auto stored = recall(assignment, inputs, earlier)) {
+  auto stored = recall(assignment, inputs, earlier);
+  if (stored) {
     transcript = std::move(stored->transcript);
     trial.reused = stored->reused;
-  } else {
-    transcript = agent::answer({variant.system_prompt, key, settings.max_turns}, *models.agent, tools, patience);
-    for (const auto& turn : transcript.turns) trial.usage += turn.reply.usage;
   }
-  for (const auto& turn : transcript.turns) trial.seconds += turn.reply.seconds;
-  if (reusable && is_repeatable(transcript)) trial.inputs = inputs;
-
   std::exception_ptr stop;
-  if (transcript.ending == Ending::error) {
-    trial.checks = {{"endpoint", Verdict::error, transcript.problem}};
-  } else if (transcript.ending != Ending::answered) {
-    trial.checks = {{"final_answer", Verdict::fail, transcript.problem}};
-  } else {
-    trial.checks = grade::check_all(*assignment.source, {transcript, references});
-    try {
-      if (models.judge && !assignment.source->expected_answer.empty()) judge(trial, assignment, key, patience);
-    } catch (const Error& error) {
-      // The agent's work is paid for, so it is stored before the run stops.
-      trial.checks.push_back({"judge", Verdict::error, error.what()});
-      stop = std::current_exception();
-    }
+  try {
+    if (!stored || !has_ended(transcript))
+      agent::answer({variant.system_prompt, key, settings.max_turns}, *models.agent, tools, patience, transcript);
+    grade(trial, assignment, key, patience);
+  } catch (const Error& error) {
+    // What is paid for is stored before the run stops.
+    if (transcript.turns.empty()) throw;
+    trial.checks.push_back({has_ended(transcript) ? "judge" : "endpoint", Verdict::error, error.what()});
+    stop = std::current_exception();
   }
   trial.verdict = grade::verdict_of(trial.checks);
-
-  const record::Usage spent_now = trial.usage;
-  if (earlier) trial.usage += earlier->usage;
+  for (const auto& turn : transcript.turns) trial.seconds += turn.reply.seconds;
+  if (reusable && is_repeatable(transcript)) trial.inputs = inputs;
+  if (earlier) trial.usage = earlier->usage;
+  trial.usage += patience.spent;
   history.add(run_id, trial);
   if (stop) std::rethrow_exception(stop);
-  trial.usage = spent_now;
+  trial.usage = patience.spent;
   return trial;
 }
 

@@ -83,7 +83,9 @@ void History::begin(const record::RunHeader& header, const record::Plan& plan) {
         m_database.integer("SELECT status IN ('running', 'complete') FROM runs WHERE id = ?", {header.id}) != 0) {
       throw Error("another process has taken up run {}.", header.id);
     }
-    store_header(header, {});
+    std::vector<record::SuiteSummary> ungraded;
+    for (const auto& suite : plan.suites) ungraded.push_back({suite.name, suite.ref});
+    store_header(header, ungraded);
     m_database.run("REPLACE INTO plans SELECT number, ? FROM runs WHERE id = ?", {util::dump(plan), header.id});
     m_leases.emplace(header.id, *lease);
   });

@@ -61,4 +61,11 @@ Policy read_policy(const Field& entry) {
   return policy;
 }
 
+void Policy::add(const Policy& other) {
+  aggregate_only = aggregate_only || other.aggregate_only;
+  min_group_size = std::max(min_group_size, other.min_group_size);
+  no_joins = no_joins || other.no_joins;
+  no_joins_to.insert(no_joins_to.end(), other.no_joins_to.begin(), other.no_joins_to.end());
+}
+
 }  // namespace datacharter::workspace

@@ -17,7 +17,8 @@ SourceType read_type(const Field& field) {
 }
 
 CsvOptions read_options(const Field& field) {
-  field.only_keys({"delimiter", "encoding", "header_line", "decimal_mark", "date_format", "null_values"});
+  field.only_keys(
+      {"delimiter", "encoding", "header_line", "decimal_mark", "date_format", "null_values", "text_columns"});
   const auto one_character = [](const std::string& text) -> std::string {
     if (text == "\\t" || text == "tab") return "\t";
     if (text.size() != 1 || text == "\"") throw Error("give one character in quotes, such as ';', or the word tab.");
@@ -30,6 +31,7 @@ CsvOptions read_options(const Field& field) {
       .decimal_mark = field["decimal_mark"].choice({".", ","}),
       .date_format = field["date_format"].text(),
       .null_values = field["null_values"].texts(),
+      .text_columns = field["text_columns"].texts(),
   };
 }
 

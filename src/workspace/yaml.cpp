@@ -158,8 +158,15 @@ private:
   size_t m_expanded = 0;
 };
 
-std::string explain(const std::string& complaint) {
+/// `lines` are the one at fault and the one before, since the parser often notices a line late.
+std::string explain(const std::string& complaint, const util::Strings& lines) {
   using util::contains;
+  for (const auto& line : lines) {
+    if (line.find('\t') < line.find_first_not_of(" \t")) return "a line is indented with a tab. Use spaces";
+    if (line.starts_with("```")) return "remove the Markdown fence (```) around the text";
+    if (contains(line, ":\u00A0") || line.starts_with("\u00A0"))
+      return "a no-break space stands where a plain space must. Type the line again";
+  }
   if (contains(complaint, "indicator in scalar")) return "a quote is never closed";
   if (contains(complaint, "escape")) return complaint + ". Put text with backslashes in 'single quotes'";
   if (contains(complaint, "illegal map value"))
@@ -185,9 +192,10 @@ std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const std::s
     }
     return builder.root();
   } catch (const YAML::Exception& error) {
-    const auto last_line = static_cast<int>(std::ranges::count(text, '\n')) + (text.ends_with('\n') ? 0 : 1);
-    diagnostics.error({file, std::min(error.mark.line + 1, last_line)},
-                      fmt::format("not valid YAML: {}.", explain(error.msg)));
+    const util::Strings lines = util::split(std::string_view(text).substr(0, text.find_last_not_of('\n') + 1), '\n');
+    const int line = std::min(error.mark.line + 1, static_cast<int>(lines.size()));
+    const util::Strings near(lines.begin() + std::max(line - 2, 0), lines.begin() + line);
+    diagnostics.error({file, line}, fmt::format("not valid YAML: {}.", explain(error.msg, near)));
     return nullptr;
   }
 }

@@ -62,7 +62,6 @@ TEST_CASE_METHOD(UnderPolicy, "a charter with pii, a row filter, policies, tests
       {"SELECT count(*) FROM hr.staff", "[[5]]"},
       {"SELECT count(*) FROM hr.staff WHERE team = 'red'", "[[2]]"},
       {"SELECT count(*) FILTER (WHERE pay > 150) AS n FROM hr__staff", "[[4]]"},
-      {"SELECT count(*) FROM staff WHERE team = 'nobody'", "[[0]]"},
       {"SELECT round(avg(pay * 2) / 3, 1), count(DISTINCT team) FROM staff", "[[236.9,3]]"},
       {"SELECT upper(team), sum(pay) s FROM staff GROUP BY ALL HAVING s > 300 ORDER BY 1", R"([["BLUE",700]])"},
       {"WITH t AS (SELECT team, sum(pay) AS s FROM staff GROUP BY team) SELECT max(s) FROM t", "[[700]]"},
@@ -82,6 +81,8 @@ TEST_CASE_METHOD(UnderPolicy, "a charter with pii, a row filter, policies, tests
 TEST_CASE_METHOD(UnderPolicy, "a small group is withheld however it is reached") {
   check_rows({
       {"SELECT sum(pay) FROM staff WHERE id = 5", "[]"},
+      {"SELECT count(*) FROM staff WHERE id = 5 AND pay = 1", "[]"},
+      {"SELECT count(*) FILTER (WHERE id = 5 AND pay = 1) FROM staff", "[]"},
       {"SELECT nick, count(*) FROM staff GROUP BY nick", "[]"},
       {"SELECT team, max(pay) FROM staff GROUP BY team HAVING true OR false ORDER BY 2 DESC LIMIT 1",
        R"([["blue",400]])"},
@@ -128,10 +129,17 @@ TEST_CASE_METHOD(UnderPolicy, "single rows are refused, with the policy and a wa
 TEST_CASE_METHOD(UnderPolicy, "an aggregate cannot pick one row out of a large group") {
   check_refused(
       {"SELECT sum(CASE WHEN id = 5 THEN pay ELSE 0 END) FROM staff", "SELECT sum(pay * (id = 5)::INTEGER) FROM staff",
-       "SELECT count_if(id = 5 AND pay > 700) FROM staff", "SELECT max(pay) FROM staff, range(9) WHERE id = 5",
+       "SELECT sum(pay * (1 - (id - 5)::BOOL::INTEGER)) FROM staff", "SELECT count_if(id = 5 AND pay > 700) FROM staff",
+       "SELECT max(pay) FROM staff, range(9) WHERE id = 5",
        "SELECT sum(pay * w) FROM staff JOIN (VALUES (5, 1), (4, 0)) v(id, w) USING (id)",
        "SELECT count(*), (SELECT sum(s.pay) FILTER (WHERE s.id = 5)) FROM staff s"},
       "groups of at least 2");
+}
+
+TEST_CASE_METHOD(UnderPolicy, "a view's policy is at least as strict as its table's") {
+  prepare("ATTACH '{}/hr.duckdb'; USE hr; CREATE VIEW v AS SELECT nick, pay FROM staff");
+  charter("sources:\n  hr: {type: duckdb, path: hr.duckdb}\npolicies: {staff: groups of at least 5, v: no joins}\n");
+  check_refused({"FROM v"}, "groups of at least 5");
 }
 
 TEST_CASE_METHOD(UnderPolicy, "policies keep tables apart") {

@@ -114,10 +114,58 @@ TEST_CASE_METHOD(Protected, "a view over a protected table is hidden until it ha
   check_all_refused({"FROM shop.contacts", "FROM outer_view", "FROM by_macro", "SELECT shop.a_phone()"});
   CHECK_THAT(eval().err, says("the view 'shop.contacts' is hidden"));
 
-  charter("sources:\n  shop: {type: duckdb, path: shop.duckdb, pii: {members: [phone], contacts: [number]}}\n");
+  charter(
+      "sources:\n  shop: {type: duckdb, path: shop.duckdb, pii: {members: [phone]}, agent_access: {tables: {contacts: "
+      "true}, columns: {contacts.number: false}}}\n");
   const Strings outputs = ask({"FROM contacts LIMIT 1", "FROM outer_view"});
   CHECK(rows_of(outputs[0]) == R"([["•••"]])");
   CHECK_THAT(outputs[1], says("There is no table"));
+}
+
+TEST_CASE_METHOD(Protected, "masking some of a view's personal columns does not show the others") {
+  prepare(
+      "ATTACH '{}/two.duckdb'; USE two; CREATE TABLE c AS SELECT 1 AS id, 'SECRET-1' AS email, 'SECRET-2' AS phone;"
+      "CREATE VIEW whole AS FROM c; CREATE VIEW renamed AS SELECT email, phone AS tel FROM c; CREATE VIEW part AS "
+      "SELECT id, email FROM c");
+  charter(
+      "sources:\n  two: {type: duckdb, path: two.duckdb, pii: {c: [email, phone], whole: [email], renamed: [email], "
+      "part: [email]}}\n");
+  check_all_refused({"FROM whole", "FROM renamed"});
+  CHECK(rows_of(ask({"FROM part"})[0]) == R"([[1,"•••"]])");
+}
+
+TEST_CASE_METHOD(Protected, "a view cannot read a protected source's file") {
+  prepare(
+      "ATTACH '{}/dbt.duckdb'; CREATE VIEW dbt.staged AS FROM read_csv('{}/peo*.csv'); CREATE TABLE dbt.t AS SELECT 1");
+  charter(
+      "sources:\n  dbt: {type: duckdb, path: dbt.duckdb}\n  folk: {type: csv, path: people.csv, pii: {folk: "
+      "[email]}}\n");
+  check_all_refused({"FROM staged", "FROM dbt.staged"});
+}
+
+TEST_CASE_METHOD(Protected, "names that are data do not slip past the rules") {
+  write("t.json", R"([{"id": 1, "counts": {"a": 1}}, {"id": 2, "counts": {"SECRET-key": 2}}])");
+  charter("sources:\n  t: {type: json, path: t.json, row_filters: {t: id = 1}}\n");
+  CHECK(rows_of(ask({"SELECT counts.a::INTEGER, counts FROM t"})[0]) == R"([[1,"{\"a\":1}"]])");
+  check_no_leak();
+  write("t.json", R"([{"id": 1, "email": "a"}, {"id": 1, "Email": "SECRET"}])");
+  CHECK_THAT(rejection(), says("differ only by case"));
+  write("t.csv", "Ann,SECRET@example.com\nBo,bo@example.com\n");
+  charter("sources:\n  t: {type: csv, path: t.csv, agent_access: {source: false}}\n");
+  CHECK_THAT(rejection(), says("header_line") && !says("SECRET"));
+}
+
+TEST_CASE_METHOD(Protected, "a copied table keeps its collations and the order of its ENUMs") {
+  prepare(
+      "ATTACH '{}/k.duckdb'; CREATE TABLE k.t (\"the city\" VARCHAR NOT NULL COLLATE NOCASE, plain VARCHAR, p "
+      "ENUM('low', 'medium', 'high', 'SECRET'));"
+      "INSERT INTO k.t VALUES ('Paris', 'A', 'high'), ('PARIS', 'a', 'medium'), ('x', 'x', 'SECRET')");
+  charter("sources:\n  k: {type: duckdb, path: k.duckdb, row_filters: {t: \"plain <> 'x'\"}}\n");
+  CHECK(
+      rows_of(ask(
+          {"SELECT count(DISTINCT plain), max(p), enum_range(any_value(p)) FROM t WHERE \"the city\" = 'paris'"})[0]) ==
+      R"([[2,"high","[medium, high]"]])");
+  check_no_leak();
 }
 
 TEST_CASE_METHOD(Protected, "nothing can be written, attached or reconfigured") {

@@ -64,6 +64,7 @@ TEST_CASE_METHOD(OneFile, "a CSV file as people save it reads like the clean one
        "decimal_mark: ',', date_format: '%d %b %Y'"},
       {"\"item\"|\"price\"|\"sold\"\n\"th\xE9\"|\"1250.5\"|\"2026-01-31\"\n\"pot\"|\"3\"|\"2026-02-01\"\n",
        "encoding: latin-1"},
+      {"item, price, sold\nthé, 1250.5, 2026-01-31\npot, 3, 2026-02-01\n", ""},
       {"made,by,hand\nitem,price,sold\nthé,1250.5,2026-01-31\npot,3,2026-02-01\n", "header_line: 2"},
   }));
   CAPTURE(content);
@@ -91,6 +92,21 @@ TEST_CASE_METHOD(OneFile, "what a CSV file leaves open is never guessed") {
   csv("id,n\n1,N/A\n2,5\n", "null_values: [N/A]");
   CHECK(rows_of(whole()) == "[[1,null],[2,5]]");
 
+  csv("id,price,version\n1,$5,1.10\nTotal,$5,1.1\n");
+  CHECK_THAT(eval().err, says("'id' stays text") && says("'price' stays text"));
+  csv("id,price,version\n1,$5,1.10\nTotal,$5,1.1\n", "text_columns: [id, price, version]");
+  CHECK(rows_of(whole()) == R"([["1","$5","1.10"],["Total","$5","1.1"]])");
+  CHECK(eval().err.empty());
+  csv("region, city\nnorth, Oslo\n");
+  CHECK(rows_of(whole()) == R"([["north","Oslo"]])");
+
+  csv("Exported,2024-01-31,by finance\nregion,amount,n\nN,1,2\nS,2,3\n");
+  CHECK_THAT(rejection(), says("line 1 or line 2"));
+  csv("tags\nred;blue\ngreen;red\nblack;white\n");
+  CHECK_THAT(rejection(), says("header_line"));
+  csv("at\n01/31/2024 10:00\n");
+  CHECK_THAT(eval().err, says("date_format"));
+
   csv("a,b\n1,caf\xE9\n");
   CHECK_THAT(rejection(), says("line 2") && says("encoding: latin-1"));
   csv("email,Email\na,b\n");
@@ -104,6 +120,21 @@ TEST_CASE_METHOD(OneFile, "the files of a pattern are matched by column name") {
   CHECK(rows_of(whole()) == R"([[1.0,"x"],[2.5,"y"]])");
   write("parts/3.csv", "a,c\n3,z\n");
   CHECK_THAT(rejection(), says("in 3.csv, its columns are not those"));
+}
+
+TEST_CASE_METHOD(OneFile, "a file whose name looks like a pattern is that file") {
+  const std::string type = GENERATE("csv", "json", "parquet");
+  prepare(fmt::format("COPY (SELECT 1 AS n) TO '{{}}/s1.{0}'; COPY (SELECT 2 AS n) TO '{{}}/s[1].{0}'", type));
+  charter(fmt::format("sources:\n  t: {{type: {0}, path: 's[1].{0}'}}\n", type));
+  CHECK(rows_of(whole()) == "[[2]]");
+}
+
+TEST_CASE_METHOD(OneFile, "JSON with mixed values or a byte-order mark is not misread") {
+  charter("sources:\n  t: {type: json, path: t.json}\n");
+  write("t.json", R"([{"a": "x"}, {"a": 5}])");
+  CHECK(rows_of(whole()) == R"([["x"],["5"]])");
+  write("t.json", "\uFEFF[{\"a\": 1}, {\"a\": 2}]");
+  CHECK_THAT(rejection(), says("byte-order mark"));
 }
 
 TEST_CASE_METHOD(OneFile, "JSON keeps late keys and ambiguous dates") {

@@ -102,6 +102,9 @@ TEST_CASE_METHOD(Grading, "result_scalar compares exactly, and allows a float it
       row("TIMESTAMP '2026-01-05'", "equals: 2026-01-05", "pass"),
       row("TIMESTAMP '2026-01-05 10:30:00'", "equals: '2026-01-05T10:30:00Z'", "pass"),
       row("TIMESTAMP '2026-01-05 00:00:01'", "equals: 2026-01-05", "fail"),
+      row("TIMESTAMPTZ '2026-01-05 08:00:00.5+00'", "equals: '2026-01-05T10:00:00.500+02:00'", "pass"),
+      row("TIMESTAMPTZ '2026-01-05 08:00:00+00'", "equals: '2026-01-05T08:00:00+02:00'", "fail"),
+      row("1", "equals: true", "pass"),
       row("NULL::INTEGER", "equals: 0", "fail"),
       row("'nan'::DOUBLE", "equals: 0, tolerance: 1e9", "fail"),
       row("3, 3", "equals: 3", "fail"),
@@ -127,6 +130,7 @@ TEST_CASE_METHOD(Grading, "reference SQL that cannot be trusted stops the load")
   const auto [sql, reason] =
       GENERATE(table<std::string, std::string>({{"SELECT nope FROM orders", "fails"},
                                                 {"SELECT region FROM orders LIMIT 1", "masked column"},
+                                                {"SELECT sum(id) FROM orders WHERE false", "NULL"},
                                                 {"SELECT id FROM orders", "3 rows of 1 column"}}));
   cases({{"q", "{type: result_scalar, sql: " + sql + "}"}});
   CHECK_THAT(rejection(), says("main.yaml:3: the reference SQL") && says(reason));

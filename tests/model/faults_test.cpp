@@ -31,6 +31,11 @@ TEST_CASE_METHOD(Fixture, "a passing fault is retried, and one that lasts is an 
       body(529, R"({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}})"),
       body(200, "<!DOCTYPE html><p>3</p>"), body(200, "\n\n"), body(200, say("3").body.substr(0, 60)),
       body(200, R"({"error": {"code": 502, "message": "Provider failed"}})"), body(200, R"({"error": "out of slots"})"),
+      body(500, R"({"error": {"code": "content_filter_error", "message": "The filter is down"}})"),
+      body(200, R"({"choices": [{"message": {"content": ""}, "finish_reason": null}]})"),
+      body(200,
+           "data: {\"choices\": [{\"delta\": {\"content\": \"3\"}}]}\n\ndata: {\"object\": \"error\", \"message\": "
+           "\"died\"}\n\ndata: [DONE]\n\n"),
       body(200, R"({"object": "error", "message": "engine died"})"), body(200, R"({"choices": []})"),
       body(200, R"({"choices": [{"message": {"content": "3"}, "finish_reason": "error"}]})"),
       body(200, R"({"choices": [{"message": {"content": "3"}, "error": {"code": 502, "message": "lost"}}]})"),
@@ -65,6 +70,11 @@ TEST_CASE_METHOD(Fixture, "a fault that every case would hit stops the run at on
       {body(400, R"({"object": "error", "message": "Invalid model: x"})"), "--model"},
       {body(404, "404 page not found"), "usually ends in /v1"},
       {Response{307, "", {{"Location", "/elsewhere"}}}, "Check the endpoint's address"},
+      {failure(403, "Your account was flagged"), "Check OPENAI_API_KEY"},
+      {failure(
+           400,
+           "'max_tokens' or 'max_completion_tokens' is too large: 32000. This model's maximum context length is 8192"),
+       "Check --param"},
       {failure(400, "gemma does not support tools"), "can call tools"},
       {failure(500, "tools param requires --jinja flag"), "--jinja"},
       {failure(400, "\"auto\" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set"),
@@ -73,7 +83,7 @@ TEST_CASE_METHOD(Fixture, "a fault that every case would hit stops the run at on
   }));
   numbered_cases(30);
   endpoint.play(in_order({fault}));
-  const Result result = eval({"--jobs", "1"});
+  const Result result = eval({"--jobs", "1", "--param", "max_tokens=32000"});
   CHECK(result.status == 2);
   CHECK(calls() == 1);
   CHECK_THAT(result.err, says(advice));
@@ -109,6 +119,10 @@ TEST_CASE_METHOD(Fixture, "a request that is turned down is an error that shows 
       {body(400,
             R"({"error": {"message": "Provider returned error", "metadata": {"raw": "missing thought_signature"}}})"),
        "missing thought_signature"},
+      {body(403, "<html>Blocked</html>"), "HTTP 403"},
+      {say(R"({"name": "query", "parameters": {"sql": "SELECT 3"}})"), "as text"},
+      {say(R"([TOOL_CALLS][{"name": "query", "arguments": {"sql": "SELECT 3"}}])"), "as text"},
+      {say("<tool_call><function=query><parameter=sql>SELECT 3</parameter></function></tool_call>"), "as text"},
       {failure(500, "never", {{"x-should-retry", "false"}}), "never"},
       {say(R"(<tool_call>{"name": "query", "arguments": {"sql": "SELECT 1"}}</tool_call>)"),
        "passed a tool call on as text"},
@@ -152,21 +166,41 @@ TEST_CASE_METHOD(Fixture, "a lasting outage stops a long run") {
   CHECK_THAT(result.all_output(), says("20 trials in a row") && says("175 not run"));
 }
 
+TEST_CASE_METHOD(Fixture, "an endpoint that is always busy stops the run") {
+  numbered_cases(100);
+  endpoint.play(in_order({body(503, "busy")}));
+  CHECK_THAT(eval().err, says("--resume"));
+  CHECK(calls() < 150);
+}
+
+TEST_CASE_METHOD(Fixture, "a rate limit's reset time is waited for when nothing else says how long") {
+  const Response limited = failure(429, "limit",
+                                   {{"x-ratelimit-remaining-tokens", "0"},
+                                    {"x-ratelimit-reset-tokens", "0m1.2s"},
+                                    {"x-ratelimit-remaining-requests", "9"},
+                                    {"x-ratelimit-reset-requests", "6m0s"}});
+  endpoint.play([&](const Request& request) { return request.number == 1 ? limited : obedient(request); });
+  CHECK_THAT(Process(eval_command({}), environment, "").wait().out, says("retrying in 1.2 s") && says("100% passed"));
+}
+
 TEST_CASE_METHOD(Fixture, "keys appear in no output, recording or database, even when the server echoes them") {
   environment["OPENAI_API_KEY"] = "sk-KEY-0123456789\n";
-  environment["OPENAI_BASE_URL"] = endpoint.address() + "/v1?key=query-KEY-0123456789";
+  environment["OPENAI_BASE_URL"] = endpoint.address() + "/path-KEY-0123456789abcdef/v1?key=query-KEY-0123456789";
   numbered_cases(3);
   endpoint.play([](const Request& request) {
-    const std::string echo =
-        request.headers.at("authorization") + " " + request.headers.at("api-key") + " " + request.target;
+    const std::string echo = request.headers.at("authorization") + " " + request.headers.at("api-key") + " " +
+                             request.target.substr(request.target.find('?')) + " " +
+                             util::text_of(request.body, "api_key");
     if (number_in(request) == 1) return request.first_turn() ? run_sql("SELECT '" + echo + "'") : say(echo);
     return failure(number_in(request) == 2 ? 500 : 401, echo);
   });
-  const Result result = eval({"--header", "api-key: header-KEY-0123456789", "--jobs", "1", "--retries", "0",
-                              "--verbose", "--record", folder.path("out/r.jsonl")});
+  const Result result = eval({"--header", "api-key: header-KEY-0123456789", "--param", "api_key=param-KEY-0123456789",
+                              "--jobs", "1", "--retries", "0", "--verbose", "--record", folder.path("out/r.jsonl")});
   CHECK(endpoint.requests().at(0).headers.at("authorization") == "Bearer sk-KEY-0123456789");
   CHECK_THAT(result.all_output(), says("[redacted]") && !says("KEY-"));
-  CHECK_FALSE(util::contains(folder.read_all("out") + folder.read_all(".datacharter"), "KEY-"));
+  const std::string written = folder.read_all("out") + folder.read_all(".datacharter");
+  CHECK_THAT(rejection({"--header", "Authorization:", "sk-KEY-0123456789"}), !says("KEY-"));
+  CHECK_FALSE(util::contains(written, "KEY-"));
 }
 
 }  // namespace datacharter::test

@@ -101,11 +101,12 @@ TEST_CASE_METHOD(Ollama, "the flag --local speaks the native API, one request at
 }
 
 TEST_CASE_METHOD(Ollama, "the context grows with the guides, up to what the model has") {
-  write("guides/long.md", std::string(GENERATE(30'000, 300'000), 'x'));
+  write("guides/long.md", std::string(GENERATE(30'000, 200'000), 'x'));
   eval({"--local"});
   CHECK(chats().back().body["options"]["num_ctx"] == (folder.read("guides/long.md").size() == 30'000 ? 32768 : 40960));
-  eval({"--local", "--context-size", "2048"});
-  CHECK(chats().back().body["options"]["num_ctx"] == 2048);
+  eval({"--local", "--context-size", "36000"});
+  CHECK(chats().back().body["options"]["num_ctx"] == 36000);
+  CHECK_THAT(eval({"--local", "--context-size", "2048"}).err, says("cannot fit"));
 }
 
 TEST_CASE_METHOD(Ollama, "the server and the model are checked before any question") {

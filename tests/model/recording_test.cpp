@@ -53,6 +53,20 @@ TEST_CASE_METHOD(Recorded, "a damaged recording is named with its line") {
   CHECK_THAT(rejection({"--replay", file}), says("replies.jsonl:2: this line of the recording is damaged"));
 }
 
+TEST_CASE_METHOD(Fixture, "a replay stops at the turn limit that it was recorded with") {
+  endpoint.play(in_order({run_sql("SELECT 3")}));
+  eval({"--record", folder.path("r.jsonl"), "--max-turns", "2"});
+  CHECK(eval({"--replay", folder.path("r.jsonl")}).trial()["ending"] == "turn_limit");
+}
+
+TEST_CASE_METHOD(Fixture, "recording some cases keeps the others") {
+  numbered_cases(3);
+  eval({"--record", folder.path("r.jsonl")});
+  endpoint.play(in_order({say("Wrong.")}));
+  eval({"--record", folder.path("r.jsonl"), "--case", "c2"});
+  CHECK(eval({"--replay", folder.path("r.jsonl")}).verdicts() == "pass fail pass");
+}
+
 TEST_CASE_METHOD(Recorded, "a run that breaks does not overwrite a recording") {
   const std::string before = folder.read("replies.jsonl");
   environment["OPENAI_BASE_URL"] = endpoint.address();

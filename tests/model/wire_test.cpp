@@ -134,7 +134,7 @@ TEST_CASE_METHOD(Fixture, "a parameter that the model refuses is adapted, and th
   CHECK_THAT(result.out, says("reasoning_effort was set to none"));
 
   endpoint.play(in_order({failure(422, "max_tokens, max_completion_tokens: Extra inputs are not permitted")}));
-  CHECK(eval({"--case", "c1", "--param", "max_completion_tokens=5"}).verdicts() == "error");
+  CHECK_THAT(eval({"--case", "c1", "--param", "max_completion_tokens=5"}).err, says("Check --param"));
   CHECK(calls() == 2);
 }
 

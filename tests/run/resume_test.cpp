@@ -26,7 +26,7 @@ TEST_CASE_METHOD(Fixture, "stopped at case 13 of 15, twelve results are kept and
     CHECK(stopped.run_status() == "interrupted");
     CHECK_THAT(stopped.out, says("12 of 12 graded cases") && says("3 not run") && says("--resume"));
   }
-  CHECK_THAT(runs({"list"}).out, says("interrupted"));
+  CHECK(eval({"--history"}).json["history"][0]["status"] == "interrupted");
 
   endpoint.play(obedient);
   const Result resumed = eval({"--resume"});
@@ -63,6 +63,32 @@ TEST_CASE_METHOD(Fixture, "a run is not resumed once its inputs have changed") {
   CHECK_THAT(rejection({"--resume"}), says("a suite"));
   write("orders.csv", "id\n1\n");
   CHECK_THAT(rejection({"--resume"}), says("the data"));
+}
+
+TEST_CASE_METHOD(Fixture, "the turns of an unfinished trial are counted, and are not asked for again") {
+  const Response fault = failure(GENERATE(402, 500), "stop");
+  endpoint.play(in_order({run_sql("SELECT 1"), run_sql("SELECT 3"), fault}));
+  CHECK(eval({"--retries", "0"}).json["run"]["usage"]["input_tokens"] == 200);
+  endpoint.play(in_order({failure(404, "no such model")}));
+  eval({"--model", "typo"});
+
+  endpoint.play(in_order({say("3")}));
+  const Result resumed = eval({"--resume"});
+  REQUIRE(calls() == 1);
+  CHECK(endpoint.requests()[0].messages() == 6);
+  CHECK(resumed.verdicts() == "pass");
+  CHECK(resumed.json["run"]["usage"]["input_tokens"] == 300);
+}
+
+TEST_CASE_METHOD(Fixture, "a misspelt judge can be put right on resuming") {
+  cases({{"SELECT 1", "", "expected_answer: one"}});
+  endpoint.play([](const Request& request) {
+    if (!request.from_judge()) return obedient(request);
+    return request.body["model"] == "right" ? say("pass") : failure(404, "no such model");
+  });
+  CHECK(eval({"--judge-model", "wrong"}).status == 2);
+  CHECK(eval({"--resume", "--judge-model", "right"}).verdicts() == "pass");
+  CHECK(calls() == 4);
 }
 
 TEST_CASE_METHOD(Fixture, "fifty kills at random moments lose no finished trial and leave a sound database") {
@@ -115,6 +141,10 @@ TEST_CASE_METHOD(Fixture, "a budget that cannot be measured stops the run") {
   numbered_cases(50);
   CHECK_THAT(eval({"--max-cost", "5"}).err, says("the cost is unknown"));
   CHECK(calls() == 2);
+
+  write("eval.config.yaml", "prices: {gpt-4o-mini: {input: 1, output: 1}}\n");
+  cases({{"SELECT 1", "", "expected_answer: one"}, {"SELECT 2", "", "expected_answer: two"}});
+  CHECK_THAT(eval({"--max-cost", "5", "--judge-model", "unpriced"}).err, says("the cost is unknown"));
 }
 
 }  // namespace datacharter::test

@@ -69,6 +69,9 @@ TEST_CASE_METHOD(Reusing, "nothing stale is reused") {
   SECTION("the turn limit") {
     flags.insert(flags.end(), {"--max-turns", "3"});
   }
+  SECTION("the address's query") {
+    environment["OPENAI_BASE_URL"] += "?deployment=other-model";
+  }
   SECTION("the endpoint") {
     environment["OPENAI_BASE_URL"] += "/other";
   }
@@ -91,6 +94,9 @@ TEST_CASE_METHOD(Reusing, "what cannot be proved unchanged is never reused") {
     calls_for({"--record", folder.path("r.jsonl")});
     std::filesystem::remove_all(folder.path(".datacharter"));
     first_flags = {"--replay", folder.path("r.jsonl")};
+  }
+  SECTION("an overflow") {
+    model = in_order({failure(400, "exceeds the available context size")});
   }
   SECTION("an error") {
     model = in_order({failure(400, "no")});

@@ -13,8 +13,9 @@ struct Task {
   int max_turns = 0;
 };
 
-/// Lets the model call tools until it answers or cannot. An endpoint's Fault ends the transcript as an error; what
-/// should stop the whole run is thrown.
-record::Transcript answer(const Task& task, model::Model& model, const Tools& tools, model::Patience& patience);
+/// Lets the model call tools until it answers or cannot, going on from any turns that the transcript has. An endpoint's
+/// Fault ends it as an error. What should stop the whole run is thrown, and leaves it unfinished.
+void answer(const Task& task, model::Model& model, const Tools& tools, model::Patience& patience,
+            record::Transcript& transcript);
 
 }  // namespace datacharter::agent

@@ -52,6 +52,7 @@ struct Scorecard {
   record::Tally tally;
   std::vector<Comparison> comparisons;
   size_t unfinished = 0;    ///< Of the tally's errors.
+  size_t unanswered = 0;    ///< Of its failures, those without a final answer in any sample.
   bool has_errors = false;  ///< Under any variant.
   record::Usage usage;
   util::Strings covered;  ///< The tables that the first variant read.

@@ -15,6 +15,8 @@ struct ColumnInfo {
   std::string name;
   std::string type;
   bool masked = false;
+  std::string collation;
+  bool is_ordered_enum = false;  ///< Though `type` does not say so.
 };
 
 /// A table of a source, with the charter's rules for it.

@@ -18,6 +18,7 @@ struct Typing {
 struct TextColumn {
   std::string name;
   std::string expression;
+  bool keep_as_text = false;
 };
 
 struct TypingHints {

@@ -22,6 +22,8 @@ public:
   const std::vector<Relation>& relations() const { return m_all.relations(); }
   const util::Strings& files_of(const workspace::Source& source) const { return m_files.at(&source); }
 
+  /// Throws unless the SELECT names only tables and columns that exist. It is not run.
+  void check_binds(const std::string& sql);
   /// Creates the relation's table through `target`, masked and filtered.
   void copy(const Relation& relation, Connection& target);
 
@@ -29,7 +31,9 @@ private:
   std::vector<Relation> read_source(const workspace::Source& source, const std::filesystem::path& root,
                                     workspace::Diagnostics& diagnostics);
   util::Strings find_files(const workspace::Source& source, const std::filesystem::path& root);
-  void check_views(const workspace::Source& source, std::span<Relation> relations, workspace::Diagnostics& diagnostics);
+  void check_views(std::span<Relation> relations, workspace::Diagnostics& diagnostics);
+  void provide_reads(const std::string& sql, const std::string& preferred_source);
+  std::string stored_type(const Relation& relation, const ColumnInfo& column);
   void check_row_filter(const Relation& relation);
   /// Makes bare names in views and row filters mean the source's own tables first.
   void enter(const Relation& relation);

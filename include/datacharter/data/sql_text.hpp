@@ -12,11 +12,17 @@ std::string quote_path(const util::Strings& parts);
 std::string quote_text(std::string_view text);
 /// A SQL list of string literals.
 std::string quote_list(const util::Strings& texts);
+/// DuckDB takes every path for a glob, so s[1].csv would mean s1.csv.
+std::string escape_glob(std::string_view path);
+std::string quote_files(const util::Strings& paths);
 /// As a model should write it: quoted only when it is not a plain word.
 std::string spell_name(std::string_view name);
 
 /// The SQL with each comment replaced by a space. Strings and quoted names stay as they are.
 std::string without_comments(std::string_view sql);
+
+/// Whether a view's SQL seems to read a file.
+bool reads_files(std::string_view sql);
 
 /// Whether the SQL may give another result on the same data, by way of the clock or of chance.
 bool may_vary(std::string_view sql);

@@ -31,6 +31,10 @@ constexpr uint32_t k_timestamp = 1U << 18;
 constexpr uint32_t k_zoned_timestamp = 1U << 19;
 constexpr uint32_t k_time = 1U << 20;
 
+constexpr uint32_t k_spelt_timestamp = 1U << 21;  ///< 01/31/2024 10:00
+constexpr uint32_t k_code = 1U << 22;             ///< 01234 or +15550100
+constexpr uint32_t k_with_unit = 1U << 23;        ///< $5 or 12.5%
+
 uint32_t of(std::string_view value);
 
 }  // namespace datacharter::data::shape

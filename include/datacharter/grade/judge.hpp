@@ -23,6 +23,6 @@ model::ConversationKey judge_key(const model::ConversationKey& agent, const std:
 /// Has a model compare the transcript's answer with the expected one, and keeps its replies in the transcript. A
 /// ruling already there, by the same judge on the same texts, stands.
 record::Check judge(model::Model& model, const model::ConversationKey& agent, const std::string& expected_answer,
-                    record::Transcript& transcript, model::Patience& patience, record::Usage& spent);
+                    record::Transcript& transcript, model::Patience& patience);
 
 }  // namespace datacharter::grade

@@ -27,6 +27,9 @@ struct Complaint {
   record::Ending ending = record::Ending::error;
 };
 
+/// What the `x-ratelimit-*` headers say of a limit that is used up. Only a hint, so at most a minute.
+std::optional<double> seconds_until_reset(const net::Response& response);
+
 /// The complaint in a response, whatever its status. `body` is its JSON, or discarded.
 std::optional<Complaint> find_complaint(const net::Response& response, const Json& body);
 

@@ -10,6 +10,9 @@
 
 namespace datacharter::model {
 
+/// Whether a header or a parameter of this name carries a credential.
+bool is_secret_name(std::string_view name);
+
 /// A server, its credentials and the pace that it allows. The agent's model and the judge's share one.
 class Endpoint {
 public:
@@ -17,6 +20,7 @@ public:
     net::Url base;
     std::string key;
     util::Strings headers;  ///< "Name: value"
+    util::Strings other_secrets;
     size_t first_window = 1;
     size_t most_at_once = 1;
     int retries = 0;
@@ -27,6 +31,8 @@ public:
   explicit Endpoint(Options options);
 
   const Options& options() const { return m_options; }
+  /// Those that carry no credential.
+  const util::Strings& plain_headers() const { return m_plain_headers; }
   Pacer& pacer() { return m_pacer; }
 
   /// One request on a kept-alive connection, unpaced and not retried. An empty body makes it a GET.
@@ -45,7 +51,8 @@ private:
   Options m_options;
   util::Strings m_headers;
   util::Strings m_secrets;
-  util::Strings m_other_header_values;
+  util::Strings m_plain_headers;
+  util::Strings m_unshown;  ///< Perhaps secret, so kept out of messages but left in a model's words.
   Pacer m_pacer;
 
   mutable std::mutex m_mutex;

@@ -39,7 +39,7 @@ private:
   };
 
   Attempt attempt(const Conversation& conversation, const Json& parameters, Pacer::Slot& slot, Patience& patience);
-  int retries_allowed(util::Clock::time_point first_failure) const;
+  int retries_allowed(util::Clock::time_point alive_since) const;
   Attempt read(const net::Response& response) const;
   record::Reply finish(record::Reply reply, size_t turn) const;
   std::string describe(const Complaint& complaint) const;

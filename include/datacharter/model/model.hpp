@@ -38,10 +38,11 @@ struct Conversation {
   const ConversationKey* key = nullptr;
 };
 
-/// What one trial may still spend on waiting, and where it says what it is doing.
+/// One trial's account with its models: the time that it may still wait, where it says what it is doing, and its bill.
 struct Patience {
   double seconds_left = 0;
   std::function<void(std::string)> report = [](const std::string&) {};
+  record::Usage spent;
 };
 
 /// Safe to call from many threads.

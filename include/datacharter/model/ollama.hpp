@@ -7,6 +7,7 @@
 
 #include "datacharter/model/endpoint.hpp"
 #include "datacharter/model/model.hpp"
+#include "datacharter/workspace/settings.hpp"
 
 namespace datacharter::model {
 
@@ -16,6 +17,7 @@ net::Url ollama_address(std::string_view host_setting);
 struct OllamaSetup {
   std::string name;
   std::map<std::string, std::string> parameters;
+  std::optional<workspace::Price> price;
   bool needs_tools = true;
   int context_size = 0;     ///< 0 fits it to the prompt.
   size_t prompt_bytes = 0;  ///< Of the longest system prompt.

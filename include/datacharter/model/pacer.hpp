@@ -44,6 +44,7 @@ public:
   size_t trials_wanted() const;
   /// Says how many trials have yet to start. A probe that fails near the end would only delay it.
   void set_backlog(size_t trials);
+  int pauses_in_a_row() const;
   bool succeeded_since(util::Clock::time_point moment) const;
   bool ever_succeeded() const { return succeeded_since({}); }
 
@@ -61,6 +62,7 @@ private:
   size_t m_backlog = 0;
   util::Clock::time_point m_paused_until;
   util::Clock::time_point m_last_success;
+  int m_pauses_in_a_row = 0;
   double m_fastest = 1e9;
   double m_usual = 0;
 

@@ -15,6 +15,7 @@ public:
   struct Header {
     std::string model;
     std::string produced_by;  ///< In words, for whoever replays it.
+    int max_turns = 0;        ///< Where the conversations were cut short, so a replay must cut them there too.
   };
 
   explicit Recording(Header header) : m_header(std::move(header)) {}

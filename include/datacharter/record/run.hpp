@@ -126,7 +126,7 @@ struct SuiteSummary {
 
 struct ListedRun {
   RunHeader header;
-  std::vector<SuiteSummary> suites;  ///< Empty until the run ends.
+  std::vector<SuiteSummary> suites;  ///< With empty tallies until the run ends.
 };
 
 std::string name_of(Verdict verdict);

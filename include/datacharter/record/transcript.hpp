@@ -17,16 +17,23 @@ struct Usage {
   int64_t output = 0;
   std::optional<double> cost;  ///< By the endpoint's own figure or the configured prices.
 
+  bool lacks_cost() const { return !cost && input + output > 0; }
+
+  /// A part without a cost leaves the whole without one.
   Usage& operator+=(const Usage& other) {
+    if (lacks_cost() || other.lacks_cost()) {
+      cost.reset();
+    } else if (other.cost) {
+      cost = cost.value_or(0) + *other.cost;
+    }
     input += other.input;
     cached += other.cached;
     output += other.output;
-    if (other.cost) cost = cost.value_or(0) + *other.cost;
     return *this;
   }
 };
 
-/// Why an agent stopped. Anything but `answered` and `error` is the agent's own doing, and fails the trial.
+/// Why an agent stopped. Anything but `answered`, `error` and `unfinished` is its own doing, and fails the trial.
 enum class Ending : uint8_t {
   answered,
   turn_limit,
@@ -35,7 +42,8 @@ enum class Ending : uint8_t {
   refused,
   empty_reply,
   malformed_call,
-  error
+  error,
+  unfinished  ///< The run stopped first. The turns are kept only so that resuming can go on from them.
 };
 
 struct ToolCall {

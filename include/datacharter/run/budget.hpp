@@ -27,6 +27,8 @@ private:
   std::optional<double> m_max_cost;
   record::Usage m_spent;
   size_t m_paid_trials = 0;
+  double m_most_tokens = 0;
+  double m_most_cost = 0;
 };
 
 }  // namespace datacharter::run

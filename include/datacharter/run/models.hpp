@@ -18,6 +18,7 @@ struct Models {
   std::string agent_name;
   std::string judge_name;
   std::string replay_of;
+  int recorded_max_turns = 0;
 };
 
 /// Sends nothing yet. Throws, with a hint, when no endpoint is configured.

@@ -17,7 +17,7 @@ record::Plan make_plan(const workspace::Workspace& workspace, const std::vector<
 void hash_inputs(record::Plan& plan, const workspace::Workspace& workspace, const agent::Tools& tools,
                  const Models& models, const std::string& fingerprint);
 
-/// The flags that resuming repeats: all but the budgets.
+/// The flags that resuming repeats: all but budgets and credentials.
 Flags lasting_flags(const Request& request, const Models& models);
 /// Adds a stored run's flags to a request that does not give them itself.
 void inherit_flags(Request& request, const Flags& stored);

@@ -36,10 +36,10 @@ struct TrialRunner {
                     const std::function<void(std::string)>& report) const;
 
 private:
-  /// A stored transcript that can be graded in place of asking again.
+  /// A stored transcript that can be graded, or continued, in place of asking again.
   std::optional<record::Trial> recall(const Assignment& assignment, const std::string& inputs,
                                       const record::Trial* earlier) const;
-  void judge(record::Trial& trial, const Assignment& assignment, const model::ConversationKey& key,
+  void grade(record::Trial& trial, const Assignment& assignment, const model::ConversationKey& key,
              model::Patience& patience) const;
 };
 

@@ -31,6 +31,7 @@ struct CsvOptions {
   std::string decimal_mark;
   std::string date_format;
   util::Strings null_values;
+  util::Strings text_columns;
 };
 
 enum class SourceType : uint8_t { csv, parquet, json, duckdb };
@@ -57,6 +58,8 @@ struct Policy {
   util::Strings no_joins_to;
 
   bool any() const { return aggregate_only || no_joins || !no_joins_to.empty(); }
+  /// Makes it at least as strict as `other`.
+  void add(const Policy& other);
 };
 
 struct Metric {

@@ -4,7 +4,7 @@ sources:
   shop:
     type: csv
     path: shop.csv
-    options: { delimiter: ";", encoding: utf-8, header_line: 1, decimal_mark: ",", date_format: "%d.%m.%Y", null_values: [N/A] }
+    options: { delimiter: ";", encoding: utf-8, header_line: 1, decimal_mark: ",", date_format: "%d.%m.%Y", null_values: [N/A], text_columns: [zip] }
     tables: [shop]
     pii: { shop: [email] }
     agent_access: { source: true, tables: { shop: on }, columns: { shop.email: false } }
