@@ -70,7 +70,7 @@ install_duckdb() {
     *) fail "no DuckDB build is pinned for $(uname -sm). Install DuckDB 2.0 and set DUCKDB_DIR to its prefix." ;;
   esac
   if [[ $platform == darwin-* ]]; then library=libduckdb.dylib; fi
-  command -v npm >/dev/null && command -v cmake >/dev/null || fail "install npm and CMake, then run make again."
+  hash npm cmake || fail "install npm and CMake, then run make again."
   echo "Installing DuckDB ${duckdb_version%-*} into $duckdb_dir"
   mkdir -p "$duckdb_dir/lib" "$duckdb_dir/include"
   fetch "@duckdb/node-bindings-$platform@$duckdb_version" "$sha256" "package/$library" "$duckdb_dir/lib"

@@ -46,7 +46,7 @@ start() {
 }
 
 stop() {
-  if [[ -n $server ]]; then kill "$server" && wait "$server" || true; fi
+  if [[ -n $server ]] && kill "$server"; then wait "$server" || true; fi
   server=
 }
 trap stop EXIT

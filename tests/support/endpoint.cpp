@@ -111,7 +111,9 @@ struct Endpoint::State {
     const Response response = answer(raw);
     out.status = response.status;
     for (const auto& [name, value] : response.headers) out.set_header(name, value);
-    if (response.delivery == Response::Delivery::whole) return out.set_content(response.body, "application/json");
+    // Without the charset httplib would compress, which takes it longer than a whole trial.
+    if (response.delivery == Response::Delivery::whole)
+      return out.set_content(response.body, "application/json; charset=utf-8");
     out.set_content_provider(1'000'000, "application/json", [response](size_t, size_t, httplib::DataSink& sink) {
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
       return sink.write(response.body.data(), response.body.size()) &&
