@@ -4,8 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(g++ git cmake ninja-build pkg-config ccache mold catch2 libboost-dev libcli11-dev libcpp-httplib-dev
-  libcurl4-openssl-dev libfmt-dev libpcre2-dev libsqlite3-dev libutf8proc-dev libvalijson-dev libxxhash-dev
-  libyaml-cpp-dev nlohmann-json3-dev)
+  libcurl4-openssl-dev libfmt-dev libpcre2-dev libsqlite3-dev libssl-dev libutf8proc-dev libvalijson-dev
+  libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev)
 if [[ ${1:-} == --lint ]]; then packages+=(clang-format-19 clang-tidy-19 shellcheck); fi
 
 duckdb_dir=build/duckdb

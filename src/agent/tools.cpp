@@ -71,7 +71,7 @@ std::string sql_as_given(const GovernedData& /*data*/, const Json& arguments) {
 
 std::optional<util::Strings> dimensions_in(const Json& by) {
   if (by.is_null()) return std::nullopt;
-  if (by.is_string()) return by == "" ? util::Strings() : util::split(by.get<std::string>(), ',');
+  if (by.is_string()) return by.get<std::string>().empty() ? util::Strings() : util::split(by.get<std::string>(), ',');
   if (!by.is_array() || !std::ranges::all_of(by, &Json::is_string))
     throw Refusal(R"("by" is a list of column names, such as ["region"].)");
   return by.get<util::Strings>();

@@ -41,14 +41,15 @@ void compare_last_two(Trend& trend, const std::function<Verdicts&(const std::str
 
 std::vector<Trend> trends(const std::vector<record::ListedRun>& runs, const RunLoader& load) {
   std::map<std::string, Trend> by_suite;
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    if (run->header.filtered || !run->header.replay_of.empty()) continue;
-    for (const auto& summary : run->suites) by_suite[summary.suite].points.push_back({&run->header, &summary});
+  for (const record::ListedRun& run : runs) {
+    if (run.header.filtered || !run.header.replay_of.empty()) continue;
+    for (const auto& summary : run.suites) by_suite[summary.suite].points.push_back({&run.header, &summary});
   }
   std::map<std::string, Verdicts> loaded;
   std::vector<Trend> all;
   for (auto& [name, trend] : by_suite) {
     trend.suite = name;
+    std::ranges::reverse(trend.points);
     compare_last_two(trend, [&](const std::string& id) -> Verdicts& {
       if (!loaded.contains(id)) loaded[id] = verdicts_of(load(id));
       return loaded[id];

@@ -51,6 +51,9 @@ Loader::Loader(const workspace::Charter& charter, const fs::path& root, const st
   // A policy on a source that failed would only add a misleading error.
   diagnostics.throw_if_errors();
   apply_policies(charter, relations, diagnostics);
+  for (const Source& source : charter.sources) {
+    if (source.type == SourceType::duckdb) answer_to_file_name(source, relations);
+  }
   check_views(relations, diagnostics);
   for (Relation& relation : relations) {
     for (ColumnInfo& column : relation.columns) govern_type(relation, column);
@@ -110,6 +113,36 @@ std::vector<Relation> Loader::read_source(const Source& source, const fs::path& 
     diagnostics.error(source.where, fmt::format("cannot read {}: {}", source.written_path, reason));
   }
   return relations;
+}
+
+// DuckDB 1 wrote a database's own name into its views, as dbt's all have it, and that is the file's name, not the
+// source's.
+void Loader::answer_to_file_name(const Source& source, std::span<const Relation> relations) {
+  const std::string stem = fs::path(files_of(source)[0]).stem().string();
+  const auto names_file = [&](const Relation& one) { return one.source == &source && mentions(one.definition, stem); };
+  const auto is_taken = [&] {
+    return util::has(m_connection.column("SELECT lower(database_name) FROM duckdb_databases()"), util::lower(stem));
+  };
+  if (std::ranges::none_of(relations, names_file) || is_taken()) return;
+  m_connection.execute("ATTACH ':memory:' AS " + quote_name(stem));
+
+  std::vector<const Relation*> waiting;
+  for (const Relation& relation : relations) {
+    if (relation.source == &source) waiting.push_back(&relation);
+  }
+  const auto mirror = [&](const Relation* relation) {
+    try {
+      m_connection.execute(fmt::format("CREATE SCHEMA IF NOT EXISTS {}; CREATE VIEW {} AS FROM {}",
+                                       quote_path({stem, relation->schema}),
+                                       quote_path({stem, relation->schema, relation->table}), relation->raw));
+      return true;
+    } catch (const SqlError&) {
+      return false;
+    }
+  };
+  // A view can be mirrored only after those that it reads.
+  while (std::erase_if(waiting, mirror) > 0) {
+  }
 }
 
 void Loader::check_views(std::span<Relation> relations, Diagnostics& diagnostics) {

@@ -211,7 +211,7 @@ private:
     if (kind == "POSITIONAL_REFERENCE") return mask_at(scope.columns, member(expression, "index").get<long long>());
     if (kind == "STAR") return first_mask(expand(expression, scope));
     if (kind != "SUBQUERY") return std::nullopt;
-    const std::string mask = first_mask(query(member(member(expression, "subquery"), "node"), &scope));
+    std::string mask = first_mask(query(member(member(expression, "subquery"), "node"), &scope));
     const std::string& use = text_of(expression, "subquery_type");
     if (use == "SCALAR") return mask;
     if (use == "ANY") refuse_if_masked(mask, "comparing with");

@@ -26,7 +26,7 @@ const Json& error_in(const Json& body, bool failed) {
   if (choices.is_array() && !choices.empty() && !member(choices[0], "error").empty())
     return member(choices[0], "error");
   const Json& error = member(body, "error");
-  const bool has_error = !error.empty() && error != false && error != "";
+  const bool has_error = !error.empty() && error != false && !as_text(error).empty();
   const bool is_error =
       failed || member(body, "object") == "error" || (choices.is_null() && member(body, "message").is_string());
   if (has_error && (error.is_object() || !member(body, "message").is_string())) return error;

@@ -16,7 +16,7 @@ using Remedy = Complaint::Remedy;
 namespace {
 
 constexpr double k_longest_wait = 120;
-constexpr int k_free_refusals = 20;
+constexpr int k_excused_refusals = 20;
 constexpr int k_pauses_that_mean_an_outage = 20;
 
 }  // namespace
@@ -34,11 +34,9 @@ HttpModel::HttpModel(Endpoint& endpoint, Options options, Json parameters)
 }
 
 record::Reply HttpModel::reply(const Conversation& conversation, Patience& patience) {
-  thread_local std::minstd_rand random(std::random_device{}());
   const double seconds_allowed = patience.seconds_left;
   bool may_revive = m_options.after_timeout && m_endpoint.options().retries > 0;
-  auto first_failure = util::Clock::time_point::max();
-  for (int failures = 0, free_refusals = 0;;) {
+  for (Failures failures;;) {
     const auto parameters = m_parameters.current();
     std::optional<Pacer::Slot> slot(m_endpoint.pacer());
     Attempt outcome = attempt(conversation, *parameters, *slot, patience);
@@ -51,58 +49,68 @@ record::Reply HttpModel::reply(const Conversation& conversation, Patience& patie
       if (!std::exchange(may_revive, false))
         throw Fault("the model did not finish within the trial's time. Raise --timeout if it needs longer.");
       patience.seconds_left = seconds_allowed;
-      continue;
+    } else if (outcome.complaint.remedy == Remedy::stop_run) {
+      throw FatalFault(describe(outcome.complaint));
+    } else if (outcome.complaint.remedy == Remedy::give_up) {
+      adapt_or_give_up(parameters, outcome.complaint);
+    } else {
+      const double seconds = plan_retry(outcome, *slot, failures, patience);
+      slot.reset();
+      patience.report(
+          fmt::format("retrying in {:.1f} s: {}", seconds, m_endpoint.safe_message(outcome.complaint.message)));
+      m_endpoint.pacer().back_off(seconds);
+      patience.report("asking again");
     }
-
-    const Complaint& complaint = outcome.complaint;
-    if (complaint.remedy == Remedy::stop_run) throw FatalFault(describe(complaint));
-    if (complaint.remedy == Remedy::give_up) {
-      const auto change = m_parameters.adapt(parameters, complaint.message);
-      const auto blamed = [&](const auto& field) {
-        return util::Regex("\\b\\Q" + field.key() + "\\E\\b").search(util::printable(complaint.message));
-      };
-      if (!change && std::any_of(parameters->items().begin(), parameters->items().end(), blamed)) {
-        throw FatalFault("{} Check --param and --stream.", describe(complaint));
-      }
-      if (!change) throw Fault(describe(complaint));
-      if (!change->empty())
-        m_endpoint.add_note(fmt::format("{} refused the request as asked, so {}.", m_options.name, *change));
-      continue;
-    }
-    const double seconds =
-        outcome.retry_after.value_or(complaint.remedy == Remedy::wait ? 0.5 : backoff_seconds(failures, random));
-    if (seconds > k_longest_wait) {
-      throw FatalFault("{} It asks for a wait of {:.0f} s (Retry-After). Continue later with --resume.",
-                       describe(complaint), seconds);
-    }
-    // A refusal that our own eagerness caused is not held against the trial.
-    const bool crowded = complaint.remedy == Remedy::slow_down && slot->refused(outcome.retry_after.value_or(0)) &&
-                         ++free_refusals <= k_free_refusals &&
-                         (outcome.retry_after || m_endpoint.pacer().ever_succeeded() || free_refusals == 1);
-    slot.reset();
-    // While all wait, trials fail one at a time, and it would take minutes for the run to notice.
-    if (m_endpoint.pacer().pauses_in_a_row() > k_pauses_that_mean_an_outage + m_endpoint.options().retries) {
-      throw FatalFault("{} It refuses every request. Continue later with --resume.", describe(complaint));
-    }
-    if (complaint.remedy == Remedy::wait) {
-      patience.seconds_left -= seconds;
-      if (patience.seconds_left <= 0) throw Fault(describe(complaint));
-    } else if (!crowded &&
-               ++failures >
-                   retries_allowed(complaint.remedy == Remedy::slow_down ? util::Clock::time_point() : first_failure)) {
-      throw Fault("{} (tried {})", describe(complaint), failures == 1 ? "once" : fmt::format("{} times", failures));
-    }
-    first_failure = std::min(first_failure, util::Clock::now());
-    patience.report(fmt::format("retrying in {:.1f} s: {}", seconds, m_endpoint.safe_message(complaint.message)));
-    m_endpoint.pacer().back_off(seconds);
-    patience.report("asking again");
   }
 }
 
-// An outage is reported soon, while a long run outlasts a rate limit or a flaky endpoint's streaks of bad luck.
-int HttpModel::retries_allowed(util::Clock::time_point alive_since) const {
+void HttpModel::adapt_or_give_up(const std::shared_ptr<const Json>& sent, const Complaint& complaint) {
+  if (const auto change = m_parameters.adapt(sent, complaint.message)) {
+    if (!change->empty())
+      m_endpoint.add_note(fmt::format("{} refused the request as asked, so {}.", m_options.name, *change));
+    return;
+  }
+  for (const auto& [key, value] : sent->items()) {
+    if (util::Regex(R"(\b\Q)" + key + R"(\E\b)").search(util::printable(complaint.message))) {
+      throw FatalFault("{} Check --param and --stream.", describe(complaint));
+    }
+  }
+  throw Fault(describe(complaint));
+}
+
+double HttpModel::plan_retry(const Attempt& outcome, Pacer::Slot& slot, Failures& failures, Patience& patience) {
+  thread_local std::minstd_rand random(std::random_device{}());
+  const Complaint& complaint = outcome.complaint;
   const Endpoint::Options& options = m_endpoint.options();
-  return options.retries + (m_endpoint.pacer().succeeded_since(alive_since) ? options.spare_retries : 0);
+  const Pacer& pacer = m_endpoint.pacer();
+  const bool loading = complaint.remedy == Remedy::wait;
+  const double seconds = outcome.retry_after.value_or(backoff_seconds(loading ? 0 : failures.counted, random));
+  if (seconds > k_longest_wait) {
+    throw FatalFault("{} It asks for a wait of {:.0f} s (Retry-After). Continue later with --resume.",
+                     describe(complaint), seconds);
+  }
+  if (loading) {
+    patience.seconds_left -= seconds;
+    if (patience.seconds_left <= 0) throw Fault(describe(complaint));
+    return seconds;
+  }
+
+  const bool busy = complaint.remedy == Remedy::slow_down;
+  const bool crowded = busy && slot.refused(outcome.retry_after.value_or(0));
+  // While all wait, trials fail one at a time, and it would take minutes for the run to notice.
+  if (pacer.pauses_in_a_row() > k_pauses_that_mean_an_outage + options.retries) {
+    throw FatalFault("{} It refuses every request. Continue later with --resume.", describe(complaint));
+  }
+  // A refusal that our own eagerness caused is not held against the trial.
+  const int most_excused = outcome.retry_after || pacer.ever_succeeded() ? k_excused_refusals : 1;
+  ++(crowded && failures.excused < most_excused ? failures.excused : failures.counted);
+  // An outage is reported soon, while a long run outlasts a rate limit or a flaky endpoint's streaks of bad luck.
+  const bool alive = busy ? pacer.ever_succeeded() : pacer.succeeded_since(failures.first);
+  if (failures.counted > options.retries + (alive ? options.spare_retries : 0)) {
+    throw Fault("{} (tried {})", describe(complaint), util::count_of(failures.counted + failures.excused, "time"));
+  }
+  failures.first = std::min(failures.first, util::Clock::now());
+  return seconds;
 }
 
 HttpModel::Attempt HttpModel::attempt(const Conversation& conversation, const Json& parameters, Pacer::Slot& slot,

@@ -41,8 +41,9 @@ std::optional<record::Trial> TrialRunner::recall(const Assignment& assignment, c
   std::optional<record::Trial> stored;
   if (earlier) {
     stored = *earlier;
-  } else if (reuse && reusable && (stored = history.find_reusable(inputs, run_id))) {
-    stored->reused = true;
+  } else if (reuse && reusable) {
+    stored = history.find_reusable(inputs, run_id);
+    if (stored) stored->reused = true;
   }
   if (stored && grade::needs_results(*assignment.source) && !restore_results(stored->transcript, data))
     return std::nullopt;

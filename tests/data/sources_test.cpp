@@ -165,6 +165,16 @@ TEST_CASE_METHOD(OneFile, "a DuckDB file's tables answer to each of their names,
                                                "Error: Write the table 'twin' as wh.twin or wh.marts.twin."});
 }
 
+TEST_CASE_METHOD(OneFile, "views that name their own file, as DuckDB 1 wrote them, still run") {
+  prepare(
+      "ATTACH '{}/dev.duckdb' AS made; ATTACH ':memory:' AS dev; CREATE TABLE made.t AS SELECT 1 AS n; CREATE TABLE "
+      "dev.t (n INTEGER);"
+      "CREATE TABLE dev.staged (n INTEGER); CREATE VIEW made.staged AS SELECT n + 1 AS n FROM dev.main.t;"
+      "CREATE VIEW made.mart AS SELECT n * 10 AS n FROM dev.main.staged");
+  charter("sources:\n  wh: {type: duckdb, path: dev.duckdb}\n");
+  CHECK(rows_of(ask({"FROM wh.mart"})[0]) == "[[20]]");
+}
+
 TEST_CASE_METHOD(OneFile, "an unreadable source is named with its line") {
   const std::string type = GENERATE("csv", "json", "parquet", "duckdb");
   charter(fmt::format("sources:\n  t:\n    type: {}\n    path: data.bin\n", type));

@@ -31,6 +31,7 @@ private:
   std::vector<Relation> read_source(const workspace::Source& source, const std::filesystem::path& root,
                                     workspace::Diagnostics& diagnostics);
   util::Strings find_files(const workspace::Source& source, const std::filesystem::path& root);
+  void answer_to_file_name(const workspace::Source& source, std::span<const Relation> relations);
   void check_views(std::span<Relation> relations, workspace::Diagnostics& diagnostics);
   void provide_reads(const std::string& sql, const std::string& preferred_source);
   std::string stored_type(const Relation& relation, const ColumnInfo& column);

@@ -38,8 +38,17 @@ private:
     bool timed_out = false;
   };
 
+  struct Failures {
+    int counted = 0;
+    int excused = 0;
+    util::Clock::time_point first = util::Clock::time_point::max();
+  };
+
   Attempt attempt(const Conversation& conversation, const Json& parameters, Pacer::Slot& slot, Patience& patience);
-  int retries_allowed(util::Clock::time_point alive_since) const;
+  /// Returns only if the request was changed in a way that may help.
+  void adapt_or_give_up(const std::shared_ptr<const Json>& sent, const Complaint& complaint);
+  /// The seconds to wait before trying again. Throws when there is to be no other try.
+  double plan_retry(const Attempt& outcome, Pacer::Slot& slot, Failures& failures, Patience& patience);
   Attempt read(const net::Response& response) const;
   record::Reply finish(record::Reply reply, size_t turn) const;
   std::string describe(const Complaint& complaint) const;
