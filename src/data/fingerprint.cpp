@@ -30,7 +30,12 @@ std::string fingerprint_of(const std::map<std::string, util::Strings>& files_by_
   util::Strings parts;
   for (const auto& [source, files] : files_by_source) {
     parts.push_back(source);
-    for (const auto& file : files) parts.push_back(content_hash(file, state_folder));
+    for (const auto& file : files) {
+      parts.push_back(content_hash(file, state_folder));
+      // A folder such as year=2026 is a column's value.
+      std::ranges::copy_if(util::split(file, '/'), std::back_inserter(parts),
+                           [](const auto& name) { return util::has(name, '='); });
+    }
   }
   return "fp-" + util::hash(parts).substr(0, 24);
 }

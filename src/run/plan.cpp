@@ -70,8 +70,6 @@ void hash_inputs(record::Plan& plan, const workspace::Workspace& workspace, cons
                          fingerprint,
                          fmt::format("{} {}", workspace.settings.max_turns, workspace.settings.query_timeout),
                          data::engine_version()};
-  // A path can hold ${NAME}, and a partition's folder is data too.
-  for (const auto& source : workspace.charter.sources) parts.push_back(source.path);
   for (auto& variant : plan.variants) {
     parts[0] = variant.system_prompt;
     variant.inputs = util::hash(parts);

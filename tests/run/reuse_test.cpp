@@ -78,6 +78,17 @@ TEST_CASE_METHOD(Reusing, "nothing stale is reused") {
   CHECK(calls_for(flags) == 2);
 }
 
+TEST_CASE_METHOD(Reusing, "a partition's folder is part of the data") {
+  prepare("COPY (SELECT 1 AS id, 2025 AS year) TO '{}/parts' (FORMAT parquet, PARTITION_BY year)");
+  charter("sources:\n  orders: {type: parquet, path: 'parts/*/*.parquet'}\n");
+  cases({{"SELECT max(year) FROM orders", "{type: result_scalar, equals: 2025}"}});
+  calls_for({});
+  CHECK(last.verdicts() == "pass");
+  std::filesystem::rename(folder.path("parts/year=2025"), folder.path("parts/year=2026"));
+  CHECK(calls_for({"--reuse"}) == 2);
+  CHECK(last.verdicts() == "fail");
+}
+
 TEST_CASE_METHOD(Reusing, "what cannot be proved unchanged is never reused") {
   Strings first_flags;
   SECTION("SQL that reads the clock") {
