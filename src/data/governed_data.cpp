@@ -142,4 +142,18 @@ void GovernedData::run(const std::string& sql, Outcome& outcome) {
   lease.keep();
 }
 
+void GovernedData::inspect(const std::string& sql,
+                           const std::function<void(Statement&, const Reads&, Connection&)>& look) {
+  Sandbox::Lease lease(*m_sandbox);
+  Statement statement = parse_select(lease.connection(), sql);
+  look(statement,
+       check_reads(statement.root(), m_catalog, [this](const util::Strings& path) { return m_catalog.find(path); }),
+       lease.connection());
+  lease.keep();
+}
+
+void GovernedData::copy(const Relation& relation, Connection& target) {
+  m_sandbox->copy(relation, target);
+}
+
 }  // namespace datacharter::data

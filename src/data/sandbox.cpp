@@ -63,6 +63,11 @@ bool Sandbox::stays_in_place(const Source& source, const std::vector<const Relat
   }
 }
 
+void Sandbox::copy(const Relation& relation, Connection& target) {
+  const std::scoped_lock loading(m_loading);
+  m_loader->copy(relation, target);
+}
+
 void Sandbox::create(const Relation& relation) {
   if (!m_in_place.contains(relation.source)) {
     if (!relation.schema.empty())

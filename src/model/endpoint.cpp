@@ -23,7 +23,9 @@ bool could_be_a_word(const std::string& secret) {
 
 bool is_secret_name(std::string_view name) {
   const std::string lowered = util::lower(name);
-  return lowered.ends_with("token") || util::contains_any(lowered, {"auth", "key", "secret", "password", "cookie"});
+  // max_tokens and tokenizer are settings.
+  static const util::Regex secret("auth|key|secret|password|cookie|token(?!s|iz|_ids|_healing)");
+  return secret.search(util::printable(lowered)).has_value();
 }
 
 Endpoint::Endpoint(Options options)

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datacharter/report/json_parts.hpp"
 #include "datacharter/util/json.hpp"
 
 namespace datacharter::report {
@@ -10,55 +11,13 @@ namespace {
 
 constexpr int k_schema = 1;
 
-Json or_null(std::optional<double> number) {
-  return number ? Json(*number) : Json();
-}
-
-Json or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
-template <typename Range, typename ToJson>
-Json array_of(const Range& range, ToJson to_json) {
-  Json array = Json::array();
-  for (const auto& item : range) array.push_back(std::invoke(to_json, item));
-  return array;
-}
-
-Json usage_json(const record::Usage& usage) {
-  return {{"input_tokens", usage.input},
-          {"cached_tokens", usage.cached},
-          {"output_tokens", usage.output},
-          {"cost", or_null(usage.cost)}};
-}
-
-Json check_json(const record::Check& check) {
-  return {{"type", check.type},
-          {"passed", check.verdict == record::Verdict::pass},
-          {"verdict", name_of(check.verdict)},
-          {"detail", check.detail}};
-}
-
-Json trial_json(const record::Trial* trial) {
-  return {{"variant", trial->variant},
-          {"sample", trial->sample},
-          {"verdict", name_of(trial->verdict)},
-          {"ending", name_of(trial->transcript.ending)},
-          {"answer", trial->transcript.answer},
-          {"queries", array_of(trial->transcript.queries, &record::Query::sql)},
-          {"checks", array_of(trial->checks, check_json)},
-          {"reused", trial->reused},
-          {"usage", usage_json(trial->usage)},
-          {"seconds", trial->seconds}};
-}
-
 Json case_json(const analysis::CaseScore& one) {
   Json json = {{"id", one.planned->id},
                {"question", one.planned->question},
                {"verdict", name_of(one.main().verdict)},
                {"trials", Json::array()}};
   for (const auto& outcome : one.by_variant) {
-    for (const record::Trial* trial : outcome.trials) json["trials"].push_back(trial_json(trial));
+    for (const record::Trial* trial : outcome.trials) json["trials"].push_back(trial_json(*trial));
   }
   return json;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "datacharter/report/trial_lines.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::report {
@@ -13,8 +14,6 @@ using record::Verdict;
 namespace {
 
 constexpr size_t k_most_passes_listed = 100;
-constexpr size_t k_queries_shown = 3;
-constexpr size_t k_excerpt_bytes = 700;
 constexpr std::string_view k_indent = "      ";
 
 std::string shell_word(const std::string& word) {
@@ -73,7 +72,7 @@ private:
       for (const record::Trial* trial : outcome.trials) {
         if (!m_verbose && util::has(told, trial->verdict)) continue;
         told.push_back(trial->verdict);
-        text += trial_lines(*trial);
+        text += sample_label(*trial) + trial_lines(*trial, m_style, k_indent, m_verbose);
       }
     }
     if (text.empty()) return text;
@@ -81,28 +80,14 @@ private:
     const std::string command =
         fmt::format("datacharter runs show {}{} {}{}", m_workspace == "." ? "" : "-w " + shell_word(m_workspace) + " ",
                     m_run.header.id, name.starts_with('-') ? "-- " : "", shell_word(name));
-    return fmt::format("{}{}{}{}\n", m_style.quoted(k_indent, "question", clip(one.planned->question)), text, k_indent,
-                       m_style.dim(plain(fmt::format("{} · {}", one.planned->location, command))));
+    return fmt::format("{}{}{}{}\n", m_style.quoted(k_indent, "question", clip(one.planned->question, m_verbose)), text,
+                       k_indent, m_style.dim(plain(fmt::format("{} · {}", one.planned->location, command))));
   }
 
-  std::string trial_lines(const record::Trial& trial) const {
-    std::string text;
-    if (m_run.plan.samples > 1 || trial.variant != m_run.plan.variants[0].name) {
-      text = fmt::format("{}{}\n", k_indent, m_style.dim(fmt::format("{}, sample {}:", trial.variant, trial.sample)));
-    }
-    const auto& queries = trial.transcript.queries;
-    for (size_t i = m_verbose ? 0 : queries.size() - std::min(queries.size(), k_queries_shown); i < queries.size();
-         ++i) {
-      text +=
-          m_style.quoted(k_indent, queries.size() == 1 ? "sql" : fmt::format("sql {}", i + 1), clip(queries[i].sql));
-      if (!queries[i].succeeded())
-        text += m_style.quoted(k_indent, "failed", clip(queries[i].error.substr(0, queries[i].error.find('\n'))));
-    }
-    if (!trial.transcript.answer.empty()) text += m_style.quoted(k_indent, "answer", clip(trial.transcript.answer));
-    return text + check_lines(trial, m_style, k_indent, m_verbose);
+  std::string sample_label(const record::Trial& trial) const {
+    if (m_run.plan.samples == 1 && trial.variant == m_run.plan.variants[0].name) return "";
+    return fmt::format("{}{}\n", k_indent, m_style.dim(fmt::format("{}, sample {}:", trial.variant, trial.sample)));
   }
-
-  std::string clip(const std::string& text) const { return m_verbose ? text : util::excerpt(text, k_excerpt_bytes); }
 
   const record::Run& m_run;
   const Style& m_style;
@@ -111,16 +96,6 @@ private:
 };
 
 }  // namespace
-
-std::string check_lines(const record::Trial& trial, const Style& style, std::string_view indent, bool all) {
-  std::string text;
-  for (const record::Check& check : trial.checks) {
-    if (!all && check.verdict == Verdict::pass) continue;
-    text += fmt::format("{}{} {}: {}\n", indent, style.mark(check.verdict), style.by_verdict(check.verdict, check.type),
-                        plain(check.detail));
-  }
-  return text;
-}
 
 std::string run_report(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail,
                        const std::string& workspace) {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "datacharter/report/terminal.hpp"
+#include "datacharter/report/trial_lines.hpp"
 #include "datacharter/util/json.hpp"
 
 namespace datacharter::report {

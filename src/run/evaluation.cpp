@@ -4,8 +4,6 @@
 #include <random>
 
 #include "datacharter/analysis/trends.hpp"
-#include "datacharter/grade/judge.hpp"
-#include "datacharter/model/recording.hpp"
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/process.hpp"
 
@@ -18,13 +16,6 @@ namespace {
 std::string git_commit(const std::filesystem::path& root) {
   return std::string(
       util::trim(util::output_of({"git", "-C", (root / ".").string(), "rev-parse", "--verify", "HEAD"}).value_or("")));
-}
-
-std::vector<record::Reply> replies_of(const std::vector<record::Turn>& turns) {
-  std::vector<record::Reply> replies;
-  replies.reserve(turns.size());
-  for (const auto& turn : turns) replies.push_back(turn.reply);
-  return replies;
 }
 
 }  // namespace
@@ -42,6 +33,8 @@ Evaluation::Evaluation(Request request, const Observer& observer)
   auto history_ready = std::async(std::launch::async, [this] { history(); });
   data::GovernedData& data = m_data.emplace(m_workspace);
   for (const auto& notice : data.notices()) observer.notice(notice);
+  const std::string fingerprint = data.fingerprint();
+  require_pinned_data(m_selection, fingerprint);
   std::vector<const workspace::Case*> cases;
   for (const auto& suite : m_selection) cases.insert(cases.end(), suite.cases.begin(), suite.cases.end());
   m_references.emplace(cases, data);
@@ -53,7 +46,6 @@ Evaluation::Evaluation(Request request, const Observer& observer)
   m_plan = make_plan(m_workspace, m_selection, data, m_models);
   m_plan.flags = lasting_flags(m_request, m_models);
   connect(m_models, m_request, m_workspace.settings, m_plan.variants[0].system_prompt.size(), observer);
-  const std::string fingerprint = data.fingerprint();
   hash_inputs(m_plan, m_workspace, m_tools.emplace(data), m_models, fingerprint);
 
   if (unfinished) {
@@ -151,7 +143,8 @@ std::vector<Series> Evaluation::pending_series() {
       for (size_t c = 0; c < suite.cases.size(); ++c) {
         if (suite.cases[c].skipped) continue;
         if (m_request.resume) index[{suite.name, suite.cases[c].id, variant.name}] = all.size();
-        Series& series = all.emplace_back(Series{{&suite, &suite.cases[c], m_selection[s].cases[c], &variant}});
+        Series& series = all.emplace_back(
+            Series{{&suite, &suite.cases[c], m_selection[s].cases[c], &variant, m_models.agent.get()}});
         for (int sample = 1; sample <= m_plan.samples; ++sample) series.waiting.push_back(sample);
       }
     }
@@ -186,38 +179,6 @@ record::Run Evaluation::execute() {
   }
   history().end(header, analysis::summarise(card));
   return run;
-}
-
-void Evaluation::save_recording(const record::Run& run, const std::filesystem::path& path) {
-  std::map<std::pair<std::string, std::string>, const record::PlannedCase*> cases;
-  for (const auto& suite : run.plan.suites) {
-    for (const auto& one : suite.cases) cases[{suite.name, one.id}] = &one;
-  }
-  model::Recording recording({run.header.model,
-                              fmt::format("{}, asked on {}", run.header.model, run.header.started.substr(0, 10)),
-                              m_workspace.settings.max_turns});
-  // A run of some cases renews those, and keeps the rest.
-  if ((run.header.filtered || run.plan.suites.size() < m_workspace.suites.size()) &&
-      std::filesystem::is_regular_file(path)) {
-    recording = model::Recording::load(path);
-    if (recording.header().model != run.header.model) {
-      throw Error(
-          "{} was kept: it is of another model, and this run has only some cases. Save this one elsewhere with --reuse "
-          "--record.",
-          path.string());
-    }
-  }
-  history().each_whole_trial(run.header.id, "", [&](const record::Trial& trial) {
-    const record::PlannedCase& one = *cases.at({trial.suite, trial.case_id});
-    const auto key = conversation_key(*std::ranges::find(run.plan.variants, trial.variant, &record::Variant::name),
-                                      trial.suite, one, trial.sample);
-    // A server's fault must not come back as an answer, so such a trial stays missing.
-    if (trial.transcript.ending != record::Ending::error && trial.transcript.ending != record::Ending::unfinished)
-      recording.add(key, replies_of(trial.transcript.turns));
-    recording.add(grade::judge_key(key, one.expected_answer, trial.transcript.answer),
-                  replies_of(trial.transcript.judge_turns));
-  });
-  recording.save(path);
 }
 
 }  // namespace datacharter::run

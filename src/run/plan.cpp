@@ -42,7 +42,7 @@ record::Plan make_plan(const workspace::Workspace& workspace, const std::vector<
     record::PlannedSuite& planned = plan.suites.emplace_back(record::PlannedSuite{suite->name, suite->ref});
     for (const workspace::Case* one : cases) {
       planned.cases.push_back({one->id, one->question, fmt::format("{}:{}", one->where.file, one->where.line),
-                               one->expected_answer, one->expect.empty() && !settings.judge});
+                               one->expected_answer, one->needs_judge() && !settings.judge});
     }
   }
   plan.variants.push_back({"guides", models.agent_name});

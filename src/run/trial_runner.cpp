@@ -20,10 +20,6 @@ bool is_repeatable(const record::Transcript& transcript) {
          std::ranges::none_of(transcript.queries, data::may_vary, &record::Query::sql);
 }
 
-bool has_ended(const record::Transcript& transcript) {
-  return transcript.ending != Ending::error && transcript.ending != Ending::unfinished;
-}
-
 /// False when a query that once succeeded no longer does.
 bool restore_results(record::Transcript& transcript, data::GovernedData& data) {
   for (record::Query& query : transcript.queries) {
@@ -54,7 +50,7 @@ void TrialRunner::grade(record::Trial& trial, const Assignment& assignment, cons
                         model::Patience& patience) const {
   record::Transcript& transcript = trial.transcript;
   if (transcript.ending != Ending::answered) {
-    const bool own_doing = has_ended(transcript);
+    const bool own_doing = transcript.has_ended();
     trial.checks = {
         {own_doing ? "final_answer" : "endpoint", own_doing ? Verdict::fail : Verdict::error, transcript.problem}};
     return;
@@ -81,13 +77,13 @@ record::Trial TrialRunner::run(const Assignment& assignment, int sample, const r
   }
   std::exception_ptr stop;
   try {
-    if (!stored || !has_ended(transcript))
-      agent::answer({variant.system_prompt, key, settings.max_turns}, *models.agent, tools, patience, transcript);
+    if (!stored || !transcript.has_ended())
+      agent::answer({variant.system_prompt, key, settings.max_turns}, *assignment.model, tools, patience, transcript);
     grade(trial, assignment, key, patience);
   } catch (const Error& error) {
     // What is paid for is stored before the run stops.
     if (transcript.turns.empty()) throw;
-    trial.checks.push_back({has_ended(transcript) ? "judge" : "endpoint", Verdict::error, error.what()});
+    trial.checks.push_back({transcript.has_ended() ? "judge" : "endpoint", Verdict::error, error.what()});
     stop = std::current_exception();
   }
   trial.verdict = grade::verdict_of(trial.checks);

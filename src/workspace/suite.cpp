@@ -14,9 +14,10 @@ constexpr size_t k_max_cases = 100'000;
 
 Case read_case(const Field& item) {
   Case result{.where = item.where()};
-  const bool keys_known = item.only_keys({"question", "id", "tags", "expect", "expected_answer"});
+  const bool keys_known = item.only_keys({"question", "id", "tags", "expect", "expected_answer", "covers"});
   result.id = item["id"].text();
   result.tags = item["tags"].texts();
+  result.covers = item["covers"].texts();
   result.expected_answer = util::trim(item["expected_answer"].text());
   const std::vector<Field> checks = item["expect"].one_or_many();
   for (const Field& check : checks) {
@@ -64,9 +65,13 @@ void assign_ids(std::vector<Case>& cases, Diagnostics& diagnostics) {
 Suite load_suite(const std::filesystem::path& path, Diagnostics& diagnostics) {
   Suite suite{.name = path.stem().string()};
   const auto file = Field::load(path, diagnostics);
-  if (!file || !file->only_keys({"version", "description", "cases"})) return suite;
+  if (!file || !file->only_keys({"version", "description", "fingerprint", "cases"})) return suite;
   check_version((*file)["version"]);
   (*file)["description"].text();
+  if (const Field pin = (*file)["fingerprint"]; pin.is_written()) {
+    suite.fingerprint = file->required("fingerprint").text();
+    suite.fingerprint_where = pin.where();
+  }
 
   const size_t errors_before = diagnostics.error_count();
   const Field cases = (*file)["cases"];

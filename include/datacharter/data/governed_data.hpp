@@ -1,10 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <set>
 #include <string>
 
 #include "datacharter/data/catalog.hpp"
+#include "datacharter/data/guard.hpp"
+#include "datacharter/data/parse_tree.hpp"
 #include "datacharter/record/transcript.hpp"
 #include "datacharter/workspace/workspace.hpp"
 
@@ -28,6 +31,7 @@ public:
   GovernedData& operator=(const GovernedData&) = delete;
   ~GovernedData();
 
+  const workspace::Workspace& workspace() const { return m_workspace; }
   const Catalog& catalog() const { return m_catalog; }
   const workspace::Charter& charter() const { return m_workspace.charter; }
   const util::Strings& notices() const { return m_notices; }
@@ -39,6 +43,11 @@ public:
   /// Runs untrusted SQL. A refusal or a failure of the query is in the outcome, worded for its author. A fault of the
   /// data itself is thrown, and is not for the model's eyes.
   Outcome query(const std::string& sql);
+  /// Shows `look` a SELECT's tree and the relations that it names, and runs nothing. Throws a Refusal as `query` would.
+  void inspect(const std::string& sql, const std::function<void(Statement&, const Reads&, Connection&)>& look);
+  /// Creates the relation's table, as the agent sees it, through a connection to another instance. Its catalog and
+  /// schema must exist there.
+  void copy(const Relation& relation, Connection& target);
 
 private:
   void run(const std::string& sql, Outcome& outcome);

@@ -19,6 +19,7 @@ public:
 
   /// Opens in place the sources that allow it, and locks the instance. Call it once, before anything else.
   void seal(const Catalog& catalog, Loader& loader);
+  void copy(const Relation& relation, Connection& target);
 
   /// A connection in a read-only transaction, for one query. Only a few are out at once, since SQL is bound by cores.
   class Lease {

@@ -88,6 +88,9 @@ struct Transcript {
   std::string problem;  ///< Says why there is no answer.
   std::vector<Turn> judge_turns;
   std::string judge_inputs;  ///< A hash of the judge and of all that it was shown.
+
+  /// Whether the agent came to an end of its own, with an answer or without.
+  bool has_ended() const { return ending != Ending::error && ending != Ending::unfinished; }
 };
 
 }  // namespace datacharter::record

@@ -17,7 +17,4 @@ std::string run_report(const record::Run& run, const analysis::Scorecard& card, 
 /// The pass rate, the lift, what was spent, and what the run comes to.
 std::string run_summary(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail);
 
-/// A trial's checks, one a line: all of them, or only those that did not pass.
-std::string check_lines(const record::Trial& trial, const Style& style, std::string_view indent, bool all);
-
 }  // namespace datacharter::report

@@ -22,4 +22,7 @@ using CaseSet = std::set<std::pair<std::string, std::string>>;
 std::vector<SelectedSuite> select_cases(const workspace::Workspace& workspace, const Request& request,
                                         const std::optional<CaseSet>& only);
 
+/// Throws when one of the suites pins a fingerprint other than this.
+void require_pinned_data(const std::vector<SelectedSuite>& selection, const std::string& fingerprint);
+
 }  // namespace datacharter::run

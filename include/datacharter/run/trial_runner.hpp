@@ -17,6 +17,7 @@ struct Assignment {
   const record::PlannedCase* planned = nullptr;
   const workspace::Case* source = nullptr;
   const record::Variant* variant = nullptr;
+  model::Model* model = nullptr;
 };
 
 /// Takes one trial from question to stored verdict. Safe to call from many threads.

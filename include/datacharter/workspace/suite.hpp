@@ -54,13 +54,19 @@ struct Case {
   util::Strings tags;
   std::vector<Assertion> expect;
   std::string expected_answer;
+  util::Strings covers;  ///< The models or tables that it is meant to exercise.
+  util::Strings builds;  ///< Those that a write case creates.
   Location where;
+
+  bool needs_judge() const { return expect.empty(); }
 };
 
 struct Suite {
   std::string name;
   std::string ref;  ///< name@content-hash
   std::vector<Case> cases;
+  std::string fingerprint;  ///< Of the only data that it may run on; empty for any.
+  Location fingerprint_where;
 };
 
 Suite load_suite(const std::filesystem::path& path, Diagnostics& diagnostics);

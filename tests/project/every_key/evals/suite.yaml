@@ -1,9 +1,11 @@
 version: 1
 description: Uses every key of the suite's schema.
+fingerprint: fp-0123456789abcdef01234567
 cases:
   - question: What did we earn?
     id: earnings
     tags: [finance]
+    covers: [orders]
     expected_answer: About $512.
     expect:
       - { type: answer_contains, value: 512 }

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "datacharter/record/transcript.hpp"
+
+namespace datacharter::record {
+
+enum class Verdict : uint8_t { pass, fail, error, skipped };
+
+struct Check {
+  std::string type;
+  Verdict verdict = Verdict::fail;
+  std::string detail;  ///< What was expected and what was found.
+};
+
+/// One case, under one variant, once.
+struct Trial {
+  std::string suite;
+  std::string case_id;
+  std::string variant;
+  int sample = 1;
+  Verdict verdict = Verdict::error;
+  std::vector<Check> checks;
+  Transcript transcript;
+  Usage usage;         ///< What this run spent on it, the judge included.
+  double seconds = 0;  ///< In the agent's model calls.
+  bool reused = false;
+  std::string inputs;  ///< A hash of all that went into the transcript. Empty when it must never be reused.
+};
+
+std::string name_of(Verdict verdict);
+std::string name_of(Ending ending);
+
+}  // namespace datacharter::record

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "datacharter/record/trial.hpp"
+#include "datacharter/util/json.hpp"
+
+namespace datacharter::report {
+
+inline Json or_null(std::optional<double> number) {
+  return number ? Json(*number) : Json();
+}
+
+inline Json or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+template <typename Range, typename ToJson>
+Json array_of(const Range& range, ToJson to_json) {
+  Json array = Json::array();
+  for (const auto& item : range) array.push_back(std::invoke(to_json, item));
+  return array;
+}
+
+Json usage_json(const record::Usage& usage);
+Json trial_json(const record::Trial& trial);
+
+}  // namespace datacharter::report

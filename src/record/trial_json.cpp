@@ -1,0 +1,57 @@
+#include <array>
+
+#include "datacharter/record/stored.hpp"
+
+namespace datacharter::record {
+
+static constexpr auto names(Verdict /*tag*/) {
+  return std::array{"pass", "fail", "error", "skipped"};
+}
+static constexpr auto names(ValueKind /*tag*/) {
+  return std::array{"exact_number", "float_number", "boolean", "temporal", "text"};
+}
+static constexpr auto names(Ending /*tag*/) {
+  return std::array{"answered",    "turn_limit",     "cut_off", "context_overflow", "refused",
+                    "empty_reply", "malformed_call", "error",   "unfinished"};
+}
+
+static void write(Json& json, const char* key, const std::vector<Cell>& cells) {
+  for (const Cell& cell : cells) json[key].push_back(cell ? Json(*cell) : Json());
+}
+
+static void read(const Json& json, const char* key, std::vector<Cell>& cells) {
+  for (const Json& cell : util::member(json, key))
+    cells.push_back(cell.is_null() ? Cell() : Cell(cell.get<std::string>()));
+}
+
+static void write(Json& json, const char* key, const std::shared_ptr<const Table>& table) {
+  constexpr size_t k_most_cells = 16;
+  constexpr size_t k_longest_cell = 200;
+  const auto is_short = [](const Cell& cell) { return !cell || cell->size() <= k_longest_cell; };
+  if (table && !table->capped && table->cells.size() <= k_most_cells && std::ranges::all_of(table->cells, is_short))
+    json[key] = *table;
+}
+
+static void read(const Json& json, const char* key, std::shared_ptr<const Table>& table) {
+  if (json.contains(key)) table = std::make_shared<const Table>(json[key].get<Table>());
+}
+
+std::string name_of(Verdict verdict) {
+  return names(verdict).at(static_cast<size_t>(verdict));
+}
+std::string name_of(Ending ending) {
+  return names(ending).at(static_cast<size_t>(ending));
+}
+
+STORED(Usage, input, cached, output, cost)
+STORED(ToolCall, id, name, arguments, echo)
+STORED(Reply, text, reasoning, calls, ending, note, echo, usage, seconds)
+STORED(Turn, reply, outputs)
+STORED(Column, name, kind)
+STORED(Table, columns, cells)
+STORED(Query, sql, error, tables, result)
+STORED(Transcript, queries, ending, answer, problem, judge_inputs)
+STORED(Check, type, verdict, detail)
+STORED(Trial, suite, case_id, variant, sample, verdict, checks, transcript, usage, seconds, reused, inputs)
+
+}  // namespace datacharter::record
