@@ -10,6 +10,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
 option(BUILD_TESTING "Build the tests and the benchmark" ON)
 include(Toolchain)
+include(Embed)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -19,12 +20,14 @@ find_package(CURL 7.68 REQUIRED)
 find_package(DuckDB REQUIRED MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
-find_package(SQLite3 3.35 REQUIRED)
-pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc libxxhash yaml-cpp)
+find_package(SQLite3 3.37 REQUIRED)
+pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc libxxhash libzip yaml-cpp)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
 add_library(datacharter-core STATIC ${sources})
+embed_files(datacharter-core datacharter/run/scaffold.hpp datacharter::run::demo_files
+  "${PROJECT_SOURCE_DIR}/examples/ecommerce" charter.yaml recording.jsonl data/* evals/* guides/*)
 target_include_directories(datacharter-core PUBLIC include)
 target_link_libraries(datacharter-core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads

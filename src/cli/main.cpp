@@ -52,8 +52,11 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "datacharter " DATACHARTER_VERSION);
   app.require_subcommand(1);
   cli::Action action;
+  cli::add_init(app, action);
   cli::add_eval(app, action);
   cli::add_runs(app, action);
+  cli::add_test(app, action);
+  cli::add_drift(app, action);
   if (argc == 1) {
     cli::print(stderr, app.help());
     return k_not_judged;

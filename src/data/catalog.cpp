@@ -17,7 +17,7 @@ std::string key_of(const util::Strings& path) {
 
 util::Strings own_path(const Relation& relation) {
   if (relation.schema.empty()) return {relation.table};
-  if (relation.schema == "main") return {relation.source->name, relation.table};
+  if (relation.in_default_schema) return {relation.source->name, relation.table};
   return relation.home();
 }
 
@@ -38,6 +38,11 @@ std::string Relation::sql_name() const {
 util::Strings Relation::home() const {
   if (schema.empty()) return {"memory", "main", table};
   return {source->name, schema, table};
+}
+
+std::vector<util::Strings> Relation::second_homes() const {
+  if (!in_default_schema || schema == "main") return {};
+  return {{source->name, "main", table}};
 }
 
 bool Relation::answers_to(std::string_view written) const {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "datacharter/data/personal_values.hpp"
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/data/value_shape.hpp"
 
@@ -23,24 +24,26 @@ bool only(uint32_t shapes, uint32_t allowed) {
 
 class ColumnTyper {
 public:
-  ColumnTyper(Connection& connection, const std::string& from, const TypingHints& hints, uint32_t file_shapes)
-      : m_connection(connection), m_from(from), m_hints(hints), m_file_shapes(file_shapes) {}
+  ColumnTyper(Memo& scans, const std::string& from, const TypingHints& hints, uint32_t file_shapes)
+      : m_scans(scans), m_from(from), m_hints(hints), m_file_shapes(file_shapes) {}
 
   Typing type_of(const TextColumn& column, uint32_t all_shapes, bool fits_date_format) const {
     const uint32_t shapes = all_shapes & ~k_blank;
     const std::string value =
         (all_shapes & k_blank) != 0 ? fmt::format("nullif(trim({}), '')", column.expression) : column.expression;
-    if (column.keep_as_text) return {.expression = column.expression, .shapes = shapes};
+    if (column.wanted_type == "VARCHAR") return {.expression = column.expression, .shapes = shapes};
     std::optional<Typing> typing;
     if (fits_date_format) {
       const bool has_time = util::contains_any(m_hints.date_format, {"%H", "%-H", "%I", "%-I", "%X", "%T", "%c"});
       typing = cast(parse_date(value, m_hints.date_format), has_time ? "TIMESTAMP" : "DATE");
-    } else if (m_hints.dates_only || !only(shapes, k_numeric)) {
-      typing = as_date_or_boolean(value, shapes);
+    } else if (column.dates_only || !only(shapes, k_numeric)) {
+      typing = shapes == k_boolean && !column.dates_only ? cast(fmt::format("trim({})", value), "BOOLEAN")
+                                                         : as_date(value, shapes);
     } else {
       typing = as_number(column.name, value, shapes);
     }
-    if (!typing) typing = Typing{.expression = column.expression, .advice = m_hints.dates_only ? "" : advise(shapes)};
+    if (!typing) typing = Typing{.expression = column.expression, .advice = column.dates_only ? "" : advise(shapes)};
+    if (!column.wanted_type.empty()) typing = as_wanted(column, typing->type == "VARCHAR" ? value : typing->expression);
     typing->shapes = shapes;
     return *typing;
   }
@@ -54,8 +57,31 @@ private:
     return fmt::format("strptime(trim({}), {})", value, quote_text(format));
   }
 
-  std::optional<Typing> as_date_or_boolean(const std::string& value, uint32_t shapes) const {
-    if (only(shapes, k_boolean) && !m_hints.dates_only) return cast(fmt::format("trim({})", value), "BOOLEAN");
+  // CAST would round 1.6 to 2 and drop a time of day, so the values are compared before and after.
+  Typing as_wanted(const TextColumn& column, const std::string& value) const {
+    const std::string& type = column.wanted_type;
+    const std::string wider =
+        type == "DATE" ? "TIMESTAMP" : (type == "BIGINT" || type.starts_with("DECIMAL") ? "DOUBLE" : type);
+    const std::string misfits =
+        m_scans
+            .query(fmt::format("SELECT count(v) FILTER ((TRY_CAST(TRY_CAST(v AS {0}) AS {1}) = TRY_CAST(v AS {1})) IS "
+                               "NOT TRUE) FROM (SELECT {2} AS v FROM {3})",
+                               type, wider, value, m_from))
+            .text(0, 0);
+    if (misfits == "0") return cast(value, type);
+    throw Error(
+        "column_types: {} of the values in '{}' cannot be {} without loss. List words for a missing value under "
+        "null_values, or choose another type.",
+        misfits, column.name, type);
+  }
+
+  std::optional<Typing> as_date(const std::string& value, uint32_t shapes) const {
+    if (only(shapes, k_named_date)) {
+      return cast(
+          fmt::format("strptime(translate(trim({}), '-,', ' '), ['%d %b %Y', '%d %B %Y', '%b %d %Y', '%B %d %Y'])",
+                      value),
+          "DATE");
+    }
     if (only(shapes, k_date)) return cast(value, "DATE");
     if (only(shapes, k_date | k_timestamp)) return cast(value, "TIMESTAMP");
     if (only(shapes, k_zoned_timestamp)) return cast(value, "TIMESTAMP WITH TIME ZONE");
@@ -107,15 +133,23 @@ private:
   }
 
   std::optional<Typing> as_decimal(const std::string& value) const {
-    const auto scale = m_connection.column(fmt::format(
+    const record::Table scale = m_scans.query(fmt::format(
         "SELECT max(len(parts[2])) AS scale FROM (SELECT split(trim({}, ' -') || '.', '.') AS parts FROM {}) "
         "HAVING scale + max(len(parts[1])) <= 38",
         value, m_from));
-    if (scale.empty()) return std::nullopt;
-    return cast(value, fmt::format("DECIMAL(38,{})", scale[0]));
+    if (scale.cells.empty()) return std::nullopt;
+    return cast(value, fmt::format("DECIMAL(38,{})", std::stoi(scale.text(0, 0))));
   }
 
-  static std::string advise(uint32_t shapes) {
+  std::string advise(uint32_t shapes) const {
+    if (!m_hints.has_options) return (shapes & ~(k_text | k_code)) != 0 ? "its values are not all of one type" : "";
+    if (only(shapes, k_short_date))
+      return "its years have two digits. Give the dates' form, as in options: {date_format: '%d/%m/%y'}";
+    if ((shapes & (k_date | k_spelt_dates | k_named_date | k_timestamp)) != 0 &&
+        only(shapes, k_date | k_spelt_dates | k_named_date | k_short_date | k_timestamp | k_zoned_timestamp |
+                         k_spelt_timestamp) &&
+        !only(shapes, k_spelt_dates))
+      return "its dates are not all written the same way";
     if (only(shapes, k_spelt_dates))
       return "its dates could be day first or month first. Set options: {date_format: '%d/%m/%Y'} or '%m/%d/%Y'";
     if (only(shapes, k_spelt_timestamp))
@@ -134,7 +168,7 @@ private:
     return "";
   }
 
-  Connection& m_connection;
+  Memo& m_scans;
   const std::string& m_from;
   const TypingHints& m_hints;
   uint32_t m_file_shapes;  ///< Of the columns that hold only numbers or only dates.
@@ -143,11 +177,15 @@ private:
 }  // namespace
 
 void define_shape_function(Connection& connection) {
-  connection.define("shape_of", shape::of);
+  // The scan that finds the types also looks at every text for personal data, and keeps that in the upper bits.
+  connection.define("shape_of", [](std::string_view value) -> uint64_t {
+    const uint32_t shape = shape::of(value);
+    return (shape & (k_text | k_code)) == 0 ? shape : shape | (uint64_t{trait::unmistakable_in(value)} << 32);
+  });
 }
 
-std::vector<Typing> choose_types(Connection& connection, const std::string& from,
-                                 const std::vector<TextColumn>& columns, const TypingHints& hints) {
+std::vector<Typing> choose_types(Memo& scans, const std::string& from, const std::vector<TextColumn>& columns,
+                                 const TypingHints& hints) {
   if (columns.empty()) return {};
   util::Strings measures;
   for (const auto& column : columns) {
@@ -158,20 +196,20 @@ std::vector<Typing> choose_types(Connection& connection, const std::string& from
             : fmt::format("bool_and(try_strptime(trim({0}), {1}) IS NOT NULL) FILTER (trim({0}) <> '')::INTEGER",
                           column.expression, quote_text(hints.date_format)));
   }
-  const record::Table measured = connection.query(fmt::format("SELECT {} FROM {}", util::join(measures), from));
-  const auto measure = [&](size_t index) {
-    return static_cast<uint32_t>(std::stoul(measured.cells[index].value_or("0")));
-  };
-
+  const record::Table measured = scans.query(fmt::format("SELECT {} FROM {}", util::join(measures), from));
+  const auto bits = [&](size_t index) { return std::stoull(measured.cells.at(index).value_or("0")); };
+  const auto measure = [&](size_t index) { return static_cast<uint32_t>(bits(index)); };
   uint32_t file_shapes = 0;
   for (size_t i = 0; i < columns.size(); ++i) {
     if (only(measure(2 * i), k_numeric | k_spelt_dates | k_blank)) file_shapes |= measure(2 * i);
   }
-  const ColumnTyper typer(connection, from, hints, file_shapes);
+  const ColumnTyper typer(scans, from, hints, file_shapes);
   std::vector<Typing> typings;
   typings.reserve(columns.size());
-  for (size_t i = 0; i < columns.size(); ++i)
+  for (size_t i = 0; i < columns.size(); ++i) {
     typings.push_back(typer.type_of(columns[i], measure(2 * i), measure((2 * i) + 1) != 0));
+    typings.back().personal = trait::kind_of(static_cast<uint32_t>(bits(2 * i) >> 32));
+  }
   return typings;
 }
 

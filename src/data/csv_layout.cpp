@@ -129,7 +129,7 @@ util::Strings names_in(const Record& header) {
 
 }  // namespace
 
-CsvLayout find_csv_layout(const util::Strings& lines, bool whole, const workspace::CsvOptions& options) {
+CsvLayout find_csv_layout(const util::Strings& lines, bool whole, const workspace::FileOptions& options) {
   const Split split = best_split(lines, whole, options.delimiter);
   if (split.agreeing == 0) throw Error("the file is empty. It needs a line of column names.");
   if (options.header_line == 0) return {.delimiter = split.delimiter, .names = util::Strings(split.width)};

@@ -1,11 +1,8 @@
 #include <filesystem>
-#include <map>
 
-#include "datacharter/data/column_typing.hpp"
-#include "datacharter/data/csv_layout.hpp"
 #include "datacharter/data/source_readers.hpp"
 #include "datacharter/data/sql_text.hpp"
-#include "datacharter/data/value_shape.hpp"
+#include "datacharter/data/text_table.hpp"
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
@@ -17,14 +14,14 @@ namespace {
 constexpr size_t k_head_lines = 200;
 
 /// DuckDB's reader with its sniffer off: every field is text, and nothing is guessed.
-std::string reader(const util::Strings& files, size_t width, const workspace::CsvOptions& options,
+std::string reader(const util::Strings& files, size_t width, const workspace::FileOptions& options,
                    const std::string& dialect) {
   util::Strings columns;
   for (size_t i = 0; i < width; ++i) columns.push_back(fmt::format("f{}: 'VARCHAR'", i));
   return fmt::format(
       "read_csv({}, auto_detect = false, header = false, hive_partitioning = false, max_line_size = 16000000, "
       "buffer_size = 32000000, encoding = {}, columns = {{{}}}, {})",
-      quote_files(files), quote_text(options.encoding.empty() ? "utf-8" : options.encoding), util::join(columns),
+      file_list(files), quote_text(options.encoding.empty() ? "utf-8" : options.encoding), util::join(columns),
       dialect);
 }
 
@@ -42,7 +39,7 @@ struct Batch {
 };
 
 /// The batch's rows, with its columns in the order of `names` and called c0, c1 and so on.
-std::string select_text(const Batch& batch, const util::Strings& names, const workspace::CsvOptions& options) {
+std::string select_text(const Batch& batch, const util::Strings& names, const workspace::FileOptions& options) {
   const util::Strings& own = batch.layout.names;
   const bool same_order = std::ranges::equal(own, names, util::same_name);
   util::Strings fields;
@@ -56,9 +53,7 @@ std::string select_text(const Batch& batch, const util::Strings& names, const wo
     std::string& field =
         fields.emplace_back(fmt::format("f{}", same_order ? i : static_cast<size_t>(named - own.begin())));
     if (batch.layout.spaced) field = fmt::format("nullif(ltrim({}, ' '), '')", field);
-    selected.push_back(options.null_values.empty() ? fmt::format("{} AS c{}", field, i)
-                                                   : fmt::format("if(trim({0}) IN {1}, NULL, {0}) AS c{2}", field,
-                                                                 quote_list(options.null_values), i));
+    selected.push_back(fmt::format("{} AS c{}", field, i));
   }
   const std::string dialect = fmt::format(R"(delim = {}, quote = '"', escape = '"', skip = {})",
                                           quote_text({&batch.layout.delimiter, 1}), batch.layout.records_before_data);
@@ -92,24 +87,6 @@ std::string explain(const std::string& message) {
   return message.substr(0, message.find('\n'));
 }
 
-// Taking a row of data for the header would drop it without a trace.
-void check_header(const CsvLayout& layout, const std::vector<Typing>& typings) {
-  size_t typed = 0;
-  size_t like_their_values = 0;
-  for (size_t i = 0; i < typings.size(); ++i) {
-    if (typings[i].type == "VARCHAR" || layout.names[i].empty()) continue;
-    ++typed;
-    if ((shape::of(layout.names[i]) & (shape::k_text | shape::k_missing_word)) == 0) ++like_their_values;
-  }
-  const bool has_address = std::ranges::any_of(
-      layout.names, [](const auto& name) { return name.find('.', name.find('@', 1)) != std::string::npos; });
-  const bool like_data = like_their_values > 0 && (like_their_values == typed || layout.has_title);
-  if (!like_data && !has_address && (!layout.title_may_be_header || typed > 0)) return;
-  throw Error(
-      "line {} could be column names or data. Give the header's line, or 0 for none: options: {{header_line: N}}",
-      layout.header_line);
-}
-
 class CsvSource {
 public:
   explicit CsvSource(const SourceReading& reading) : m_reading(reading), m_options(reading.source.options) {}
@@ -136,20 +113,15 @@ private:
     return fmt::format("in {}, {}", std::filesystem::path(m_file).filename().string(), message);
   }
 
-  void notice(const std::string& message) const {
-    m_reading.diagnostics.notice(m_reading.source.where, fmt::format("{}: {}", m_reading.source.written_path, message));
-  }
-
   std::vector<Batch> group_files() {
     std::vector<Batch> batches;
     for (const auto& file : m_reading.files) {
       m_file = file;
       const CsvLayout layout = layout_of(m_reading, file);
+      check_width(layout.names.size());
       auto batch = std::ranges::find(batches, layout, &Batch::layout);
       if (batch == batches.end()) {
-        if (layout.has_title)
-          notice(in_file(
-              fmt::format("the header is taken from line {}, and the text above it is left out.", layout.header_line)));
+        if (layout.has_title) m_reading.notice(in_file(title_notice(layout)));
         batch = batches.insert(batches.end(), {layout, {}});
       }
       batch->files.push_back(file);
@@ -165,41 +137,13 @@ private:
       selects.push_back(select_text(batch, first.names, m_options));
     }
     m_file.clear();
-    const std::string from = fmt::format("({})", util::join(selects, " UNION ALL "));
-    std::vector<TextColumn> columns;
-    for (const auto& name : first.names) {
-      columns.push_back(
-          {name.empty() ? fmt::format("column{}", columns.size()) : name, fmt::format("c{}", columns.size())});
-    }
-    for (const auto& name : m_options.text_columns) {
-      const auto column =
-          std::ranges::find_if(columns, [&](const TextColumn& one) { return util::same_name(one.name, name); });
-      if (column == columns.end())
-        throw Error("text_columns: there is no column '{}'. {}", name, util::suggest(name, first.names));
-      column->keep_as_text = true;
-    }
-    const auto typings =
-        choose_types(m_reading.connection, from, columns,
-                     {m_options.decimal_mark,
-                      std::ranges::any_of(batches, [](const Batch& one) { return one.layout.delimiter == ';'; }),
-                      m_options.date_format});
-    if (!m_options.header_line) check_header(first, typings);
-
-    Relation relation{.source = &m_reading.source, .table = m_reading.source.name};
-    util::Strings typed;
-    for (size_t i = 0; i < columns.size(); ++i) {
-      if (first.names[i].empty() && typings[i].shapes == 0) continue;
-      if (!typings[i].advice.empty())
-        notice(fmt::format("column '{}' stays text: {}", columns[i].name, typings[i].advice));
-      relation.columns.push_back({columns[i].name, typings[i].type});
-      typed.push_back(fmt::format("{} AS {}", typings[i].expression, quote_name(columns[i].name)));
-    }
-    relation.raw = fmt::format("(SELECT {} FROM {})", util::join(typed), from);
-    return relation;
+    const bool semicolons = std::ranges::any_of(batches, [](const Batch& one) { return one.layout.delimiter == ';'; });
+    return type_sheet(m_reading, first, fmt::format("({})", util::join(selects, " UNION ALL ")),
+                      {m_options.decimal_mark, semicolons, m_options.date_format});
   }
 
   const SourceReading& m_reading;
-  const workspace::CsvOptions& m_options;
+  const workspace::FileOptions& m_options;
   std::string m_file;  ///< The one to blame for an error.
 };
 

@@ -1,36 +1,16 @@
 #include "datacharter/data/duck.hpp"
 
-#include <duckdb.h>
-
 #include <condition_variable>
 #include <utility>
 
+#include "datacharter/data/duck_handles.hpp"
+#include "datacharter/data/sql_text.hpp"
 #include "datacharter/util/cancel.hpp"
+#include "datacharter/util/process.hpp"
 
 namespace datacharter::data {
 
 namespace {
-
-/// A C API handle that is released with its scope.
-template <typename Handle, auto release>
-class Owned {
-public:
-  explicit Owned(Handle handle = {}) : m_handle(handle) {}
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() { release(&m_handle); }
-
-  Handle get() const { return m_handle; }
-  Handle* address() { return &m_handle; }
-
-private:
-  Handle m_handle;
-};
-
-using Chunk = Owned<duckdb_data_chunk, duckdb_destroy_data_chunk>;
-using Result = Owned<duckdb_result, duckdb_destroy_result>;
-using LogicalType = Owned<duckdb_logical_type, duckdb_destroy_logical_type>;
-using Memory = std::unique_ptr<void, decltype(&duckdb_free)>;
 
 [[noreturn]] void fail(const char* message) {
   util::throw_if_cancelled();
@@ -50,23 +30,6 @@ void each_chunk(Result& result, Take take) {
   }
   if (const char* error = duckdb_result_error(result.address())) fail(error);
 }
-
-/// One VARCHAR column of a chunk.
-class Texts {
-public:
-  Texts(duckdb_data_chunk chunk, size_t column)
-      : m_values(static_cast<duckdb_string_t*>(duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk, column)))),
-        m_validity(duckdb_vector_get_validity(duckdb_data_chunk_get_vector(chunk, column))) {}
-
-  std::optional<std::string_view> operator[](size_t row) const {
-    if (m_validity && ((m_validity[row / 64] >> (row % 64)) & 1) == 0) return std::nullopt;
-    return std::string_view(duckdb_string_t_data(&m_values[row]), duckdb_string_t_length(m_values[row]));
-  }
-
-private:
-  duckdb_string_t* m_values;
-  const uint64_t* m_validity;
-};
 
 record::ValueKind kind_of(std::string_view type) {
   using enum record::ValueKind;
@@ -94,18 +57,6 @@ void append_rows(duckdb_data_chunk chunk, const Limits& limits, size_t& bytes, r
       const record::Cell& cell = table.cells.emplace_back(column[row]);
       bytes += sizeof(cell) + (cell ? cell->size() : 0);
     }
-  }
-}
-
-using TextFunction = uint32_t (*)(std::string_view);
-
-void apply_text_function(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
-  const auto function = reinterpret_cast<TextFunction>(duckdb_scalar_function_get_extra_info(info));
-  const Texts texts(input, 0);
-  auto* results = static_cast<uint32_t*>(duckdb_vector_get_data(output));
-  for (size_t row = 0, rows = duckdb_data_chunk_get_size(input); row < rows; ++row) {
-    const auto text = texts[row];
-    results[row] = text ? function(*text) : 0;
   }
 }
 
@@ -153,6 +104,7 @@ Instance::Instance(const std::string& spill_folder) {
            {"autoinstall_known_extensions", "false"},
            {"autoload_known_extensions", "false"},
            {"allow_persistent_secrets", "false"},
+           {"allow_community_extensions", "false"},
            // Or one query that trips a bug in DuckDB would fail every query after it.
            {"disable_database_invalidation", "true"},
            {"temp_directory", spill_folder.c_str()},
@@ -169,7 +121,16 @@ Instance::Instance(const std::string& spill_folder) {
   m_database.reset(database, [](duckdb_database handle) { duckdb_close(&handle); });
   m_watchdog = std::jthread([this](const std::stop_token& stop) { interrupt_late_statements(stop); });
   // A score must not depend on where the machine stands.
-  Connection(*this).execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
+  Connection connection(*this);
+  connection.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
+  // The loader and the sandbox are busy at once, and share DuckDB's usual 80% of the machine.
+  const std::string memory = util::environment("DATACHARTER_MEMORY");
+  if (memory.empty() && engine_version().starts_with("v1.")) return;  // DuckDB 1 takes no percentage.
+  try {
+    connection.execute("SET GLOBAL memory_limit = " + quote_text(memory.empty() ? "40%" : memory));
+  } catch (const SqlError&) {
+    throw Error("DATACHARTER_MEMORY must be a size such as 2GB.");
+  }
 }
 
 void Instance::interrupt_late_statements(const std::stop_token& stop) {
@@ -260,20 +221,6 @@ void Connection::copy(const std::string& sql, Connection& target, const util::St
     return true;
   });
   check(duckdb_appender_close(appender.get()));
-}
-
-void Connection::define(const std::string& name, TextFunction function) {
-  const Owned<duckdb_scalar_function, duckdb_destroy_scalar_function> definition(duckdb_create_scalar_function());
-  duckdb_scalar_function_set_name(definition.get(), name.c_str());
-  duckdb_scalar_function_add_parameter(definition.get(),
-                                       LogicalType(duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)).get());
-  duckdb_scalar_function_set_return_type(definition.get(),
-                                         LogicalType(duckdb_create_logical_type(DUCKDB_TYPE_UINTEGER)).get());
-  duckdb_scalar_function_set_special_handling(definition.get());
-  duckdb_scalar_function_set_extra_info(definition.get(), reinterpret_cast<void*>(function), nullptr);
-  duckdb_scalar_function_set_function(definition.get(), apply_text_function);
-  if (duckdb_register_scalar_function(m_connection.get(), definition.get()) == DuckDBError)
-    throw Error("DuckDB refuses the function {}", name);
 }
 
 }  // namespace datacharter::data

@@ -1,9 +1,8 @@
 #include "datacharter/data/governed_data.hpp"
 
-#include <unistd.h>
-
 #include <future>
 
+#include "datacharter/data/detection.hpp"
 #include "datacharter/data/fingerprint.hpp"
 #include "datacharter/data/metric_sql.hpp"
 #include "datacharter/data/policy_guard.hpp"
@@ -19,11 +18,6 @@ constexpr size_t k_max_result_rows = 200'000;
 constexpr size_t k_max_result_bytes = size_t{64} << 20;
 constexpr size_t k_max_error_bytes = 1500;
 
-std::string spill_folder(const workspace::Workspace& workspace, std::string_view user) {
-  return std::filesystem::absolute(workspace::state_folder(workspace.root) / fmt::format("spill-{}-{}", getpid(), user))
-      .string();
-}
-
 // A broken metric would otherwise be held against the agent that used it.
 void check_metric(const workspace::Metric& metric, const Catalog& catalog, Loader& loader) {
   util::Strings names = util::map(metric.joins, &workspace::Metric::Join::relation);
@@ -32,6 +26,25 @@ void check_metric(const workspace::Metric& metric, const Catalog& catalog, Loade
     if (!catalog.find_written(name)) throw Refusal(catalog.explain_unknown(name));
   }
   loader.check_binds(metric_sql(metric, catalog, std::nullopt, metric.time_column.empty() ? "" : "day"));
+}
+
+std::string announcement(const util::Strings& detected) {
+  constexpr size_t k_listed_bytes = 700;
+  util::Strings listed;
+  for (size_t bytes = 0; listed.size() < detected.size() && bytes < k_listed_bytes;)
+    bytes += listed.emplace_back(detected[listed.size()]).size() + 2;
+  return fmt::format(
+      "masked, as personal data that the charter does not declare: {}{}. To show one, give its source agent_access: "
+      "{{columns: {{table.column: true}}}}. Listing it under pii ends this note.",
+      util::join(listed),
+      listed.size() < detected.size()
+          ? fmt::format(" and {} more, which `datacharter check --verbose` lists", detected.size() - listed.size())
+          : "");
+}
+
+/// A server's own refusals reach DuckDB as errors of no particular kind.
+bool is_outage(const SqlError& error) {
+  return util::is_one_of(error.kind(), {"HTTP", "Connection", "Permission", "Invalid", "Unknown", "INTERNAL"});
 }
 
 // DuckDB's own list would lack every table that is not loaded yet.
@@ -46,10 +59,9 @@ std::string with_own_table_list(const std::string& sql, const Catalog& catalog) 
 
 GovernedData::GovernedData(const workspace::Workspace& workspace) : m_workspace(workspace) {
   auto sandbox =
-      std::async(std::launch::async, [&] { return std::make_unique<Sandbox>(spill_folder(workspace, "agent")); });
+      std::async(std::launch::async, [&] { return std::make_unique<Sandbox>(spill_folder(workspace.root, "agent")); });
   workspace::Diagnostics diagnostics;
-  m_loader =
-      std::make_unique<Loader>(workspace.charter, workspace.root, spill_folder(workspace, "loader"), diagnostics);
+  m_loader = std::make_unique<Loader>(workspace.charter, workspace.root, diagnostics);
   std::vector<Relation> exposed;
   std::ranges::copy_if(m_loader->relations(), std::back_inserter(exposed), &Relation::exposed);
   m_catalog = Catalog(std::move(exposed));
@@ -62,9 +74,12 @@ GovernedData::GovernedData(const workspace::Workspace& workspace) : m_workspace(
   }
   diagnostics.throw_if_errors();
   m_notices = diagnostics.notices();
+  if (const util::Strings detected = detected_columns(m_catalog.relations()); !detected.empty())
+    m_notices.push_back(announcement(detected));
 
   m_sandbox = sandbox.get();
   m_sandbox->seal(m_catalog, *m_loader);
+  m_loader->sources().cache().prune();
   if (std::ranges::any_of(m_catalog.relations(),
                           [](const Relation& relation) { return relation.policy.aggregate_only; })) {
     m_row_functions = row_functions(Sandbox::Lease(*m_sandbox).connection());
@@ -74,19 +89,21 @@ GovernedData::GovernedData(const workspace::Workspace& workspace) : m_workspace(
 GovernedData::~GovernedData() = default;
 
 std::string GovernedData::fingerprint() const {
-  std::map<std::string, util::Strings> files;
-  for (const auto& source : charter().sources) {
-    util::Strings& own = files[source.name] = m_loader->files_of(source);
-    // DuckDB keeps a database's latest changes in a log beside it.
-    if (std::filesystem::exists(own[0] + ".wal")) own.push_back(own[0] + ".wal");
-  }
-  return fingerprint_of(files, workspace::state_folder(m_workspace.root));
+  std::string fingerprint;
+  m_sandbox->with_loader([&](Loader& loader) { fingerprint = fingerprint_of(charter(), loader); });
+  return fingerprint;
 }
 
 bool GovernedData::fingerprint_covers_all() const {
-  return std::ranges::none_of(m_loader->relations(), [&](const Relation& relation) {
-    return may_vary(relation.row_filter) || may_vary(relation.definition) || reads_files(relation.definition);
-  });
+  return m_loader->files_tell_all();
+}
+
+util::Strings GovernedData::local_files() const {
+  util::Strings files;
+  for (const auto& source : charter().sources) {
+    for (const auto& [file, stamp] : m_loader->sources().opened(source).stamps) files.push_back(file);
+  }
+  return files;
 }
 
 Outcome GovernedData::query(const std::string& sql) {
@@ -101,8 +118,9 @@ Outcome GovernedData::query(const std::string& sql) {
         "and filter or aggregate sooner.",
         m_workspace.settings.query_timeout);
   } catch (const SqlError& error) {
-    if (util::is_one_of(error.kind(), {"IO", "FATAL"})) throw Error("the data cannot be read: {}", error.what());
-    outcome.query.error = util::excerpt(error.what(), k_max_error_bytes);
+    const std::string message = charter().redacted(error.what());
+    if (util::is_one_of(error.kind(), {"IO", "FATAL"})) throw Error("the data cannot be read: {}", message);
+    outcome.query.error = util::excerpt(message, k_max_error_bytes);
   }
   return outcome;
 }
@@ -131,15 +149,27 @@ void GovernedData::run(const std::string& sql, Outcome& outcome) {
     check_reads(parse_select(connection, allowed).root(), m_catalog, find);
   }
   lease.provide(reads);
+  std::set<const workspace::Source*> in_place;
+  for (const auto& [node, use] : reads) {
+    if (m_sandbox->is_in_place(*use.relation)) in_place.insert(use.relation->source);
+  }
+  const bool remote = std::ranges::any_of(in_place, &workspace::Source::is_remote);
+  const auto require_unchanged = [&] {
+    for (const workspace::Source* source : in_place) m_loader->sources().require_unchanged(*source);
+  };
   try {
     const Limits limits{k_max_result_rows, k_max_result_bytes, m_workspace.settings.query_timeout};
     outcome.query.result = std::make_shared<const record::Table>(connection.query(allowed, limits));
   } catch (const SqlError& error) {
+    require_unchanged();
+    if (remote && is_outage(error)) throw Error("the data cannot be read: {}", charter().redacted(error.what()));
     if (summarised) throw SqlError(error.without_values());
     throw;
   }
+  require_unchanged();
   outcome.query.tables.assign(tables.begin(), tables.end());
-  lease.keep();
+  // An open transaction would hold a snapshot on the server for the whole run.
+  if (!remote) lease.keep();
 }
 
 void GovernedData::inspect(const std::string& sql,
@@ -153,7 +183,7 @@ void GovernedData::inspect(const std::string& sql,
 }
 
 void GovernedData::copy(const Relation& relation, Connection& target) {
-  m_sandbox->copy(relation, target);
+  m_sandbox->with_loader([&](Loader& loader) { loader.copy(relation, target); });
 }
 
 }  // namespace datacharter::data

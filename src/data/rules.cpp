@@ -30,7 +30,7 @@ void mask_column(const std::vector<Relation*>& relations, const std::string& nam
     for (ColumnInfo& column : relation->columns) {
       if (!util::same_name(column.name, name)) continue;
       column.masked = masked;
-      found = true;
+      column.ruled = found = true;
     }
   }
   if (found) return;
@@ -39,7 +39,10 @@ void mask_column(const std::vector<Relation*>& relations, const std::string& nam
 }
 
 void mask_all(Relation& relation, bool masked) {
-  for (ColumnInfo& column : relation.columns) column.masked = masked;
+  for (ColumnInfo& column : relation.columns) {
+    column.masked = masked;
+    column.ruled = true;
+  }
 }
 
 // From the least specific rule to the most, so that the last to speak wins.
@@ -63,7 +66,7 @@ void apply_masks(const workspace::Source& source, std::span<Relation> relations,
 
 void apply_source_rules(const workspace::Source& source, std::span<Relation> relations, Diagnostics& diagnostics) {
   const auto tables_of = [&](const auto& rule) { return named(relations, rule.table, rule.where, diagnostics); };
-  for (Relation& relation : relations) relation.exposed = source.tables.empty();
+  for (Relation& relation : relations) relation.exposed = relation.exposed && source.tables.empty();
   for (const auto& rule : source.tables) {
     for (Relation* relation : tables_of(rule)) relation->exposed = true;
   }

@@ -1,5 +1,6 @@
 #include "datacharter/data/sandbox.hpp"
 
+#include "datacharter/data/remote.hpp"
 #include "datacharter/data/source_readers.hpp"
 #include "datacharter/data/sql_text.hpp"
 
@@ -26,56 +27,89 @@ void Sandbox::seal(const Catalog& catalog, Loader& loader) {
 
   util::Strings readable;
   for (const auto& [source, relations] : by_source) {
-    const bool open =
-        source->tables.empty() && std::ranges::none_of(loader.relations(), [own = source](const Relation& relation) {
-          return relation.source == own && relation.is_protected();
-        });
-    if (!open || (source->type != SourceType::parquet && source->type != SourceType::duckdb)) continue;
-    const util::Strings& files = loader.files_of(*source);
-    // A name that needs escaping is found by listing its folder, which is not allowed in here.
-    if (source->type == SourceType::parquet && util::map(files, escape_glob) != files) continue;
+    if (!can_open(*source, relations)) continue;
     m_in_place.insert(source);
+    const util::Strings& files = loader.sources().opened(*source).files;
+    try {
+      connect(m_owner, *source);
+      if (source->type == SourceType::duckdb) m_owner.execute(attach_statement(*source, files[0]));
+    } catch (const SqlError& error) {
+      throw Error(source->where.say(source->redacted(error.what())));
+    }
     if (source->type == SourceType::parquet) readable.insert(readable.end(), files.begin(), files.end());
-    if (source->type == SourceType::duckdb) m_owner.execute(attach_statement(*source, files[0]));
+  }
+  for (const Relation& relation : catalog.relations()) {
+    const auto entry = loader.cache_entry(relation);
+    if (!entry) continue;
+    m_cached[&relation] = *entry;
+    readable.insert(readable.end(), {entry->string(), entry->string() + ".wal"});
   }
   m_owner.execute(
       fmt::format("SET allowed_paths = {}; SET enable_external_access = false; SET lock_configuration = true",
                   quote_list(readable)));
-
   for (const auto& [source, relations] : by_source) {
-    if (source->type != SourceType::duckdb || (m_in_place.contains(source) && stays_in_place(*source, relations)))
-      continue;
-    m_owner.execute(fmt::format("ATTACH ':memory:' AS {}", quote_name(source->name)));
+    if (source->type == SourceType::duckdb && m_in_place.contains(source)) copy_unless_views_run(*source, relations);
   }
 }
 
+bool Sandbox::can_open(const Source& source, const std::vector<const Relation*>& relations) const {
+  // Copying every table that is queried would not do for a warehouse. Its catalog has a name that no query can know.
+  if (source.is_server()) return !std::ranges::all_of(relations, &Relation::is_protected);
+  const auto own = std::ranges::equal_range(m_loader->relations(), &source, std::less(), &Relation::source);
+  if (!source.tables.empty() || std::ranges::any_of(own, &Relation::is_protected)) return false;
+  const util::Strings& files = m_loader->sources().opened(source).files;
+  // A name that needs escaping is found by listing its folder, which is not allowed in here.
+  return source.type == SourceType::duckdb ||
+         (source.type == SourceType::parquet && file_list(files) == quote_list(files));
+}
+
+bool Sandbox::is_in_place(const Relation& relation) const {
+  return m_in_place.contains(relation.source) && !relation.is_protected();
+}
+
 /// A view that reads other files cannot run in here, and then its source is copied like a protected one.
-bool Sandbox::stays_in_place(const Source& source, const std::vector<const Relation*>& relations) {
+void Sandbox::copy_unless_views_run(const Source& source, const std::vector<const Relation*>& relations) {
   try {
     for (const Relation* relation : relations) {
       if (!relation->definition.empty()) m_owner.execute("DESCRIBE FROM " + relation->raw);
     }
-    return true;
   } catch (const SqlError&) {
     m_owner.execute("DETACH " + quote_name(source.name));
     m_in_place.erase(&source);
-    return false;
   }
 }
 
-void Sandbox::copy(const Relation& relation, Connection& target) {
+void Sandbox::with_loader(const std::function<void(Loader&)>& use) {
   const std::scoped_lock loading(m_loading);
-  m_loader->copy(relation, target);
+  use(*m_loader);
+}
+
+void Sandbox::open_cached(const Relation& relation, const std::filesystem::path& entry) {
+  const std::string catalog = quote_name("cached." + entry.stem().string());
+  m_loader->sources().cache().provide(
+      entry, [&](const std::string& file) { m_loader->write_file(relation, file); },
+      [&] {
+        m_owner.execute(
+            fmt::format("ATTACH IF NOT EXISTS {} AS {} (TYPE duckdb, READ_ONLY)", quote_text(entry.string()), catalog));
+      });
+  // A group's size is counted by rowid, which a view lacks.
+  m_owner.execute(fmt::format("CREATE {} {} AS FROM {}.main.governed",
+                              relation.policy.min_group_size > 0 ? "TABLE" : "VIEW", quote_path(relation.home()),
+                              catalog));
 }
 
 void Sandbox::create(const Relation& relation) {
-  if (!m_in_place.contains(relation.source)) {
-    if (!relation.schema.empty())
-      m_owner.execute("CREATE SCHEMA IF NOT EXISTS " + quote_path({relation.source->name, relation.schema}));
+  if (is_in_place(relation) && relation.source->type == SourceType::duckdb) return;
+  if (!relation.schema.empty()) m_owner.execute(create_schema(relation.home()));
+  if (is_in_place(relation)) {
+    m_owner.execute(create_views({relation.home()}, relation.raw));
+  } else if (const auto cached = m_cached.find(&relation); cached != m_cached.end()) {
+    open_cached(relation, cached->second);
+  } else {
     m_loader->copy(relation, m_owner);
-  } else if (relation.schema.empty()) {
-    m_owner.execute(fmt::format("CREATE VIEW {} AS FROM {}", quote_path(relation.home()), relation.raw));
   }
+  if (!relation.second_homes().empty())
+    m_owner.execute(create_views(relation.second_homes(), quote_path(relation.home())));
 }
 
 size_t Sandbox::provide(const RelationUse& use) {
@@ -98,8 +132,8 @@ size_t Sandbox::provide(const RelationUse& use) {
     }
   } catch (const SqlError& error) {
     // Not a SqlError any more, so that it stops the run and does not go to the model.
-    throw Error(use.relation->source->where.say(
-        fmt::format("cannot load '{}': {}", use.relation->name(), error.without_values())));
+    throw Error(use.relation->source->where.say(fmt::format("cannot load '{}': {}", use.relation->name(),
+                                                            use.relation->source->redacted(error.without_values()))));
   }
   const std::scoped_lock lock(m_mutex);
   m_provided.insert(key);

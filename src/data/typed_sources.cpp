@@ -7,9 +7,9 @@ namespace datacharter::data {
 
 namespace {
 
-Relation describe_file(const SourceReading& reading, const std::string& raw) {
+Relation describe_file(const SourceReading& reading, const std::string& raw, const record::Table& columns) {
+  check_width(columns.row_count());
   Relation relation{.source = &reading.source, .table = reading.source.name, .raw = raw};
-  const record::Table columns = reading.connection.query("DESCRIBE FROM " + raw);
   for (size_t row = 0; row < columns.row_count(); ++row)
     relation.columns.push_back({columns.text(row, 0), columns.text(row, 1)});
   // DuckDB tells Email from email by calling it Email_1, which would slip past a mask on the name.
@@ -24,26 +24,39 @@ Relation describe_file(const SourceReading& reading, const std::string& raw) {
   return relation;
 }
 
+Relation describe_file(const SourceReading& reading, const std::string& raw) {
+  return describe_file(reading, raw, reading.connection.query("DESCRIBE FROM " + raw));
+}
+
 Relation describe_json(const SourceReading& reading) {
   // Every record decides the types, rare keys stay columns, and DuckDB does not guess what 01-02-2024 means.
-  const auto describe = [&](const std::string& options) {
-    return describe_file(reading, fmt::format("read_json({}, dateformat = 'iso', timestampformat = 'iso', {})",
-                                              quote_files(reading.files), options));
+  const auto reader = [&](const std::string& options) {
+    return fmt::format("read_json({}, dateformat = 'iso', timestampformat = 'iso', {})", reading.file_list(), options);
   };
-  const std::string detect =
+  const std::string detecting = reader(
       "sample_size = -1, maximum_sample_files = -1, union_by_name = true, map_inference_threshold = -1, "
-      "field_appearance_threshold = 0";
-  Relation relation = describe(detect);
-  if (relation.columns.size() == 1 && relation.columns[0].name == "json" && relation.columns[0].type.ends_with(")[]")) {
-    throw Error("it would be one row that holds all the records. Save it as one array, without a byte-order mark.");
+      "field_appearance_threshold = 0");
+  // A nested type names its keys, which can be data. So it is not stored, nor shown where records are filtered out.
+  const record::Table flat =
+      reading.scans.query(fmt::format("SELECT column_name, if(contains(column_type, 'STRUCT('), 'JSON', column_type), "
+                                      "contains(column_type, 'STRUCT(') FROM (DESCRIBE FROM {})",
+                                      detecting));
+  bool nested = false;
+  for (size_t row = 0; row < flat.row_count(); ++row) nested = nested || flat.text(row, 2) == "true";
+  const Relation detected = nested && (reading.source.row_filters.empty() || flat.text(0, 0) == "json")
+                                ? describe_file(reading, detecting)
+                                : describe_file(reading, detecting, flat);
+  if (detected.columns.size() == 1 && detected.columns[0].name == "json") {
+    if (detected.columns[0].type.ends_with(")[]"))
+      throw Error("it would be one row that holds all the records. Save it as one array, without a byte-order mark.");
+    return describe_file(reading, detecting);
   }
-  const auto is_nested = [](const ColumnInfo& column) { return util::contains(column.type, "STRUCT("); };
-  if (reading.source.row_filters.empty() || std::ranges::none_of(relation.columns, is_nested)) return relation;
-  // A nested type would name the keys of filtered-out records, and keys can be data.
+  // With the types given, a query need not read the file once more to find them.
   const auto declare = [&](const ColumnInfo& column) {
-    return fmt::format("{}: {}", quote_text(column.name), quote_text(is_nested(column) ? "JSON" : column.type));
+    return fmt::format("{}: {}", quote_text(column.name), quote_text(column.type));
   };
-  return describe(fmt::format("columns = {{{}}}", util::join(util::map(relation.columns, declare))));
+  return describe_file(reading,
+                       reader(fmt::format("columns = {{{}}}", util::join(util::map(detected.columns, declare)))));
 }
 
 /// DuckDB gives a column's collation only in its table's SQL.
@@ -58,7 +71,7 @@ std::string collation_in(const std::string& table_sql, const std::string& column
 }  // namespace
 
 Relation read_parquet(const SourceReading& reading) {
-  return describe_file(reading, fmt::format("read_parquet({}, union_by_name = true)", quote_files(reading.files)));
+  return describe_file(reading, fmt::format("read_parquet({}, union_by_name = true)", reading.file_list()));
 }
 
 Relation read_json(const SourceReading& reading) {
@@ -74,10 +87,12 @@ Relation read_json(const SourceReading& reading) {
           {column.name, column.type == "VARCHAR" ? name : fmt::format("if({} IS NULL, NULL, 'typed')", name)});
     }
   }
-  const auto typings = choose_types(reading.connection, relation.raw, columns, {.dates_only = true});
+  for (TextColumn& column : columns) column.dates_only = true;
+  const auto typings = choose_types(reading.scans, relation.raw, columns, {});
   util::Strings typed;
   for (size_t i = 0; i < typings.size(); ++i) {
     ColumnInfo& column = relation.columns[i];
+    column.personal = typings[i].personal;
     std::string value = quote_name(column.name);
     if (column.type == "JSON" && typings[i].shapes == 0) {
       // A mixture such as "x" and 5 is text. Left as JSON, the x would keep its quotes.
@@ -98,12 +113,7 @@ std::string attach_statement(const workspace::Source& source, const std::string&
 }
 
 std::vector<Relation> read_duckdb(const SourceReading& reading) {
-  if (reading.files.size() > 1)
-    throw Error("it matches {} files, and a duckdb source is one file.", reading.files.size());
-  if (util::is_one_of(util::lower(reading.source.name), {"main", "memory", "system", "temp"})) {
-    throw Error("DuckDB keeps the name '{}' for itself. Rename the source.", reading.source.name);
-  }
-  reading.connection.execute(attach_statement(reading.source, reading.files[0]));
+  reading.connection.execute(attach_statement(reading.source, reading.only_file()));
   const record::Table columns = reading.connection.query(fmt::format(
       "SELECT schema_name, table_name, column_name, data_type, if(column_index = 1, sql, NULL), collated "
       "FROM duckdb_columns() LEFT JOIN (SELECT view_oid AS table_oid, sql FROM duckdb_views()) USING (table_oid) "
@@ -118,6 +128,8 @@ std::vector<Relation> read_duckdb(const SourceReading& reading) {
       relations.push_back({&reading.source, columns.text(row, 0), columns.text(row, 1)});
       relations.back().raw = quote_path(relations.back().home());
       relations.back().definition = columns.text(row, 4);
+      relations.back().is_view = !relations.back().definition.empty();
+      relations.back().in_default_schema = relations.back().schema == "main";
     }
     relations.back().columns.push_back({.name = columns.text(row, 2),
                                         .type = columns.text(row, 3),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <chrono>
 
 #include "datacharter/util/text.hpp"
@@ -89,6 +90,9 @@ uint32_t temporal_shape(std::string_view value) {
   if (separator == 0 || cursor.take("-/.") != separator) return k_text;
   const std::string_view third = cursor.digits();
   if (separator != '.' && is_date(first, second, third)) return shape_after_date(cursor);
+  if (separator != '.' && cursor.done() && third.size() == 2 &&
+      (is_date("2024", second, first) || is_date("2024", first, second)))
+    return k_short_date;
   const bool day_first = is_date(third, second, first);
   const bool month_first = separator != '.' && is_date(third, first, second);
   if (!cursor.done())
@@ -97,6 +101,38 @@ uint32_t temporal_shape(std::string_view value) {
                : k_text;
   if (day_first) return month_first ? k_day_or_month : k_day_first;
   return month_first ? k_month_first : k_text;
+}
+
+/// The number of the English month, whole or in three letters, that starts the cursor's text. 0 if none does.
+int take_month(Cursor& cursor) {
+  constexpr std::array<std::string_view, 12> k_months = {"january",   "february", "march",    "april",
+                                                         "may",       "june",     "july",     "august",
+                                                         "september", "october",  "november", "december"};
+  const std::string_view rest = cursor.rest();
+  const std::string_view word = rest.substr(0, rest.find_first_of(" -"));
+  for (size_t i = 0; i < k_months.size(); ++i) {
+    if (!util::same_name(word, word.size() == 3 ? k_months[i].substr(0, 3) : k_months[i])) continue;
+    cursor = Cursor(rest.substr(word.size()));
+    return static_cast<int>(i) + 1;
+  }
+  return 0;
+}
+
+uint32_t named_date_shape(std::string_view value) {
+  if (value.size() < 8 || value.size() > 18 || value.back() < '0' || value.back() > '9') return k_text;
+  Cursor cursor(value);
+  std::string_view day = cursor.digits();
+  if (!day.empty() && !cursor.take(" -")) return k_text;
+  const int month = take_month(cursor);
+  if (month == 0 || !cursor.take(" -")) return k_text;
+  if (day.empty()) {
+    day = cursor.digits();
+    cursor.take(",");
+    if (!cursor.take(" ")) return k_text;
+  }
+  const std::string_view year = cursor.digits();
+  if (!cursor.done() || !is_date(year.size() == 2 ? "2024" : year, std::to_string(month), day)) return k_text;
+  return year.size() == 2 ? k_short_date : k_named_date;
 }
 
 std::string significant_digits(std::string_view text) {
@@ -172,7 +208,9 @@ uint32_t of(std::string_view value) {
   if (value.empty()) return k_blank;
   if (const uint32_t shape = number_shape(value); shape != k_text) return shape;
   const uint32_t shape = value[0] >= '0' && value[0] <= '9' ? temporal_shape(value) : word_shape(value);
-  return shape == k_text ? near_number_shape(value) : shape;
+  if (shape != k_text) return shape;
+  const uint32_t date = named_date_shape(value);
+  return date == k_text ? near_number_shape(value) : date;
 }
 
 }  // namespace datacharter::data::shape

@@ -88,4 +88,11 @@ std::string name_some(const util::Strings& names) {
   return fmt::format("{} and {} more", name_some({names.begin(), names.begin() + k_most}), names.size() - k_most);
 }
 
+std::string shell_word(const std::string& word) {
+  const auto is_safe = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c >= 0x80 || util::has(std::string_view("_-./@"), c);
+  };
+  return std::ranges::all_of(word, is_safe) ? word : "'" + util::replace_all(word, "'", R"('\'')") + "'";
+}
+
 }  // namespace datacharter::report

@@ -16,13 +16,6 @@ namespace {
 constexpr size_t k_most_passes_listed = 100;
 constexpr std::string_view k_indent = "      ";
 
-std::string shell_word(const std::string& word) {
-  const auto is_safe = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c >= 0x80 || util::has(std::string_view("_-./@"), c);
-  };
-  return std::ranges::all_of(word, is_safe) ? word : "'" + util::replace_all(word, "'", R"('\'')") + "'";
-}
-
 class CaseList {
 public:
   CaseList(const record::Run& run, const Style& style, Detail detail, const std::string& workspace)

@@ -77,7 +77,12 @@ std::string file_stamp(const fs::path& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return "missing";
   std::error_code ignored;
-  return fmt::format("{}-{}-{}-{}", status.st_ino, status.st_size, status.st_ctime,
+#ifdef __APPLE__
+  const timespec changed = status.st_ctimespec;
+#else
+  const timespec changed = status.st_ctim;
+#endif
+  return fmt::format("{}-{}-{}.{}-{}", status.st_ino, status.st_size, changed.tv_sec, changed.tv_nsec,
                      static_cast<long long>(fs::last_write_time(path, ignored).time_since_epoch().count()));
 }
 

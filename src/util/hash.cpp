@@ -37,6 +37,10 @@ std::string hash(const Strings& parts) {
   return hasher.digest();
 }
 
+uint64_t hash_number(std::string_view text) {
+  return XXH3_64bits(text.data(), text.size());
+}
+
 std::string hash_file(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   std::string block(size_t{1} << 17, '\0');

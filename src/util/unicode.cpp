@@ -94,6 +94,15 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+size_t width_of(std::string_view text) {
+  size_t width = 0;
+  each_character(text, [&](utf8proc_int32_t code, std::string_view /*bytes*/) {
+    width += utf8proc_charwidth(code);
+    return true;
+  });
+  return width;
+}
+
 std::string one_line(std::string_view text, size_t columns) {
   const std::string line = printable(collapse(trim(text), ' ', is_space));
   size_t width = 0;

@@ -5,6 +5,7 @@
 #include "datacharter/util/hash.hpp"
 #include "datacharter/workspace/charter_sections.hpp"
 #include "datacharter/workspace/values.hpp"
+#include "datacharter/workspace/workspace.hpp"
 
 namespace datacharter::workspace {
 
@@ -102,7 +103,12 @@ Charter load_charter(const std::filesystem::path& root, Diagnostics& diagnostics
 
   Variables variables(root);
   std::set<std::string> names;
-  for (const Field& entry : (*file)["sources"].entries()) {
+  const std::vector<Field> sources = (*file)["sources"].entries();
+  if (sources.size() > k_max_tables) {
+    (*file)["sources"].fail(fmt::format("a charter has at most {}.", util::count_of(k_max_tables, "source")));
+    return charter;
+  }
+  for (const Field& entry : sources) {
     if (entry.name().empty() || util::contains(entry.name(), ".") || !names.insert(util::lower(entry.name())).second) {
       entry.fail(
           fmt::format("rename the source '{}': names have no dots, and differ by more than case.", entry.name()));
@@ -117,6 +123,19 @@ Charter load_charter(const std::filesystem::path& root, Diagnostics& diagnostics
   charter.rules_hash = util::hash(
       {(*file)["sources"].content_hash(), (*file)["policies"].content_hash(), (*file)["metrics"].content_hash()});
   return charter;
+}
+
+Charter load_charter_alone(const std::filesystem::path& root) {
+  require_workspace(root);
+  Diagnostics diagnostics;
+  Charter charter = load_charter(root, diagnostics);
+  diagnostics.throw_if_errors();
+  return charter;
+}
+
+std::string Charter::redacted(std::string message) const {
+  for (const Source& source : sources) message = source.redacted(std::move(message));
+  return message;
 }
 
 }  // namespace datacharter::workspace

@@ -1,3 +1,4 @@
+#include "datacharter/util/regex.hpp"
 #include "datacharter/workspace/charter_sections.hpp"
 #include "datacharter/workspace/values.hpp"
 
@@ -5,20 +6,34 @@ namespace datacharter::workspace {
 
 namespace {
 
-const util::Strings k_types = {"csv", "parquet", "json", "duckdb"};  // In the order of SourceType.
+// In the order of SourceType.
+const util::Strings k_types = {"csv", "parquet", "json", "duckdb", "excel", "sqlite", "postgres", "mysql"};
 
-SourceType read_type(const Field& field) {
-  const auto known = [](const std::string& name) {
-    const auto found = std::ranges::find(k_types, name);
-    if (found == k_types.end()) throw Error("'{}' sources are not supported. {}", name, util::suggest(name, k_types));
-    return static_cast<SourceType>(found - k_types.begin());
+std::map<std::string, std::string> read_column_types(const Field& field) {
+  static const util::Regex known(R"(^(VARCHAR|BIGINT|DOUBLE|DECIMAL\(\d\d?,\d\d?\)|BOOLEAN|DATE|TIMESTAMP|TIME)$)");
+  const auto parse = [](const std::string& text) {
+    std::string type = util::replace_all(text, " ", "");
+    std::ranges::transform(type, type.begin(), [](unsigned char c) { return std::toupper(c); });
+    if (type == "TEXT") type = "VARCHAR";
+    if (type == "INTEGER") type = "BIGINT";
+    if (!known.search(type))
+      throw Error("'{}' must be text, integer, double, 'decimal(18,2)', boolean, date, timestamp or time.", text);
+    return type;
   };
-  return field.parsed(known).value_or(SourceType::csv);
+  std::map<std::string, std::string> types;
+  for (const Field& entry : field.entries())
+    types[entry.name()] = field.required(entry.name()).parsed(parse).value_or("");
+  return types;
 }
 
-CsvOptions read_options(const Field& field) {
-  field.only_keys(
-      {"delimiter", "encoding", "header_line", "decimal_mark", "date_format", "null_values", "text_columns"});
+FileOptions read_options(const Field& field, SourceType type) {
+  util::Strings keys = {"header_line", "date_format", "null_values", "text_columns", "column_types"};
+  if (type == SourceType::excel) {
+    keys.emplace_back("sheet");
+  } else {
+    keys.insert(keys.end(), {"delimiter", "encoding", "decimal_mark"});
+  }
+  field.only_keys(keys);
   const auto one_character = [](const std::string& text) -> std::string {
     if (text == "\\t" || text == "tab") return "\t";
     if (text.size() != 1 || text == "\"") throw Error("give one character in quotes, such as ';', or the word tab.");
@@ -32,6 +47,8 @@ CsvOptions read_options(const Field& field) {
       .date_format = field["date_format"].text(),
       .null_values = field["null_values"].texts(),
       .text_columns = field["text_columns"].texts(),
+      .sheet = field["sheet"].text(),
+      .column_types = read_column_types(field["column_types"]),
   };
 }
 
@@ -75,27 +92,28 @@ void read_rules(const Field& entry, Source& source) {
 
 }  // namespace
 
+SourceType parse_source_type(const std::string& name) {
+  const auto found = std::ranges::find(k_types, name);
+  if (found == k_types.end()) throw Error("'{}' sources are not supported. {}", name, util::suggest(name, k_types));
+  return static_cast<SourceType>(found - k_types.begin());
+}
+
 Source read_source(const Field& entry, Variables& variables) {
   Source source{.name = entry.name(), .where = entry.where()};
   if (!entry.only_keys({"type", "path", "options", "tables", "pii", "agent_access", "row_filters", "context",
                         "connection", "credentials", "max_rows"})) {
     return source;
   }
-  source.type = read_type(entry.required("type"));
+  source.type = entry.required("type").parsed(parse_source_type).value_or(SourceType::csv);
   if (!util::has(k_types, entry["type"].text())) return source;
 
-  const Field path = entry.required("path");
-  source.where = path.where();
-  source.written_path = path.text();
-  source.path =
-      path.parsed([&](const std::string& text) { return variables.expand(util::replace_all(text, "\\", "/")); })
-          .value_or("");
-  if (util::contains(source.path, "://")) path.fail("remote paths are not supported. Name a local file.");
-  if (entry["options"] && source.type != SourceType::csv) entry["options"].fail("'options' is for csv sources only.");
-  source.options = read_options(entry["options"]);
-  for (const char* key : {"connection", "credentials", "max_rows"}) {
-    if (entry[key]) entry[key].notice(fmt::format("'{}' has no effect on a local file.", key));
+  read_location(entry, variables, source);
+  if (source.type == SourceType::csv || source.type == SourceType::excel) {
+    source.options = read_options(entry["options"], source.type);
+  } else if (entry["options"]) {
+    entry["options"].fail("'options' is for csv and excel sources only.");
   }
+  if (entry["max_rows"]) entry["max_rows"].notice("'max_rows' has no effect in an eval.");
   read_rules(entry, source);
   return source;
 }

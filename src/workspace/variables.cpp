@@ -9,6 +9,11 @@ namespace datacharter::workspace {
 
 namespace {
 
+bool is_our_secret(const std::string& name) {
+  return name.starts_with("OPENAI_") ||
+         (name.starts_with("DATACHARTER_") && util::contains_any(name, {"_TOKEN", "_SMTP", "_WEBHOOK"}));
+}
+
 std::map<std::string, std::string> read_env_file(const std::filesystem::path& file) {
   std::map<std::string, std::string> values;
   if (!std::filesystem::is_regular_file(file)) return values;
@@ -21,19 +26,20 @@ std::map<std::string, std::string> read_env_file(const std::filesystem::path& fi
 
 }  // namespace
 
-std::string Variables::expand(std::string_view text) {
+std::string Variables::expand(std::string_view text, util::Strings& used) {
   std::string result;
   for (size_t open = text.find("${"); open != std::string_view::npos; open = text.find("${")) {
     const size_t close = text.find('}', open);
     if (close == std::string_view::npos) throw Error("'${' is never closed. Write ${NAME}.");
-    result.append(text.substr(0, open)).append(value_of(std::string(text.substr(open + 2, close - open - 2))));
+    result.append(text.substr(0, open))
+        .append(used.emplace_back(value_of(std::string(text.substr(open + 2, close - open - 2)))));
     text.remove_prefix(close + 1);
   }
   return result.append(text);
 }
 
 std::string Variables::value_of(const std::string& name) {
-  if (name.starts_with("OPENAI_") || name.starts_with("DATACHARTER_TOKEN")) {
+  if (is_our_secret(name)) {
     throw Error("${{{}}} belongs to datacharter, and a workspace cannot read it. Use another name.", name);
   }
   if (std::string value = util::environment(name); !value.empty()) return value;

@@ -144,7 +144,7 @@ TEST_CASE_METHOD(Protected, "a view cannot read a protected source's file") {
 }
 
 TEST_CASE_METHOD(Protected, "names that are data do not slip past the rules") {
-  write("t.json", R"([{"id": 1, "counts": {"a": 1}}, {"id": 2, "counts": {"SECRET-key": 2}}])");
+  write("t.json", R"([{"id": 1, "counts": {"a": 1}}, {"id": 2, "counts": {"SECRET-label": 2}}])");
   charter("sources:\n  t: {type: json, path: t.json, row_filters: {t: id = 1}}\n");
   CHECK(rows_of(ask({"SELECT counts.a::INTEGER, counts FROM t"})[0]) == R"([[1,"{\"a\":1}"]])");
   check_no_leak();
@@ -308,7 +308,7 @@ TEST_CASE_METHOD(Protected, "a source that changes during the run stops it, and 
   });
   const Result result = eval();
   CHECK(result.status == 2);
-  CHECK_THAT(result.err, says("cannot load 'people'") && !says("SECRET"));
+  CHECK_THAT(result.err, says("people.csv changed during the run") && !says("SECRET"));
   CHECK(calls() == 1);
 }
 

@@ -196,4 +196,23 @@ TEST_CASE_METHOD(Fixture, "every type of value reaches the model as its exact te
   CHECK(rows_of(ask({"SELECT TIMESTAMPTZ '2024-01-01 23:00:00+00'::DATE"})[0]) == R"([["2024-01-01"]])");
 }
 
+TEST_CASE_METHOD(OneFile, "dates with a month's name are dates, and other spellings are named") {
+  csv("a,b\n5 Jan 2024,\"January 5, 2024\"\n29-FEB-2024,Mar 1 2024\n");
+  CHECK(rows_of(whole()) == R"([["2024-01-05","2024-01-05"],["2024-02-29","2024-03-01"]])");
+  csv("a,b\n1/5/24,2024-01-05\n2/5/24,5 Jan 2024\n");
+  CHECK_THAT(eval().err, says("'a' stays text: its years have two digits") &&
+                             says("'b' stays text: its dates are not all written the same way"));
+}
+
+TEST_CASE_METHOD(OneFile, "column_types is obeyed only where it loses nothing") {
+  csv("code,total,flag\n007,1.10,1\n12,2.25,0\n",
+      "column_types: {code: integer, total: 'decimal(9, 2)', flag: boolean}");
+  CHECK(rows_of(whole()) == "[[7,1.10,true],[12,2.25,false]]");
+  csv("v,d\n1.65,2024-01-05 10:00:00\n2,2024-01-06\n",
+      GENERATE("column_types: {v: integer}", "column_types: {v: 'decimal(9,1)'}", "column_types: {d: date}"));
+  CHECK_THAT(rejection(), says("1 of the values") && says("without loss"));
+  csv("v\n1\n", "column_types: {v: 'INT) FROM x --'}");
+  CHECK_THAT(rejection(), says("must be text, integer"));
+}
+
 }  // namespace datacharter::test

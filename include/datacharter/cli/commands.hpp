@@ -16,5 +16,8 @@ using Action = std::function<int()>;
 
 void add_eval(CLI::App& app, Action& action);
 void add_runs(CLI::App& app, Action& action);
+void add_init(CLI::App& app, Action& action);
+void add_test(CLI::App& app, Action& action);
+void add_drift(CLI::App& app, Action& action);
 
 }  // namespace datacharter::cli

@@ -17,6 +17,8 @@ struct ColumnInfo {
   bool masked = false;
   std::string collation;
   bool is_ordered_enum = false;  ///< Though `type` does not say so.
+  bool ruled = false;            ///< The charter says whether it is masked.
+  std::string personal;          ///< The kind of personal data that it seems to hold, such as "email".
 };
 
 /// A table of a source, with the charter's rules for it.
@@ -26,7 +28,9 @@ struct Relation {
   std::string table;
   std::vector<ColumnInfo> columns;
   std::string raw;         ///< What the loader puts after FROM to read it, ungoverned.
-  std::string definition;  ///< Its SQL, if it is a view.
+  std::string definition;  ///< Its SQL, if it is a view; or whatever else names the tables that its rows come from.
+  bool is_view = false;
+  bool in_default_schema = false;  ///< So that `source.table` means it.
 
   bool exposed = true;
   std::string row_filter;
@@ -39,6 +43,8 @@ struct Relation {
   std::string sql_name() const;
   /// Its catalog, schema and table in DuckDB.
   util::Strings home() const;
+  /// Other paths that DuckDB must know it by, for its name to work.
+  std::vector<util::Strings> second_homes() const;
   /// Whether a charter may mean it by this name.
   bool answers_to(std::string_view written) const;
   bool has_masks() const;

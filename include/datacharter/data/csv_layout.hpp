@@ -20,6 +20,6 @@ struct CsvLayout {
 };
 
 /// Works the layout out from the file's first lines, where the options leave it open. `whole`: there are no more.
-CsvLayout find_csv_layout(const util::Strings& lines, bool whole, const workspace::CsvOptions& options);
+CsvLayout find_csv_layout(const util::Strings& lines, bool whole, const workspace::FileOptions& options);
 
 }  // namespace datacharter::data

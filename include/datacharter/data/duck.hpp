@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
 #include <memory>
@@ -47,7 +48,7 @@ struct Limits {
   double seconds = 1e7;
 };
 
-/// An in-memory DuckDB that never loads an extension. It interrupts statements that run late or are cancelled.
+/// An in-memory DuckDB that loads no extension by itself. It interrupts statements that run late or are cancelled.
 class Instance {
 public:
   /// `spill_folder` is created only if data outgrows memory, and is removed at the end.
@@ -62,6 +63,17 @@ private:
   std::mutex m_mutex;
   std::map<_duckdb_connection*, util::Clock::time_point> m_deadlines;
   std::jthread m_watchdog;
+};
+
+/// Rows that DuckDB has no reader for.
+class RowReader {
+public:
+  virtual ~RowReader() = default;
+
+  /// False after the last row, and from then on.
+  virtual bool next() = 0;
+  /// UTF-8 that lasts until the next call, or nothing for NULL.
+  virtual std::optional<std::string_view> cell(size_t column) = 0;
 };
 
 /// For one thread at a time.
@@ -79,8 +91,13 @@ public:
   std::string call(const std::string& function, const std::string& argument);
   /// Appends a SELECT's rows to a table, named by catalog, schema and name, that may be in another instance.
   void copy(const std::string& sql, Connection& target, const util::Strings& table);
-  /// Adds a SQL function from VARCHAR to UINTEGER.
-  void define(const std::string& name, uint32_t (*function)(std::string_view));
+  using TextFunction = uint64_t (*)(std::string_view);
+  /// Adds a SQL function from VARCHAR to UBIGINT, which gives 0 for NULL.
+  void define(const std::string& name, TextFunction function);
+
+  using OpenRows = std::function<std::unique_ptr<RowReader>(const std::string& table)>;
+  /// Adds a table function `name(table, width)`, whose columns are text, and are called c0, c1 and so on.
+  void define_rows(const std::string& name, OpenRows open);
 
 private:
   /// The statement, prepared once, with its one parameter set.

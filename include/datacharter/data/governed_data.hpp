@@ -35,10 +35,12 @@ public:
   const Catalog& catalog() const { return m_catalog; }
   const workspace::Charter& charter() const { return m_workspace.charter; }
   const util::Strings& notices() const { return m_notices; }
-  /// Changes when the content of any source's files does.
+  /// Changes when a value in a local source does, or a remote source's schemas or row counts.
   std::string fingerprint() const;
-  /// False when a view or a row filter reads the clock or other files, which the fingerprint cannot vouch for.
+  /// False when a source is remote, or a view or a row filter reads the clock or other files.
   bool fingerprint_covers_all() const;
+  /// Those that the sources were read from, and a database's log whether or not it has one now.
+  util::Strings local_files() const;
 
   /// Runs untrusted SQL. A refusal or a failure of the query is in the outcome, worded for its author. A fault of the
   /// data itself is thrown, and is not for the model's eyes.

@@ -1,12 +1,9 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <span>
-#include <vector>
+#include <optional>
 
-#include "datacharter/data/catalog.hpp"
-#include "datacharter/data/duck.hpp"
+#include "datacharter/data/sources.hpp"
 
 namespace datacharter::data {
 
@@ -15,35 +12,44 @@ namespace datacharter::data {
 class Loader {
 public:
   /// Checks every source and rule, and reports what is wrong to `diagnostics`.
-  Loader(const workspace::Charter& charter, const std::filesystem::path& root, const std::string& spill_folder,
-         workspace::Diagnostics& diagnostics);
+  Loader(const workspace::Charter& charter, const std::filesystem::path& root, workspace::Diagnostics& diagnostics);
 
-  /// Hidden ones included.
+  Sources& sources() { return m_sources; }
+  /// Hidden relations included.
+  const Catalog& catalog() const { return m_all; }
   const std::vector<Relation>& relations() const { return m_all.relations(); }
-  const util::Strings& files_of(const workspace::Source& source) const { return m_files.at(&source); }
+  /// False when the data can change while its local files do not: a source is remote, or a view or a row filter reads
+  /// the clock or other files.
+  bool files_tell_all() const { return m_files_tell_all; }
 
   /// Throws unless the SELECT names only tables and columns that exist. It is not run.
   void check_binds(const std::string& sql);
+  /// Lets a SELECT from the charter read the ungoverned relations that it names. Bare names mean `near`'s source first.
+  /// Throws a Refusal if it does anything else.
+  void provide_reads(const std::string& sql, const Relation* near);
+
   /// Creates the relation's table through `target`, masked and filtered.
   void copy(const Relation& relation, Connection& target);
+  /// Where that table is kept between runs, if it is worth keeping and cannot go stale.
+  std::optional<std::filesystem::path> cache_entry(const Relation& relation);
+  /// Writes it as the one table, `governed`, of a new DuckDB file.
+  void write_file(const Relation& relation, const std::string& file);
 
 private:
-  std::vector<Relation> read_source(const workspace::Source& source, const std::filesystem::path& root,
-                                    workspace::Diagnostics& diagnostics);
-  util::Strings find_files(const workspace::Source& source, const std::filesystem::path& root);
-  void answer_to_file_name(const workspace::Source& source, std::span<const Relation> relations);
-  void check_views(std::span<Relation> relations, workspace::Diagnostics& diagnostics);
-  void provide_reads(const std::string& sql, const std::string& preferred_source);
-  std::string stored_type(const Relation& relation, const ColumnInfo& column);
-  void check_row_filter(const Relation& relation);
-  /// Makes bare names in views and row filters mean the source's own tables first.
-  void enter(const Relation& relation);
+  struct Governed {
+    std::string columns;  ///< Their definitions.
+    std::string select;
+  };
 
-  Instance m_instance;
-  Connection m_connection;
+  void check_row_filter(const Relation& relation, workspace::Diagnostics& diagnostics);
+  std::string stored_type(const Relation& relation, const ColumnInfo& column);
+  void load(const Relation& relation, const std::function<void(const Governed&)>& store);
+
+  Sources m_sources;
+  Connection& m_connection = m_sources.connection();
   Catalog m_all;
-  std::map<const workspace::Source*, util::Strings> m_files;
-  std::map<std::string, std::string> m_stamps;
+  bool m_files_tell_all = false;
+  std::string m_all_inputs;
 };
 
 }  // namespace datacharter::data

@@ -1,26 +1,42 @@
 #pragma once
 
-#include <vector>
-
 #include "datacharter/data/catalog.hpp"
 #include "datacharter/data/duck.hpp"
+#include "datacharter/data/memo.hpp"
+#include "datacharter/data/view_rules.hpp"
+#include "datacharter/workspace/diagnostics.hpp"
 
 namespace datacharter::data {
 
 /// A source whose files were found, and the loader's connection to read it with.
 struct SourceReading {
   const workspace::Source& source;
-  util::Strings files;
+  const util::Strings& files;
   Connection& connection;
+  Memo& scans;
   workspace::Diagnostics& diagnostics;
+
+  std::string file_list() const;
+  /// Throws when the path matches several.
+  const std::string& only_file() const;
+  void notice(const std::string& message) const;
 };
 
-// Each checks that the source is sound and describes its relations, with no rule applied yet.
+/// Files or addresses as a SQL list, for one of DuckDB's readers.
+std::string file_list(const util::Strings& files);
+/// Throws for a table too wide to work with.
+void check_width(size_t columns);
+void check_table_count(size_t tables);
 
+// Each checks that the source is sound and describes its relations, with no rule applied yet.
 Relation read_csv(const SourceReading& reading);
 Relation read_json(const SourceReading& reading);
 Relation read_parquet(const SourceReading& reading);
+Relation read_excel(const SourceReading& reading);
 std::vector<Relation> read_duckdb(const SourceReading& reading);
+std::vector<Relation> read_sqlite(const SourceReading& reading);
+/// Adds the server's stored functions to `macros`.
+std::vector<Relation> read_server(const SourceReading& reading, std::vector<Macro>& macros);
 
 /// The statement that makes a duckdb source's file readable under the source's name.
 std::string attach_statement(const workspace::Source& source, const std::string& file);

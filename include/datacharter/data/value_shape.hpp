@@ -35,6 +35,9 @@ constexpr uint32_t k_spelt_timestamp = 1U << 21;  ///< 01/31/2024 10:00
 constexpr uint32_t k_code = 1U << 22;             ///< 01234 or +15550100
 constexpr uint32_t k_with_unit = 1U << 23;        ///< $5 or 12.5%
 
+constexpr uint32_t k_named_date = 1U << 24;  ///< 5 Jan 2024, 05-Jan-2024 or January 5, 2024
+constexpr uint32_t k_short_date = 1U << 25;  ///< 31/01/24 or 31-Jan-24
+
 uint32_t of(std::string_view value);
 
 }  // namespace datacharter::data::shape

@@ -14,7 +14,8 @@ struct Macro {
   std::string definition;
 };
 
-/// A view is a way round the rules of what it reads, so it is hidden until its own rules cover those.
+/// A view is a way round the rules of what it reads, so it is hidden until its own rules cover those. Its columns
+/// that are made from masked ones are masked.
 void withhold_revealing_views(std::span<Relation> relations, const std::vector<Macro>& macros,
                               workspace::Diagnostics& diagnostics);
 

@@ -45,4 +45,7 @@ std::string describe_usage(const record::Usage& usage);
 /// The first few, and how many more there are.
 std::string name_some(const util::Strings& names);
 
+/// Quoted, if need be, for a command that the user may paste.
+std::string shell_word(const std::string& word);
+
 }  // namespace datacharter::report

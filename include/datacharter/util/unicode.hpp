@@ -17,6 +17,9 @@ std::string excerpt(std::string_view text, size_t bytes);
 /// Safe for a terminal: control characters other than line feed and tab are spelt out.
 std::string printable(std::string_view text);
 
+/// In a terminal's columns.
+size_t width_of(std::string_view text);
+
 /// Printable, on one line, and at most `columns` wide.
 std::string one_line(std::string_view text, size_t columns);
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "datacharter/workspace/diagnostics.hpp"
 
 namespace datacharter::workspace {
+
+constexpr size_t k_max_tables = 20'000;
 
 /// A setting for one named table or column, with the place to report when the name matches nothing.
 template <typename Value>
@@ -23,8 +26,8 @@ struct Access {
   bool shown = false;
 };
 
-/// Settles what a CSV file leaves ambiguous.
-struct CsvOptions {
+/// Settles what a CSV file or a workbook leaves ambiguous.
+struct FileOptions {
   std::string delimiter;
   std::string encoding;
   std::optional<int> header_line;  ///< 0 when there is no header.
@@ -32,23 +35,34 @@ struct CsvOptions {
   std::string date_format;
   util::Strings null_values;
   util::Strings text_columns;
+  std::string sheet;
+  std::map<std::string, std::string> column_types;
 };
 
-enum class SourceType : uint8_t { csv, parquet, json, duckdb };
+enum class SourceType : uint8_t { csv, parquet, json, duckdb, excel, sqlite, postgres, mysql };
 
 struct Source {
   std::string name;
   SourceType type = SourceType::csv;
-  std::string path;          ///< With `${NAME}` filled in; relative to the workspace.
+  std::string path;          ///< With `${NAME}` filled in: relative to the workspace, or a URL. A server has none.
   std::string written_path;  ///< For messages, since a variable may hold a secret.
   Location where;            ///< Of the path.
-  CsvOptions options;
+  FileOptions options;
+  std::map<std::string, std::string> connection;  ///< Credentials included.
+  util::Strings secrets;
   std::vector<Rule<bool>> tables;
   std::vector<Rule<std::string>> pii;  ///< One rule a column.
   std::optional<bool> shown;           ///< `agent_access.source`
   std::vector<Rule<Access>> access;
   std::vector<Rule<std::string>> row_filters;
   std::vector<Rule<std::string>> context;
+
+  bool is_server() const { return type == SourceType::postgres || type == SourceType::mysql; }
+  bool is_remote() const { return is_server() || util::contains(path, "://"); }
+  /// The value of a key of `connection` or `credentials`, or "".
+  std::string setting(const std::string& key) const;
+  /// A library's message, with none of the secrets in it.
+  std::string redacted(std::string message) const;
 };
 
 struct Policy {
@@ -96,8 +110,16 @@ struct Charter {
   std::vector<Metric> metrics;
   std::vector<DataTest> tests;
   std::string rules_hash;  ///< Of all that bears on what the agent sees, which the data tests do not.
+
+  /// A library's message, with no source's secret in it.
+  std::string redacted(std::string message) const;
 };
 
 Charter load_charter(const std::filesystem::path& root, Diagnostics& diagnostics);
+
+/// For the commands that need no suite or guide. Throws an Error that lists every problem.
+Charter load_charter_alone(const std::filesystem::path& root);
+
+SourceType parse_source_type(const std::string& name);
 
 }  // namespace datacharter::workspace

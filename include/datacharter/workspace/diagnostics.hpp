@@ -23,6 +23,7 @@ public:
   void notice(const Location& where, std::string_view message) { m_notices.push_back(where.say(message)); }
 
   size_t error_count() const { return m_errors.size(); }
+  const util::Strings& errors() const { return m_errors; }
   const util::Strings& notices() const { return m_notices; }
   /// Throws one Error with a line for each problem.
   void throw_if_errors() const;

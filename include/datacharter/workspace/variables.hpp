@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "datacharter/util/text.hpp"
+
 namespace datacharter::workspace {
 
 /// The values of `${NAME}`: from the environment, or else from the workspace's `.env`.
@@ -13,7 +15,8 @@ public:
   explicit Variables(const std::filesystem::path& root) : m_file(root / ".env") {}
 
   /// Throws when a name is not set, or is one of datacharter's own secrets.
-  std::string expand(std::string_view text);
+  /// The values that it put in are added to `used`.
+  std::string expand(std::string_view text, util::Strings& used);
 
 private:
   std::string value_of(const std::string& name);

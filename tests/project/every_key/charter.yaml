@@ -10,9 +10,16 @@ sources:
     agent_access: { source: true, tables: { shop: on }, columns: { shop.email: false } }
     row_filters: { shop: id > 0 }
     context: { shop: A note. }
-    connection: unused
-    credentials: unused
     max_rows: 10
+  book:
+    type: excel
+    path: s3://bucket/book.xlsx
+    options: { sheet: Sales, column_types: { total: "decimal(18,2)" } }
+    credentials: { key_id: "${PATH}", secret: "${PATH}", session_token: "${PATH}", region: eu-west-1, endpoint: s3.example.com }
+  warehouse:
+    type: postgres
+    connection: { host: db.example.com, port: 5432, database: shop, user: reader, schema: marts, sslmode: require }
+    credentials: { password: "${PATH}" }
 policies:
   shop: [aggregates only]
   other: { aggregate_only: true, min_group_size: 2, no_joins: false, no_joins_to: [shop] }

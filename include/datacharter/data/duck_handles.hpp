@@ -1,0 +1,51 @@
+#pragma once
+
+#include <duckdb.h>
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+// For the files that call DuckDB's C API. The rest use duck.hpp.
+
+namespace datacharter::data {
+
+/// A C API handle that is released with its scope.
+template <typename Handle, auto release>
+class Owned {
+public:
+  explicit Owned(Handle handle = {}) : m_handle(handle) {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() { release(&m_handle); }
+
+  Handle get() const { return m_handle; }
+  Handle* address() { return &m_handle; }
+
+private:
+  Handle m_handle;
+};
+
+using Chunk = Owned<duckdb_data_chunk, duckdb_destroy_data_chunk>;
+using Result = Owned<duckdb_result, duckdb_destroy_result>;
+using LogicalType = Owned<duckdb_logical_type, duckdb_destroy_logical_type>;
+using Memory = std::unique_ptr<void, decltype(&duckdb_free)>;
+
+/// One VARCHAR column of a chunk.
+class Texts {
+public:
+  Texts(duckdb_data_chunk chunk, size_t column)
+      : m_values(static_cast<duckdb_string_t*>(duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk, column)))),
+        m_validity(duckdb_vector_get_validity(duckdb_data_chunk_get_vector(chunk, column))) {}
+
+  std::optional<std::string_view> operator[](size_t row) const {
+    if (m_validity && ((m_validity[row / 64] >> (row % 64)) & 1) == 0) return std::nullopt;
+    return std::string_view(duckdb_string_t_data(&m_values[row]), duckdb_string_t_length(m_values[row]));
+  }
+
+private:
+  duckdb_string_t* m_values;
+  const uint64_t* m_validity;
+};
+
+}  // namespace datacharter::data

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "datacharter/data/catalog.hpp"
+#include "datacharter/data/duck.hpp"
+
+namespace datacharter::data {
+
+/// Loads the extensions that the source needs, if any, gives DuckDB its credentials, and attaches its server read-only.
+void connect(Connection& connection, const workspace::Source& source);
+
+/// The catalog that a server is attached as. No SQL from outside can guess it.
+std::string server_catalog(const workspace::Source& source);
+
+/// A table function that has the server run this SQL, in its own dialect.
+std::string on_server(const workspace::Source& source, const std::string& sql);
+
+}  // namespace datacharter::data

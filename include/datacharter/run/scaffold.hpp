@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "datacharter/util/text.hpp"
+
+namespace datacharter::run {
+
+struct Scaffold {
+  util::Strings written;
+  util::Strings kept;      ///< What was there already.
+  util::Strings masked;    ///< The personal columns that a new charter lists.
+  util::Strings problems;  ///< Why files were left out of it.
+  util::Strings notices;
+  size_t tables = 0;
+};
+
+/// Makes a workspace of a folder of data files. It overwrites nothing.
+Scaffold scaffold(const std::filesystem::path& folder);
+
+struct EmbeddedFile {
+  std::string_view path;
+  std::string_view content;
+};
+
+/// The files of examples/ecommerce, as they were at the build.
+const std::vector<EmbeddedFile>& demo_files();
+/// Throws, having written nothing, if one of those files is there with other content.
+Scaffold scaffold_demo(const std::filesystem::path& folder);
+
+}  // namespace datacharter::run

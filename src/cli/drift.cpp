@@ -1,0 +1,57 @@
+#include "datacharter/data/drift.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "datacharter/cli/commands.hpp"
+#include "datacharter/cli/output.hpp"
+#include "datacharter/report/style.hpp"
+#include "datacharter/workspace/workspace.hpp"
+
+namespace datacharter::cli {
+
+namespace {
+
+struct Options {
+  std::string workspace = ".";
+  bool update = false;
+};
+
+int report_drift(const Options& options) {
+  const data::Drift drift =
+      data::find_drift(workspace::load_charter_alone(options.workspace), options.workspace, options.update);
+  for (const auto& notice : drift.notices) print_notice(notice);
+  const report::Style style(stdout);
+  const std::string mark = style.mark(record::Verdict::fail);
+  std::string text;
+  for (const auto& change : drift.changes) text += fmt::format("  {} {}\n", mark, report::plain(change));
+  for (const auto& gap : drift.gaps)
+    text += fmt::format("  {} a rule protects nothing: {}\n", mark, report::plain(gap));
+
+  const std::string tables = util::count_of(drift.tables, "table");
+  if (options.update || !drift.had_baseline) {
+    text += fmt::format("{}ecorded {} in .datacharter/schema.json. Commit that file.\n",
+                        options.update ? "R" : "There was no schema to compare with, so this run r", tables);
+  } else if (drift.changes.empty()) {
+    text += fmt::format("No schema change in {}.\n", tables);
+  } else {
+    text += fmt::format("{} since .datacharter/schema.json was written. Accept with --update.\n",
+                        style.bold(util::count_of(drift.changes.size(), "change")));
+  }
+  print(stdout, text);
+  return drift.changes.empty() && drift.gaps.empty() ? 0 : 1;
+}
+
+}  // namespace
+
+void add_drift(CLI::App& app, Action& action) {
+  const auto options = std::make_shared<Options>();
+  CLI::App* command = app.add_subcommand("drift", "Compare the sources' tables and columns with those recorded");
+  command->add_option("WORKSPACE", options->workspace, "The folder with charter.yaml (default: this one)")
+      ->option_text(" ");
+  command->add_flag("--update", options->update, "Record them as they are now");
+  command->footer("Exit status: 0 no drift; 1 something changed; 2 the sources could not be read");
+  command->callback([options, &action] { action = [options] { return report_drift(*options); }; });
+}
+
+}  // namespace datacharter::cli

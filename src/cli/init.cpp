@@ -1,0 +1,57 @@
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "datacharter/cli/commands.hpp"
+#include "datacharter/cli/output.hpp"
+#include "datacharter/report/style.hpp"
+#include "datacharter/run/scaffold.hpp"
+#include "datacharter/util/error.hpp"
+
+namespace datacharter::cli {
+
+namespace {
+
+struct Options {
+  std::string folder = ".";
+  bool demo = false;
+};
+
+int init(const Options& options) {
+  const run::Scaffold result = options.demo ? run::scaffold_demo(options.folder) : run::scaffold(options.folder);
+  for (const auto& notice : result.notices) print_notice(notice);
+  for (const auto& problem : result.problems) print_notice("left out, as a comment in the charter: " + problem);
+  std::string text;
+  for (const auto& file : result.written) text += fmt::format("wrote {}\n", report::plain(file));
+  for (const auto& file : result.kept) text += fmt::format("kept  {}\n", report::plain(file));
+  if (!options.demo && result.tables == 0) {
+    print(stdout, text);
+    throw Error("no table can be read yet. Mend the charter, then run init again for a starter suite.");
+  }
+  if (!options.demo) text += fmt::format("\nThe agent can query {}.\n", util::count_of(result.tables, "table"));
+  if (!result.masked.empty())
+    text += fmt::format("These look personal, and are masked: {}\n", report::name_some(result.masked));
+
+  const std::string command =
+      "datacharter eval" + (options.folder == "." ? "" : " " + report::plain(report::shell_word(options.folder)));
+  if (options.demo) {
+    text += fmt::format("\nTry it with no model:\n  {} --compare-guides --replay {}", command,
+                        report::plain(report::shell_word(
+                            (std::filesystem::path(options.folder) / "recording.jsonl").lexically_normal().string())));
+  }
+  print(stdout,
+        fmt::format("{}\nGet a score, with OPENAI_API_KEY or OPENAI_BASE_URL set, or with --local for Ollama:\n  {}\n",
+                    text, command));
+  return 0;
+}
+
+}  // namespace
+
+void add_init(CLI::App& app, Action& action) {
+  const auto options = std::make_shared<Options>();
+  CLI::App* command = app.add_subcommand("init", "Make a workspace of a folder of data files; nothing is overwritten");
+  command->add_option("DIR", options->folder, "The folder (default: this one)")->option_text(" ");
+  command->add_flag("--demo", options->demo, "Write the example workspace");
+  command->callback([options, &action] { action = [options] { return init(*options); }; });
+}
+
+}  // namespace datacharter::cli

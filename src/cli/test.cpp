@@ -1,0 +1,60 @@
+#include <CLI/CLI.hpp>
+
+#include "datacharter/cli/commands.hpp"
+#include "datacharter/cli/output.hpp"
+#include "datacharter/data/data_tests.hpp"
+#include "datacharter/report/table_view.hpp"
+
+namespace datacharter::cli {
+
+namespace {
+
+struct Options {
+  std::string workspace = ".";
+  util::Strings names;
+};
+
+int run_tests(const Options& options) {
+  const workspace::Charter charter = workspace::load_charter_alone(options.workspace);
+  if (charter.tests.empty() && options.names.empty()) {
+    print(stdout, "The charter has no data tests. Add some under 'tests'.\n");
+    return 0;
+  }
+  workspace::Diagnostics diagnostics;
+  data::Loader loader(charter, options.workspace, diagnostics);
+  diagnostics.throw_if_errors();
+  for (const auto& notice : diagnostics.notices()) print_notice(notice);
+
+  const report::Style style(stdout);
+  record::Tally tally;
+  for (const auto& [test, failure, rows] : data::run_data_tests(charter, loader, options.names)) {
+    const record::Verdict verdict = failure.empty() ? record::Verdict::pass : record::Verdict::fail;
+    tally.add(verdict);
+    const std::string detail = failure.empty() ? "" : fmt::format(": {} has {}", test->relation, failure);
+    print(stdout, fmt::format("  {} {}\n", style.mark(verdict), report::plain(test->name + detail)));
+    if (rows.row_count() > 0) print(stdout, report::table_view(rows, style, "      "));
+    if (!failure.empty())
+      print(stdout, fmt::format("      {}\n",
+                                style.dim(report::plain(fmt::format("{}:{}", test->where.file, test->where.line)))));
+  }
+  print(stdout,
+        "\n" + style.bold(fmt::format("{} of {} passed", tally.passed, util::count_of(tally.graded(), "data test"))) +
+            "\n");
+  return tally.failed == 0 ? 0 : 1;
+}
+
+}  // namespace
+
+void add_test(CLI::App& app, Action& action) {
+  const auto options = std::make_shared<Options>();
+  CLI::App* command = app.add_subcommand("test", "Run the charter's data tests");
+  command->add_option("WORKSPACE", options->workspace, "The folder with charter.yaml (default: this one)")
+      ->option_text(" ");
+  command->add_option("--select", options->names, "Only this test; repeatable")
+      ->option_text("NAME")
+      ->allow_extra_args(false);
+  command->footer("Exit status: 0 all passed; 1 a test failed; 2 a test could not run");
+  command->callback([options, &action] { action = [options] { return run_tests(*options); }; });
+}
+
+}  // namespace datacharter::cli

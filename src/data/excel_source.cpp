@@ -1,0 +1,148 @@
+#include <zip.h>
+
+#include <filesystem>
+#include <map>
+
+#include "datacharter/data/sql_text.hpp"
+#include "datacharter/data/text_table.hpp"
+#include "datacharter/util/regex.hpp"
+#include "datacharter/util/unicode.hpp"
+
+namespace datacharter::data {
+
+namespace {
+
+constexpr size_t k_head_rows = 200;
+constexpr size_t k_widest_sheet = 2000;
+
+/// A, B, ... Z, AA.
+std::string letters_of(size_t column) {
+  return (column < 26 ? "" : letters_of((column / 26) - 1)) + static_cast<char>('A' + (column % 26));
+}
+
+// Workbooks from old Macs count days from 1904, and DuckDB's reader does not look.
+bool counts_from_1904(const std::string& file) {
+  const std::unique_ptr<zip_t, decltype(&zip_discard)> archive(zip_open(file.c_str(), ZIP_RDONLY, nullptr),
+                                                               zip_discard);
+  if (!archive) throw Error("it is not an .xlsx workbook. Save it as one, without a password.");
+  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> entry(zip_fopen(archive.get(), "xl/workbook.xml", 0),
+                                                                 zip_fclose);
+  std::string head(8192, '\0');
+  head.resize(entry ? std::max<zip_int64_t>(0, zip_fread(entry.get(), head.data(), head.size())) : 0);
+  return util::contains_any(head, {"date1904=\"1\"", "date1904=\"true\""});
+}
+
+/// One file's sheet. DuckDB's own guesses take the first row for the header and the second for the types, and stop at
+/// an empty row, so every cell is read as text from a given range.
+class Sheet {
+public:
+  Sheet(const SourceReading& reading, const std::string& file)
+      : m_reading(reading),
+        m_file(file),
+        m_day_zero(!reading.source.is_remote() && counts_from_1904(file) ? "1904-01-01" : "1899-12-30"),
+        m_layout(find_layout()) {}
+
+  const CsvLayout& layout() const { return m_layout; }
+
+  /// Its rows, with dates and booleans spelt as a CSV file would have them.
+  std::string select_text() const {
+    const std::vector<std::string> formats = cell_formats();
+    util::Strings cells;
+    util::Strings selected;
+    for (size_t i = 0; i < formats.size(); ++i)
+      selected.push_back(fmt::format("{} AS c{}", spelt(cells.emplace_back(quote_name(letters_of(i))), formats[i]), i));
+    return fmt::format("SELECT {} FROM {} WHERE coalesce({}) IS NOT NULL", util::join(selected), body(),
+                       util::join(cells));
+  }
+
+private:
+  std::string reader(const std::string& range, bool as_text) const {
+    const std::string& sheet = m_reading.source.options.sheet;
+    return fmt::format("read_xlsx({}, header = false, stop_at_empty = false, all_varchar = {}, range = '{}'{})",
+                       quote_text(m_reading.source.is_remote() ? m_file : escape_glob(m_file)), as_text, range,
+                       sheet.empty() ? "" : ", sheet = " + quote_text(sheet));
+  }
+
+  std::string body() const {
+    return reader(fmt::format("A{}:{}", m_layout.records_before_data + 1, letters_of(m_layout.names.size() - 1)), true);
+  }
+
+  CsvLayout find_layout() const {
+    const record::Table head = m_reading.connection.query(
+        "FROM " + reader(fmt::format("A1:{}{}", letters_of(k_widest_sheet), k_head_rows), true));
+    size_t width = 0;
+    for (size_t i = 0; i < head.cells.size(); ++i) {
+      if (head.cells[i]) width = std::max(width, (i % head.columns.size()) + 1);
+    }
+    if (width == 0) throw Error("the sheet is empty. Name another with options: {sheet: NAME}");
+    if (width > k_widest_sheet)
+      throw Error("the sheet is wider than the limit of {}.", util::count_of(k_widest_sheet, "column"));
+    util::Strings lines;
+    for (size_t row = 0; row < head.row_count(); ++row) {
+      util::Strings fields;
+      for (size_t i = 0; i < width; ++i) fields.push_back(quote_name(head.text(row, i)));
+      lines.push_back(util::join(fields, ","));
+    }
+    workspace::FileOptions options = m_reading.source.options;
+    options.delimiter = ",";
+    return find_csv_layout(lines, true, options);
+  }
+
+  /// A date is a number with a format, and DuckDB tells the formats of one row at a time: so, of each column's first
+  /// number.
+  std::vector<std::string> cell_formats() const {
+    const record::Table first_rows =
+        m_reading.scans.query(fmt::format("SELECT min(line) FILTER (TRY_CAST(COLUMNS(* EXCLUDE line) AS DOUBLE) IS NOT "
+                                          "NULL) FROM (SELECT row_number() OVER () + {} AS line, * FROM {})",
+                                          m_layout.records_before_data, body()));
+    std::vector<std::string> formats;
+    for (const record::Cell& line : first_rows.cells) {
+      const std::string row =
+          fmt::format("A{0}:{1}{0}", std::stoi(line.value_or("1")), letters_of(m_layout.names.size() - 1));
+      formats.push_back(
+          line ? m_reading.scans.query("SELECT column_type FROM (DESCRIBE FROM " + reader(row, false) + ")")
+                     .text(formats.size(), 0)
+               : "");
+    }
+    return formats;
+  }
+
+  std::string spelt(const std::string& cell, const std::string& format) const {
+    if (format == "BOOLEAN")
+      return fmt::format("CASE {0} WHEN '1' THEN 'true' WHEN '0' THEN 'false' ELSE {0} END", cell);
+    if (!util::is_one_of(format, {"DATE", "TIMESTAMP", "TIME"})) return cell;
+    const std::string days = fmt::format("TRY_CAST({} AS DOUBLE)", cell);
+    const std::string moment =
+        fmt::format("(TIMESTAMP '{}' + to_milliseconds(round({} * 86400000)))", m_day_zero, days);
+    if (format == "TIME") return fmt::format("if({} < 1, {}::TIME::VARCHAR, {})", days, moment, cell);
+    return fmt::format("coalesce(regexp_replace({}::VARCHAR, '{}', ''), {})", moment,
+                       format == "DATE" ? " 00:00:00$" : "^", cell);
+  }
+
+  const SourceReading& m_reading;
+  const std::string& m_file;
+  std::string m_day_zero;
+  CsvLayout m_layout;
+};
+
+}  // namespace
+
+Relation read_excel(const SourceReading& reading) {
+  std::optional<CsvLayout> first;
+  util::Strings selects;
+  for (const auto& file : reading.files) {
+    const Sheet sheet(reading, file);
+    if (!first) first = sheet.layout();
+    if (!std::ranges::equal(first->names, sheet.layout().names, util::same_name)) {
+      throw Error(
+          "in {}, the columns are not those of the source's first file, in their order. Give it a source of its own.",
+          std::filesystem::path(file).filename().string());
+    }
+    selects.push_back(sheet.select_text());
+  }
+  if (first->has_title) reading.notice(title_notice(*first));
+  return type_sheet(reading, *first, fmt::format("({})", util::join(selects, " UNION ALL ")),
+                    {.date_format = reading.source.options.date_format});
+}
+
+}  // namespace datacharter::data

@@ -1,0 +1,225 @@
+#include "datacharter/data/sources.hpp"
+
+#include <unistd.h>
+
+#include "datacharter/data/column_typing.hpp"
+#include "datacharter/data/remote.hpp"
+#include "datacharter/data/source_readers.hpp"
+#include "datacharter/data/sql_text.hpp"
+#include "datacharter/util/cancel.hpp"
+#include "datacharter/util/files.hpp"
+#include "datacharter/util/hash.hpp"
+
+namespace datacharter::data {
+
+namespace fs = std::filesystem;
+using workspace::Source;
+using workspace::SourceType;
+
+namespace {
+
+bool is_database(const Source& source) {
+  return source.is_server() || source.type == SourceType::duckdb || source.type == SourceType::sqlite;
+}
+
+/// Where a database file keeps its latest changes.
+std::string log_of(const Source& source, const std::string& file) {
+  return file + (source.type == SourceType::duckdb ? ".wal" : "-wal");
+}
+
+// Merely reading a SQLite file may leave an empty log behind, or set its owner anew.
+std::string stamp_of(const std::string& file) {
+  std::error_code missing;
+  const uintmax_t size = fs::file_size(file, missing);
+  if (missing || size == 0) return "";
+  if (!file.ends_with("-wal")) return util::file_stamp(file);
+  return fmt::format("{}-{}", size,
+                     static_cast<long long>(fs::last_write_time(file, missing).time_since_epoch().count()));
+}
+
+}  // namespace
+
+std::string spill_folder(const fs::path& root, std::string_view user) {
+  return fs::absolute(workspace::state_folder(root) / fmt::format("spill-{}-{}", getpid(), user)).string();
+}
+
+std::string create_schema(const util::Strings& path) {
+  if (path[0] == "memory") return "";
+  return fmt::format("ATTACH IF NOT EXISTS ':memory:' AS {}; CREATE SCHEMA IF NOT EXISTS {};", quote_name(path[0]),
+                     quote_path({path[0], path[1]}));
+}
+
+std::string create_views(const std::vector<util::Strings>& paths, const std::string& from) {
+  std::string sql;
+  for (const auto& path : paths)
+    sql += fmt::format("{} CREATE VIEW IF NOT EXISTS {} AS FROM {};", create_schema(path), quote_path(path), from);
+  return sql;
+}
+
+Sources::Sources(const workspace::Charter& charter, const fs::path& root, workspace::Diagnostics& diagnostics)
+    : m_root(fs::absolute(root / ".").lexically_normal()),
+      m_cache(root),
+      m_instance(spill_folder(root, "loader")),
+      m_connection(m_instance) {
+  define_shape_function(m_connection);
+  m_connection.define("hash_of", util::hash_number);
+  m_connection.execute("SET file_search_path = " + quote_text(m_root.string()));
+  for (const Source& source : charter.sources) {
+    try {
+      open(source);
+      std::ranges::move(read(source, diagnostics), std::back_inserter(m_relations));
+      check_table_count(m_relations.size());
+      m_opened[&source].outside_views = std::ranges::any_of(relations_of(source), reads_files, &Relation::definition);
+    } catch (const Error& error) {
+      util::throw_if_cancelled();
+      std::string reason = source.redacted(error.what());
+      reason.resize(std::min(reason.size(), reason.find('\n')));
+      if (!source.is_remote())
+        reason = util::replace_all(reason, (m_root / source.path).lexically_normal().string(), source.written_path);
+      diagnostics.error(source.where, fmt::format("cannot read {}: {}", source.written_path, reason));
+    }
+  }
+  // A rule for a source that failed would only add a misleading error.
+  diagnostics.throw_if_errors();
+  if (std::ranges::any_of(charter.sources, &Source::is_remote)) confine();
+  for (const Source& source : charter.sources) {
+    if (source.type == SourceType::duckdb) answer_to_file_name(source);
+  }
+}
+
+util::Strings Sources::find_files(const Source& source) {
+  const auto matches = [&](const std::string& pattern) {
+    return m_connection.column(fmt::format("FROM glob({}) ORDER BY 1", quote_text(pattern)));
+  };
+  if (source.is_remote()) return source.path.starts_with("s3://") ? matches(source.path) : util::Strings{source.path};
+  const fs::path path = (m_root / source.path).lexically_normal();
+  if (fs::is_directory(path))
+    throw Error("it is a folder. Name its files with a pattern, such as {}/*.csv", source.written_path);
+  if (fs::exists(path)) return {path.string()};
+  return matches((fs::path(escape_glob(m_root.string())) / source.path).lexically_normal().string());
+}
+
+void Sources::open(const Source& source) {
+  Opened& opened = m_opened[&source];
+  if (is_database(source) && util::is_one_of(util::lower(source.name), {"main", "memory", "system", "temp"}))
+    throw Error("DuckDB keeps the name '{}' for itself. Rename the source.", source.name);
+  connect(m_connection, source);
+  if (!source.is_server()) opened.files = find_files(source);
+  if (opened.files.empty() && !source.is_server())
+    throw Error(source.is_remote() ? "nothing there matches."
+                                   : "no such file. A path starts from the folder of charter.yaml.");
+  if (source.is_remote()) {
+    opened.scans = std::make_unique<Memo>(m_connection, "");
+    return;
+  }
+  for (const auto& file : opened.files) {
+    if (!fs::is_regular_file(file) || fs::file_size(file) == 0)
+      throw Error("{} is empty.", fs::path(file).filename().string());
+    for (const auto& part : is_database(source) ? util::Strings{file, log_of(source, file)} : util::Strings{file}) {
+      if ((opened.stamps[part] = stamp_of(part)).empty()) continue;
+      opened.content.push_back(m_cache.content_hash(part));
+      opened.bytes += fs::file_size(part);
+    }
+  }
+  opened.scans =
+      std::make_unique<Memo>(m_connection, m_cache.entry({source.name, util::hash(opened.content)}, ".scans"));
+}
+
+std::vector<Relation> Sources::read(const Source& source, workspace::Diagnostics& diagnostics) {
+  const SourceReading reading{source, opened(source).files, m_connection, *opened(source).scans, diagnostics};
+  switch (source.type) {
+    case SourceType::csv: return {read_csv(reading)};
+    case SourceType::json: return {read_json(reading)};
+    case SourceType::parquet: return {read_parquet(reading)};
+    case SourceType::excel: return {read_excel(reading)};
+    case SourceType::duckdb: return read_duckdb(reading);
+    case SourceType::sqlite: return read_sqlite(reading);
+    default: return read_server(reading, m_server_functions);
+  }
+}
+
+// A DuckDB file's views can read any file, and with a way out to the network they could pass it on.
+void Sources::confine() {
+  util::Strings files;
+  for (const auto& [source, opened] : m_opened) files.insert(files.end(), opened.files.begin(), opened.files.end());
+  m_connection.execute(
+      fmt::format("SET allowed_paths = {}; SET allowed_directories = {}; SET enable_external_access = false",
+                  quote_list(files), quote_list({m_root.string(), m_cache.folder().string()})));
+}
+
+// DuckDB 1 wrote a database's own name into its views, as dbt's all have it, and that is the file's name, not the
+// source's.
+void Sources::answer_to_file_name(const Source& source) {
+  const std::string stem = fs::path(opened(source).files[0]).stem().string();
+  const auto names_file = [&](const Relation& one) { return mentions(one.definition, stem); };
+  const auto is_taken = [&] {
+    return std::ranges::any_of(m_opened,
+                               [&](const auto& other) {
+                                 return is_database(*other.first) && util::same_name(other.first->name, stem);
+                               }) ||
+           util::has(m_connection.column("SELECT lower(database_name) FROM duckdb_databases()"), util::lower(stem));
+  };
+  if (std::ranges::none_of(relations_of(source), names_file) || is_taken()) return;
+  std::vector<const Relation*> waiting;
+  for (const Relation& relation : relations_of(source)) waiting.push_back(&relation);
+  const auto mirror = [&](const Relation* relation) {
+    try {
+      m_connection.execute(create_views({{stem, relation->schema, relation->table}}, relation->raw));
+      return true;
+    } catch (const SqlError&) {
+      return false;
+    }
+  };
+  // A view can be mirrored only after those that it reads.
+  while (std::erase_if(waiting, mirror) > 0) {
+  }
+}
+
+std::span<Relation> Sources::relations_of(const Source& source) {
+  return std::ranges::equal_range(m_relations, &source, std::less(), &Relation::source);
+}
+
+std::vector<Macro> Sources::macros() {
+  std::vector<Macro> macros = m_server_functions;
+  if (std::ranges::none_of(m_opened, [](const auto& one) { return one.first->type == SourceType::duckdb; }))
+    return macros;
+  const record::Table found = m_connection.query(
+      "SELECT function_name, macro_definition FROM duckdb_functions() WHERE NOT internal AND macro_definition IS NOT "
+      "NULL ORDER BY ALL");
+  for (size_t row = 0; row < found.row_count(); ++row) macros.push_back({found.text(row, 0), found.text(row, 1)});
+  return macros;
+}
+
+void Sources::enter(const Source* source) {
+  const std::string own = source && source->type == SourceType::duckdb ? quote_name(source->name) + ".main," : "";
+  std::string sql = "SET search_path = " + quote_text(own + "memory.main");
+  // Two sources may each have a table of one name.
+  for (const auto& alias : std::exchange(m_aliases, {})) sql += "; DROP VIEW memory.main." + quote_name(alias);
+  m_connection.execute(sql);
+}
+
+void Sources::publish(const Relation& relation, const std::string& alias) {
+  std::vector<util::Strings> paths = relation.second_homes();
+  if (relation.source->type != SourceType::duckdb) paths.push_back(relation.home());
+  if (!alias.empty()) paths.push_back({"memory", "main", alias});
+  if (!paths.empty()) m_connection.execute(create_views(paths, relation.raw));
+  if (!alias.empty() && !has(alias)) m_aliases.insert(alias);
+}
+
+void Sources::require_unchanged(const Source& source) const {
+  for (const auto& [file, stamp] : opened(source).stamps) {
+    if (stamp_of(file) != stamp)
+      throw Error(source.where.say(fmt::format("{} changed during the run. Run again.", source.written_path)));
+  }
+}
+
+void Sources::require_unchanged() const {
+  for (const auto& [source, opened] : m_opened) require_unchanged(*source);
+}
+
+void Sources::save_scans() {
+  require_unchanged();
+  for (const auto& [source, opened] : m_opened) opened.scans->save();
+}
+
+}  // namespace datacharter::data

@@ -1,0 +1,102 @@
+#include "datacharter/util/regex.hpp"
+#include "datacharter/util/unicode.hpp"
+#include "datacharter/workspace/charter_sections.hpp"
+
+namespace datacharter::workspace {
+
+namespace {
+
+const util::Strings k_server_keys = {"host", "port", "database", "user", "schema", "sslmode", "password"};
+const util::Strings k_bucket_keys = {"key_id", "secret", "session_token", "region", "endpoint"};
+
+bool is_credential(const std::string& key) {
+  return util::is_one_of(key, {"password", "key_id", "secret", "session_token"});
+}
+
+void check_setting(const std::string& key, const std::string& value) {
+  if (key == "port" && util::parse_integer(value).value_or(0) <= 0) throw Error("give a port's number, such as 5432.");
+  if (key == "sslmode" && !util::is_one_of(value, {"disable", "prefer", "require", "verify-ca", "verify-full"}))
+    throw Error("choose disable, prefer, require, verify-ca or verify-full.");
+}
+
+void read_settings(const Field& section, const util::Strings& keys, Variables& variables, Source& source) {
+  static const util::Regex reference(R"(^\$\{\w+\}$)");
+  // A stray key may be the rest of a password that was typed in, so it is not quoted back.
+  if (section.name() == "credentials" && section.is_map() &&
+      !std::ranges::all_of(section.entries(),
+                           [&](const Field& entry) { return entry || util::has(keys, entry.name()); })) {
+    return section.fail("write each credential as ${NAME}. Inside { }, that needs quotes.");
+  }
+  if (!section.only_keys(keys)) return;
+  for (const Field& entry : section.entries()) {
+    const std::string& key = entry.name();
+    section.required(key).parsed([&](const std::string& text) {
+      if (is_credential(key) && !reference.search(text))
+        throw Error(
+            "a credential does not belong in the charter. Write ${NAME}, and set NAME in the environment or in .env.");
+      util::Strings harmless;
+      const bool secret = is_credential(key) || section.name() == "credentials";
+      check_setting(key, source.connection[key] = variables.expand(text, secret ? source.secrets : harmless));
+      return true;
+    });
+  }
+}
+
+void check_address(const Field& path, Source& source) {
+  static const util::Regex parts(R"(^(\w+://)(?:([^/?]*)@)?([^?]*)(?:\?(.*))?$)");
+  const auto address = parts.search(source.path);
+  if (!address || !util::is_one_of((*address)[1], {"s3://", "https://", "http://"}))
+    return path.fail("a remote path starts with s3://, https:// or http://. Other kinds are not supported.");
+  if (source.type == SourceType::duckdb || source.type == SourceType::sqlite)
+    return path.fail("a database file must be local. Download it, and name the copy.");
+  // A signed address carries its key in the query.
+  source.secrets.insert(source.secrets.end(), {(*address)[2], (*address)[4]});
+  if (const auto written = parts.search(source.written_path)) source.written_path = (*written)[1] + (*written)[3];
+}
+
+void read_path(const Field& path, Variables& variables, Source& source) {
+  util::Strings values;
+  source.where = path.where();
+  source.written_path = path.text();
+  source.path =
+      path.parsed([&](const std::string& text) { return variables.expand(util::replace_all(text, "\\", "/"), values); })
+          .value_or("");
+  if (!source.is_remote()) return;
+  source.secrets = values;
+  check_address(path, source);
+}
+
+}  // namespace
+
+void read_location(const Field& entry, Variables& variables, Source& source) {
+  if (!source.is_server()) {
+    read_path(entry.required("path"), variables, source);
+  } else if (entry["path"]) {
+    entry["path"].fail("a database server has no 'path'. Give its host, database and user under 'connection'.");
+  }
+  for (const char* section : {"connection", "credentials"}) {
+    if (source.is_server() || source.path.starts_with("s3://")) {
+      read_settings(entry[section], source.is_server() ? k_server_keys : k_bucket_keys, variables, source);
+    } else if (entry[section]) {
+      entry[section].notice(fmt::format("'{}' has no effect on this file.", section));
+    }
+  }
+  if (!source.is_server()) return;
+  source.written_path = fmt::format("the source '{}'", source.name);
+  if (!entry["connection"]["database"] && !entry["credentials"]["database"])
+    entry.fail("name the database, as in connection: {host: db.example.com, database: shop, user: reader}");
+}
+
+std::string Source::setting(const std::string& key) const {
+  const auto found = connection.find(key);
+  return found == connection.end() ? "" : found->second;
+}
+
+std::string Source::redacted(std::string message) const {
+  util::Strings longest_first = secrets;
+  std::ranges::sort(longest_first, std::greater(), &std::string::size);
+  for (const auto& secret : longest_first) message = util::replace_all(message, secret, "•••");
+  return message;
+}
+
+}  // namespace datacharter::workspace

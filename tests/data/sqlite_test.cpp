@@ -1,0 +1,90 @@
+#include "support/commands.hpp"
+#include "support/sqlite_file.hpp"
+
+namespace datacharter::test {
+
+namespace {
+
+class SqliteSource : public Fixture {
+public:
+  void database(const std::string& sql, const std::string& rules = "") const {
+    run_sqlite(*this, "shop.db", sql);
+    charter("sources:\n  shop: {type: sqlite, path: shop.db, " + rules + "}\n");
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(SqliteSource, "a SQLite file answers a case by each of its tables' names") {
+  database(
+      R"(CREATE TABLE "Größe der Läden" ("prix été" REAL, "a ""b" TEXT); INSERT INTO "Größe der Läden" VALUES (1.5, 'x'), (2, 'y');
+              CREATE TABLE orders (id INTEGER PRIMARY KEY AUTOINCREMENT, n INT); INSERT INTO orders (n) VALUES (4), (5);
+              CREATE VIEW big AS SELECT [n] FROM orders WHERE n > 4; CREATE VIEW broken AS SELECT * FROM gone)");
+  cases({{R"(SELECT sum("prix été") FROM shop."Größe der Läden" WHERE "a ""b" <> 'z')",
+          "{type: result_scalar, equals: 3.5}"},
+         {"SELECT sum(n) FROM (FROM orders UNION ALL FROM shop__orders UNION ALL FROM shop.main.orders)",
+          "{type: result_scalar, equals: 27}"},
+         {"SELECT n FROM shop.big", "{type: result_scalar, equals: 5}"}});
+  const std::string before = folder.read("shop.db");
+  const Result result = eval();
+  CHECK(result.verdicts() == "pass pass pass");
+  CHECK_THAT(result.err, says("'broken' is hidden"));
+  CHECK_THAT(endpoint.requests()[0].system(), !says("sqlite_sequence"));
+  CHECK(folder.read("shop.db") == before);
+}
+
+TEST_CASE_METHOD(SqliteSource, "a SQLite cell keeps its value whatever its column declares") {
+  const auto [type, values, rows] = GENERATE(table<std::string, std::string, std::string>({
+      {"INTEGER", "(1), (1.6)", "[[1.0],[1.6]]"},
+      {"INTEGER", "(1), ('n/a')", R"([["1"],["n/a"]])"},
+      {"INTEGER", "(1), ('')", "[[1],[null]]"},
+      {"INTEGER", "(9007199254740993), (0.5)", "[[9007199254740993.0],[0.5]]"},
+      {"REAL", "(0.1 + 0.2), (1.125), (1e300)", "[[0.30000000000000004],[1.125],[1e+300]]"},
+      {"TEXT", "('007'), ('12'), ('')", R"([["007"],["12"],[""]])"},
+      {"TEXT", "(CAST(x'41E942' AS TEXT))", R"([["A\\xE9B"]])"},
+      {"BLOB", "(x'00FF')", R"([["\\x00\\xFF"]])"},
+      {"DATE", "('2024-01-05'), ('soon')", R"([["2024-01-05"],["soon"]])"},
+      {"", "(5), (6)", "[[5],[6]]"},
+  }));
+  database(fmt::format("CREATE TABLE t (v {}); INSERT INTO t VALUES {}", type, values));
+  CHECK(rows_of(ask({"FROM t"})[0]) == rows);
+}
+
+TEST_CASE_METHOD(SqliteSource, "SQLite's dates, collations and empty tables keep their meaning") {
+  database(
+      "CREATE TABLE t (day TEXT, at DATETIME, tag TEXT COLLATE NOCASE); INSERT INTO t VALUES ('2024-03-05', "
+      "'2024-03-05 10:00:00', 'Red');"
+      "CREATE TABLE none (amount REAL)");
+  const Strings outputs =
+      ask({"SELECT month(day), hour(\"at\") FROM t WHERE tag = 'RED'", "SELECT sum(amount) FROM none"});
+  CHECK(rows_of(outputs[0]) == "[[3,10]]");
+  CHECK(rows_of(outputs[1]) == "[[null]]");
+}
+
+TEST_CASE_METHOD(SqliteSource, "a SQLite view or full-text index is no way round a mask") {
+  database(
+      "CREATE TABLE t (id INT, code TEXT); INSERT INTO t VALUES (1, 'PLANTED'), (2, 'PLANTED');"
+      "CREATE VIEW v AS SELECT code AS c FROM t; CREATE VIRTUAL TABLE f USING fts5(code, content=t);"
+      "CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES ('PLANTED')",
+      "pii: {t: [code], notes: [body]}, row_filters: {t: id = 1}");
+  const Strings outputs = ask({"FROM t", "FROM v", "FROM f", "FROM notes", "FROM notes_content"});
+  CHECK(rows_of(outputs[0]) == R"([[1,"•••"]])");
+  CHECK_THAT(util::join(outputs), !says("PLANTED"));
+}
+
+TEST_CASE_METHOD(SqliteSource, "rows still in SQLite's log are read, and change the fingerprint") {
+  database("PRAGMA journal_mode = WAL; CREATE TABLE orders (n INT); INSERT INTO orders VALUES (1), (2)");
+  store::Database writer(folder.path("shop.db"));
+  const Result before = eval();
+  writer.execute_script("INSERT INTO orders VALUES (3)");
+  const Result after = eval();
+  CHECK(before.verdicts() + " " + after.verdicts() == "fail pass");
+  CHECK(before.json["run"]["fingerprint"] != after.json["run"]["fingerprint"]);
+}
+
+TEST_CASE_METHOD(SqliteSource, "a file that is not SQLite is refused with the cause") {
+  charter("sources:\n  shop: {type: sqlite, path: orders.csv}\n");
+  CHECK_THAT(rejection(), says("cannot read orders.csv: file is not a database"));
+}
+
+}  // namespace datacharter::test

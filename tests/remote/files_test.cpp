@@ -1,0 +1,88 @@
+#include "remote/remote_fixture.hpp"
+
+namespace datacharter::test {
+
+namespace {
+
+class RemoteFile : public Remote {
+public:
+  /// `rows` and `more` are Python, for openpyxl.
+  void workbook(const std::string& rows, const std::string& options = "", const std::string& more = "") const {
+    run({"/usr/bin/python3", "-c",
+         fmt::format("import openpyxl; from datetime import *\nbook = openpyxl.Workbook(); sheet = "
+                     "book.active\n{}\nfor row in {}: sheet.append(row)\nbook.save('{}')",
+                     more, rows, folder.path("t.xlsx"))});
+    charter("sources:\n  t: {type: excel, path: t.xlsx, options: {" + options + "}}\n");
+  }
+
+  /// Puts the orders where the file server has them, in the bucket `shop`.
+  void publish(const std::string& file) const {
+    prepare(
+        fmt::format("COPY (SELECT *, 'ann@example.com' AS email FROM '{{}}/orders.csv') TO '{0}/shop/personal-{1}'; "
+                    "COPY (FROM '{{}}/orders.csv') TO '{0}/shop/{1}'",
+                    util::environment("REMOTE_FILES"), file));
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(RemoteFile, "a workbook as people save it reads like a clean one", "[.remote]") {
+  workbook(
+      "[['Quarterly report'], [], ['id', 'code', 'total', 'day', 'ok', 'at'], [1, '007', 1.125, None, True, "
+      "datetime(2024, 1, 5, 10, 30, 1)], [], [2, 8, 2, date(2024, 2, 29), False, datetime(2024, 1, 6)]]",
+      "", GENERATE("", "book.epoch = datetime(1904, 1, 1)"));
+  const Strings outputs = ask({"FROM t", "SELECT typeof(day) FROM t LIMIT 1"});
+  CHECK(rows_of(outputs[0]) ==
+        R"([[1,"007",1.125,null,true,"2024-01-05 10:30:01"],[2,"8",2.0,"2024-02-29",false,"2024-01-06 00:00:00"]])");
+  CHECK(rows_of(outputs[1]) == R"([["DATE"]])");
+}
+
+TEST_CASE_METHOD(RemoteFile, "a workbook's late text, sheets and faults", "[.remote]") {
+  workbook("[['id', 'v']] + [[i, i] for i in range(3000)] + [[-1, 'n/a']]");
+  CHECK(rows_of(ask({"SELECT v FROM t WHERE id = -1"})[0]) == R"([["n/a"]])");
+  workbook("[['v'], [5]]", "sheet: Data", "sheet = book.create_sheet('Data')");
+  CHECK(rows_of(ask({"FROM t"})[0]) == "[[5]]");
+  charter("sources:\n  t: {type: excel, path: t.xlsx}\n");
+  CHECK_THAT(rejection(), says("the sheet is empty"));
+  charter("sources:\n  t: {type: excel, path: t.xlsx, options: {sheet: Dat}}\n");
+  CHECK_THAT(rejection(), says("\"Dat\" not found"));
+  charter("sources:\n  t: {type: excel, path: orders.csv}\n");
+  CHECK_THAT(rejection(), says("not an .xlsx workbook"));
+}
+
+TEST_CASE_METHOD(RemoteFile, "a file over HTTPS answers a case, and its address's key is never shown", "[.remote]") {
+  const std::string type = GENERATE("csv", "parquet", "json");
+  publish("orders." + type);
+  environment["KEY"] = "PLANTED";
+  const auto source = [&](const std::string& file) {
+    charter(fmt::format("sources:\n  orders: {{type: {0}, path: 'https://127.0.0.1:{1}/shop/{2}.{0}?key=${{KEY}}'}}\n",
+                        type, util::environment("REMOTE_HTTPS_PORT"), file));
+  };
+  source("orders");
+  CHECK_THAT(rejection(), says("cannot read https://127.0.0.1") && !says("PLANTED"));
+  environment["SSL_CERT_FILE"] = util::environment("REMOTE_CERTIFICATE");
+  const Result result = eval();
+  CHECK(result.verdicts() == "pass");
+  CHECK_THAT(everything_told(*this, result), !says("PLANTED"));
+  source("missing");
+  CHECK_THAT(rejection(), says("404") && !says("PLANTED"));
+  source("personal-orders");
+  CHECK(rows_of(ask({"SELECT email FROM orders LIMIT 1"})[0]) == R"([["•••"]])");
+}
+
+TEST_CASE_METHOD(RemoteFile, "a pattern in a bucket answers a case, with signed requests", "[.remote]") {
+  const std::string type = GENERATE("csv", "parquet");
+  publish("part." + type);
+  write(".env", "KEY_ID=PLANTED-id\nSECRET=PLANTED-secret\n");
+  charter(
+      fmt::format("sources:\n  orders: {{type: {0}, path: 's3://shop/part*.{0}', credentials: {{key_id: '${{KEY_ID}}', "
+                  "secret: '${{SECRET}}', region: eu-west-1, endpoint: 'http://127.0.0.1:{1}'}}}}\n",
+                  type, util::environment("REMOTE_S3_PORT")));
+  const Result result = eval();
+  CHECK(result.verdicts() == "pass");
+  CHECK_THAT(everything_told(*this, result), !says("PLANTED"));
+  environment["SECRET"] = "PLANTED-wrong";
+  CHECK_THAT(rejection(), says("403") && !says("PLANTED"));
+}
+
+}  // namespace datacharter::test
