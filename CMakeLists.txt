@@ -28,13 +28,13 @@ list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
 add_library(datacharter-core STATIC ${sources})
 embed_files(datacharter-core datacharter/run/scaffold.hpp datacharter::run::demo_files
   "${PROJECT_SOURCE_DIR}/examples/ecommerce" charter.yaml recording.jsonl data/* evals/* guides/*)
+set_source_files_properties(src/util/version.cpp PROPERTIES COMPILE_DEFINITIONS DATACHARTER_VERSION="${PROJECT_VERSION}")
 target_include_directories(datacharter-core PUBLIC include)
 target_link_libraries(datacharter-core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE Boost::headers CLI11::CLI11 CURL::libcurl DuckDB::DuckDB PkgConfig::Libraries SQLite::SQLite3)
 
 add_executable(datacharter src/cli/main.cpp)
-target_compile_definitions(datacharter PRIVATE DATACHARTER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(datacharter PRIVATE datacharter-core CLI11::CLI11)
 
 if(BUILD_TESTING)

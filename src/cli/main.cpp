@@ -6,6 +6,7 @@
 #include "datacharter/cli/commands.hpp"
 #include "datacharter/cli/output.hpp"
 #include "datacharter/util/text.hpp"
+#include "datacharter/util/version.hpp"
 
 namespace {
 
@@ -49,7 +50,7 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
 int run(int argc, char** argv) {
   CLI::App app("Measures how well an agent answers questions about your data, and how much your guides help.",
                "datacharter");
-  app.set_version_flag("--version", "datacharter " DATACHARTER_VERSION);
+  app.set_version_flag("--version", "datacharter " + std::string(util::version()));
   app.require_subcommand(1);
   cli::Action action;
   cli::add_init(app, action);

@@ -8,6 +8,7 @@
 #include "datacharter/util/file_lock.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/hash.hpp"
+#include "datacharter/util/version.hpp"
 #include "datacharter/workspace/workspace.hpp"
 
 namespace datacharter::data {
@@ -16,7 +17,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// Raise it when a change to the reading, typing or detection code alters what an entry would hold.
+// Raise it when a change between releases alters what an entry would hold.
 constexpr int k_format = 1;
 constexpr std::string_view k_lock = "lock";
 constexpr uintmax_t k_worth_remembering = uintmax_t{32} << 20;
@@ -32,7 +33,7 @@ Cache::Cache(const fs::path& workspace_root)
     : m_folder(fs::absolute(workspace::state_folder(workspace_root) / "cache").lexically_normal()) {}
 
 fs::path Cache::entry(util::Strings inputs, std::string_view extension) {
-  inputs.insert(inputs.end(), {std::to_string(k_format), engine_version()});
+  inputs.insert(inputs.end(), {std::to_string(k_format), std::string(util::version()), engine_version()});
   return *m_wanted.insert(m_folder / util::hash(inputs).append(extension)).first;
 }
 

@@ -27,6 +27,10 @@ bool is_sampled(const ColumnInfo& column, const NameClue& clue) {
          clue.needs == NameClue::Needs::long_numbers;
 }
 
+bool is_named_so(const ColumnInfo& column, const NameClue& clue) {
+  return clue.needs == NameClue::Needs::nothing || (clue.needs != NameClue::Needs::name_like && is_text(column));
+}
+
 /// How many of a column's values have each trait.
 class Tally {
 public:
@@ -40,8 +44,7 @@ public:
   bool empty() const { return m_values == 0; }
 
   std::string kind(const ColumnInfo& column, const NameClue& clue) const {
-    if (clue.needs == NameClue::Needs::long_numbers && (empty() ? is_text(column) : share(trait::k_long_number) >= 0.2))
-      return clue.kind;
+    if (!clue.kind.empty() && bears_out(column, clue)) return clue.kind;
     uint32_t traits = 0;
     for (const auto& [trait, least] : std::initializer_list<std::pair<uint32_t, double>>{{trait::k_email, 0},
                                                                                          {trait::k_phone, 0},
@@ -62,6 +65,14 @@ public:
 private:
   static constexpr size_t k_records_read = 50;
 
+  bool bears_out(const ColumnInfo& column, const NameClue& clue) const {
+    if (empty()) return is_named_so(column, clue);
+    if (clue.needs == NameClue::Needs::name_like) return share(trait::k_capitalised) > 0.5;
+    if (clue.needs == NameClue::Needs::text) return is_text(column) && share(trait::k_flag) < 1;
+    // Amounts reach seven digits often, and nine seldom.
+    return is_text(column) ? share(trait::k_seven_digits) >= 0.2 : share(trait::k_nine_digits) >= 0.5;
+  }
+
   double share(uint32_t trait) const {
     return empty() ? 0 : static_cast<double>(m_counts.at(std::countr_zero(trait))) / static_cast<double>(m_values);
   }
@@ -73,7 +84,8 @@ private:
       const size_t open = quote == '"' || quote == '\'' ? value.rfind(quote, colon - 2) : std::string_view::npos;
       if (open == std::string_view::npos) continue;
       const NameClue clue = clue_in(value.substr(open + 1, colon - open - 2), false);
-      if (!clue.kind.empty() && clue.needs != NameClue::Needs::long_numbers) m_field_kind = clue.kind;
+      if (!clue.kind.empty() && (clue.needs == NameClue::Needs::text || clue.needs == NameClue::Needs::nothing))
+        m_field_kind = clue.kind;
     }
   }
 
@@ -121,6 +133,20 @@ std::string kinds_by_value(Connection& connection, const Relation& relation, con
   return util::join(kinds, ",");
 }
 
+void apply_findings(Relation& relation) {
+  for (ColumnInfo& column : relation.columns) {
+    if (column.ruled || column.type == "BOOLEAN") column.personal.clear();
+    column.masked = column.masked || !column.personal.empty();
+  }
+  for (ColumnInfo& column : relation.columns) {
+    const auto is_input = [&](const ColumnInfo& other) { return other.masked && mentions(column.formula, other.name); };
+    if (column.masked || column.ruled || column.formula.empty() || std::ranges::none_of(relation.columns, is_input))
+      continue;
+    column.masked = true;
+    column.personal = k_derived;
+  }
+}
+
 // `name` beside an unqualified email or birth date is a person's.
 bool holds_people(const Relation& relation) {
   return names_people(relation.table) || std::ranges::any_of(relation.columns, [](const ColumnInfo& column) {
@@ -131,27 +157,35 @@ bool holds_people(const Relation& relation) {
 
 }  // namespace
 
+void mask_personal_names(Relation& relation) {
+  const bool of_people = holds_people(relation);
+  for (ColumnInfo& column : relation.columns) {
+    if (const NameClue clue = clue_in(column.name, of_people); column.personal.empty() && is_named_so(column, clue))
+      column.personal = clue.kind;
+  }
+  apply_findings(relation);
+}
+
 void mask_personal_columns(Sources& sources, Relation& relation) {
   const bool of_people = holds_people(relation);
   std::vector<Suspect> suspects;
   for (ColumnInfo& column : relation.columns) {
-    if (column.ruled) column.personal.clear();
     if (column.ruled || column.type == "BOOLEAN" || !column.personal.empty()) continue;
     const NameClue clue = clue_in(column.name, of_people);
-    if (clue.needs == NameClue::Needs::nothing || (clue.needs == NameClue::Needs::text && is_text(column)))
-      column.personal = clue.kind;
+    if (clue.needs == NameClue::Needs::nothing) column.personal = clue.kind;
     if (column.personal.empty() && is_sampled(column, clue)) suspects.push_back({&column, clue});
   }
   if (!suspects.empty()) {
     const auto find = [&] { return kinds_by_value(sources.connection(), relation, suspects); };
     const std::string key =
-        relation.raw + util::join(util::map(suspects, [](const Suspect& one) { return one.column->name; }));
+        relation.raw +
+        util::join(util::map(suspects, [](const Suspect& one) { return one.column->name + one.clue.kind; }));
     const bool repeatable = !relation.is_view || !sources.has_outside_views(*relation.source);
     const util::Strings kinds =
         util::split(repeatable ? sources.opened(*relation.source).scans->text(key, find) : find(), ',');
     for (size_t i = 0; i < suspects.size(); ++i) suspects[i].column->personal = kinds.at(i);
   }
-  for (ColumnInfo& column : relation.columns) column.masked = column.masked || !column.personal.empty();
+  apply_findings(relation);
 }
 
 util::Strings detected_columns(const std::vector<Relation>& relations) {

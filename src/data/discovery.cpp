@@ -39,7 +39,8 @@ std::string type_of(const fs::path& file) {
   if (util::is_one_of(extension, {".csv", ".tsv"})) return "csv";
   if (util::is_one_of(extension, {".json", ".jsonl", ".ndjson"})) return "json";
   if (extension == ".parquet") return "parquet";
-  if (extension == ".xlsx") return "excel";
+  // An .xls file is found only so that it is refused with the cause.
+  if (extension == ".xlsx" || extension == ".xls") return "excel";
   return util::is_one_of(extension, {".db", ".sqlite", ".sqlite3", ".duckdb", ".ddb"}) ? database_type(file) : "";
 }
 

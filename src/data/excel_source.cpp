@@ -14,22 +14,35 @@ namespace {
 
 constexpr size_t k_head_rows = 200;
 constexpr size_t k_widest_sheet = 2000;
+constexpr size_t k_spare_columns = 8;
 
 /// A, B, ... Z, AA.
 std::string letters_of(size_t column) {
   return (column < 26 ? "" : letters_of((column / 26) - 1)) + static_cast<char>('A' + (column % 26));
 }
 
-// Workbooks from old Macs count days from 1904, and DuckDB's reader does not look.
-bool counts_from_1904(const std::string& file) {
+/// The start of one of the XML files that a workbook is a zip of. DuckDB's reader does not tell all that is in them.
+std::string part_of(const workspace::Source& source, const std::string& file, const char* name) {
+  if (source.is_remote()) return "";
   const std::unique_ptr<zip_t, decltype(&zip_discard)> archive(zip_open(file.c_str(), ZIP_RDONLY, nullptr),
                                                                zip_discard);
   if (!archive) throw Error("it is not an .xlsx workbook. Save it as one, without a password.");
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> entry(zip_fopen(archive.get(), "xl/workbook.xml", 0),
-                                                                 zip_fclose);
-  std::string head(8192, '\0');
+  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> entry(zip_fopen(archive.get(), name, 0), zip_fclose);
+  std::string head(size_t{1} << 16, '\0');
   head.resize(entry ? std::max<zip_int64_t>(0, zip_fread(entry.get(), head.data(), head.size())) : 0);
-  return util::contains_any(head, {"date1904=\"1\"", "date1904=\"true\""});
+  return head;
+}
+
+void note_what_is_not_read(const SourceReading& reading) {
+  const std::string book = part_of(reading.source, reading.files[0], "xl/workbook.xml");
+  if (reading.source.options.sheet.empty() && book.find("<sheet ") != book.rfind("<sheet "))
+    reading.notice(
+        "only the first of its sheets is read. Choose one with options: {sheet: NAME}, in a source for each.");
+  if (util::Regex(R"(formatCode="00+[\\ 0-]*")")
+          .search(util::printable(part_of(reading.source, reading.files[0], "xl/styles.xml"))))
+    reading.notice(
+        "some cells show leading zeros that are only their format, and are read without them. If they are codes, store "
+        "them as text.");
 }
 
 /// One file's sheet. DuckDB's own guesses take the first row for the header and the second for the types, and stop at
@@ -39,7 +52,11 @@ public:
   Sheet(const SourceReading& reading, const std::string& file)
       : m_reading(reading),
         m_file(file),
-        m_day_zero(!reading.source.is_remote() && counts_from_1904(file) ? "1904-01-01" : "1899-12-30"),
+        // Workbooks from old Macs count their days from 1904.
+        m_day_zero(util::contains_any(part_of(reading.source, file, "xl/workbook.xml"),
+                                      {R"(date1904="1")", R"(date1904="true")"})
+                       ? "1904-01-01"
+                       : "1899-12-30"),
         m_layout(find_layout()) {}
 
   const CsvLayout& layout() const { return m_layout; }
@@ -85,27 +102,44 @@ private:
     }
     workspace::FileOptions options = m_reading.source.options;
     options.delimiter = ",";
-    return find_csv_layout(lines, true, options);
+    CsvLayout layout = find_csv_layout(lines, true, options);
+    // Room for a cell that stands further right, far down. Those that stay empty are dropped.
+    layout.names.resize(width + k_spare_columns);
+    return layout;
   }
 
-  /// A date is a number with a format, and DuckDB tells the formats of one row at a time: so, of each column's first
-  /// number.
+  std::string format_at(const std::string& line, size_t column) const {
+    const std::string row = fmt::format("A{0}:{1}{0}", std::stoi(line), letters_of(m_layout.names.size() - 1));
+    return m_reading.scans.query("SELECT column_type FROM (DESCRIBE FROM " + reader(row, false) + ")").text(column, 0);
+  }
+
+  /// A date is a number with a format, and DuckDB tells the formats of one row at a time. So each column's first number
+  /// is looked at, and its least and its greatest too where only one of them could be a date.
   std::vector<std::string> cell_formats() const {
-    const record::Table first_rows =
-        m_reading.scans.query(fmt::format("SELECT min(line) FILTER (TRY_CAST(COLUMNS(* EXCLUDE line) AS DOUBLE) IS NOT "
-                                          "NULL) FROM (SELECT row_number() OVER () + {} AS line, * FROM {})",
-                                          m_layout.records_before_data, body()));
-    std::vector<std::string> formats;
-    for (const record::Cell& line : first_rows.cells) {
-      const std::string row =
-          fmt::format("A{0}:{1}{0}", std::stoi(line.value_or("1")), letters_of(m_layout.names.size() - 1));
-      formats.push_back(
-          line ? m_reading.scans.query("SELECT column_type FROM (DESCRIBE FROM " + reader(row, false) + ")")
-                     .text(formats.size(), 0)
-               : "");
+    const std::string n = "TRY_CAST(COLUMNS(* EXCLUDE line) AS DOUBLE)";
+    const record::Table found = m_reading.scans.query(
+        fmt::format("SELECT min(line) FILTER ({0} IS NOT NULL), arg_min(line, {0}), arg_max(line, {0}), min({0}) < "
+                    "10000 AND max({0}) BETWEEN 10000 AND 80000, max({0}) >= 1 "
+                    "FROM (SELECT row_number() OVER () + {1} AS line, * FROM {2})",
+                    n, m_layout.records_before_data, body()));
+    std::vector<std::string> formats(m_layout.names.size());
+    for (size_t i = 0; i < formats.size(); ++i) {
+      const auto measure = [&](size_t which) { return found.text(0, (which * formats.size()) + i); };
+      if (measure(0).empty()) continue;
+      formats[i] = format_at(measure(0), i);
+      if (formats[i] == "TIME" && measure(4) == "true") {
+        m_reading.notice(fmt::format("column '{}' has times of 24 hours or more, so it is read as a number of days.",
+                                     m_layout.names[i]));
+        formats[i] = "DOUBLE";
+      } else if (measure(3) == "true" && is_date(format_at(measure(1), i)) != is_date(format_at(measure(2), i))) {
+        throw Error("column {} mixes dates with plain numbers, as in rows {} and {}. Clear or mend the odd cells.",
+                    letters_of(i), measure(1), measure(2));
+      }
     }
     return formats;
   }
+
+  static bool is_date(const std::string& format) { return format == "DATE" || format == "TIMESTAMP"; }
 
   std::string spelt(const std::string& cell, const std::string& format) const {
     if (format == "BOOLEAN")
@@ -114,7 +148,7 @@ private:
     const std::string days = fmt::format("TRY_CAST({} AS DOUBLE)", cell);
     const std::string moment =
         fmt::format("(TIMESTAMP '{}' + to_milliseconds(round({} * 86400000)))", m_day_zero, days);
-    if (format == "TIME") return fmt::format("if({} < 1, {}::TIME::VARCHAR, {})", days, moment, cell);
+    if (format == "TIME") return fmt::format("coalesce({}::TIME::VARCHAR, {})", moment, cell);
     return fmt::format("coalesce(regexp_replace({}::VARCHAR, '{}', ''), {})", moment,
                        format == "DATE" ? " 00:00:00$" : "^", cell);
   }
@@ -140,6 +174,7 @@ Relation read_excel(const SourceReading& reading) {
     }
     selects.push_back(sheet.select_text());
   }
+  note_what_is_not_read(reading);
   if (first->has_title) reading.notice(title_notice(*first));
   return type_sheet(reading, *first, fmt::format("({})", util::join(selects, " UNION ALL ")),
                     {.date_format = reading.source.options.date_format});

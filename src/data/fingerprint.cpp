@@ -1,6 +1,7 @@
 #include "datacharter/data/fingerprint.hpp"
 
 #include "datacharter/data/remote.hpp"
+#include "datacharter/data/source_readers.hpp"
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/util/hash.hpp"
 
@@ -16,6 +17,7 @@ constexpr uintmax_t k_hashed_by_value = uintmax_t{128} << 20;
 
 void add_schema(const Relation& relation, util::Strings& parts) {
   parts.insert(parts.end(), {relation.name(), relation.definition});
+  if (relation.is_view && !relation.source->is_server()) return;
   for (const ColumnInfo& column : relation.columns)
     parts.insert(parts.end(), {column.name, column.type, column.collation});
 }
@@ -95,10 +97,10 @@ std::string fingerprint_of(const workspace::Charter& charter, Loader& loader) {
     parts.push_back(name);
     try {
       std::ranges::move(parts_of(*source, loader), std::back_inserter(parts));
+      std::ranges::copy(loader.sources().opened(*source).viewed_content, std::back_inserter(parts));
     } catch (const SqlError& error) {
-      throw Error(source->where.say(
-          fmt::format("cannot read {}: {}", source->written_path,
-                      source->redacted(source->is_remote() ? error.what() : error.without_values()))));
+      throw Error(
+          source->where.say(fmt::format("cannot read {}: {}", source->written_path, safe_reason(error, *source))));
     }
   }
   loader.sources().save_scans();

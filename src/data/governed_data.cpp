@@ -7,6 +7,7 @@
 #include "datacharter/data/metric_sql.hpp"
 #include "datacharter/data/policy_guard.hpp"
 #include "datacharter/data/sandbox.hpp"
+#include "datacharter/data/source_readers.hpp"
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/util/unicode.hpp"
 
@@ -44,7 +45,7 @@ std::string announcement(const util::Strings& detected) {
 
 /// A server's own refusals reach DuckDB as errors of no particular kind.
 bool is_outage(const SqlError& error) {
-  return util::is_one_of(error.kind(), {"HTTP", "Connection", "Permission", "Invalid", "Unknown", "INTERNAL"});
+  return util::is_one_of(error.kind(), {"IO", "HTTP", "Connection", "Permission", "Invalid", "Unknown", "INTERNAL"});
 }
 
 // DuckDB's own list would lack every table that is not loaded yet.
@@ -153,7 +154,7 @@ void GovernedData::run(const std::string& sql, Outcome& outcome) {
   for (const auto& [node, use] : reads) {
     if (m_sandbox->is_in_place(*use.relation)) in_place.insert(use.relation->source);
   }
-  const bool remote = std::ranges::any_of(in_place, &workspace::Source::is_remote);
+  const auto remote = std::ranges::find_if(in_place, &workspace::Source::is_remote);
   const auto require_unchanged = [&] {
     for (const workspace::Source* source : in_place) m_loader->sources().require_unchanged(*source);
   };
@@ -162,14 +163,15 @@ void GovernedData::run(const std::string& sql, Outcome& outcome) {
     outcome.query.result = std::make_shared<const record::Table>(connection.query(allowed, limits));
   } catch (const SqlError& error) {
     require_unchanged();
-    if (remote && is_outage(error)) throw Error("the data cannot be read: {}", charter().redacted(error.what()));
+    if (remote != in_place.end() && is_outage(error))
+      throw Error("the data cannot be read: {}", safe_reason(error, **remote));
     if (summarised) throw SqlError(error.without_values());
     throw;
   }
   require_unchanged();
   outcome.query.tables.assign(tables.begin(), tables.end());
   // An open transaction would hold a snapshot on the server for the whole run.
-  if (!remote) lease.keep();
+  if (remote == in_place.end()) lease.keep();
 }
 
 void GovernedData::inspect(const std::string& sql,

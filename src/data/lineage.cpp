@@ -1,139 +1,220 @@
 #include "datacharter/data/lineage.hpp"
 
-#include <vector>
+#include <nlohmann/json.hpp>
 
+#include "datacharter/data/parse_tree.hpp"
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/util/regex.hpp"
-#include "datacharter/util/text.hpp"
 
 namespace datacharter::data {
 
+using util::member;
+using util::same_name;
+using util::text_of;
+
 namespace {
 
-struct Token {
-  std::string text;  ///< In lower case, and without its quotes.
-  bool is_name = false;
-  bool is_quoted = false;
+struct Column : Traced {
+  std::string table;           ///< The name that qualifies it.
+  bool is_second_key = false;  ///< The right side's key in a USING join, which `*` leaves out.
+};
+using Columns = std::vector<Column>;
 
-  bool is(std::initializer_list<std::string_view> words) const { return !is_quoted && util::is_one_of(text, words); }
+struct Scope {
+  Columns columns;
+  const Scope* outer = nullptr;
 };
 
-std::vector<Token> tokens_of(std::string_view sql) {
-  const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '$' || c >= 0x80; };
-  std::vector<Token> tokens;
-  for (size_t at = 0; at < sql.size();) {
-    size_t end = at + 1;
-    if (util::has(std::string_view("'\"`"), sql[at])) {
-      const std::string quote(1, sql[at]);
-      while ((end = std::min(sql.find(quote, end), sql.size() - 1) + 1) < sql.size() && sql[end] == sql[at]) ++end;
-      // A string counts as a name, since row['email'] reads a column.
-      tokens.push_back(
-          {util::lower(util::replace_all(sql.substr(at + 1, end - at - 2), quote + quote, quote)), true, true});
-    } else if (is_word(sql[at])) {
-      while (end < sql.size() && is_word(sql[end])) ++end;
-      tokens.push_back({util::lower(sql.substr(at, end - at)), true});
-    } else if (!util::trim(sql.substr(at, 1)).empty()) {
-      tokens.push_back({std::string(1, sql[at])});
-    }
-    at = end;
-  }
-  return tokens;
+[[noreturn]] void give_up() {
+  throw Refusal("the view cannot be followed");
 }
 
-/// One expression of a select list.
-struct Item {
-  std::set<std::string> reads;
-  std::string name;
-};
+Columns renamed(Columns columns, const Json& new_names) {
+  const util::Strings names = tree::names(new_names);
+  for (size_t i = 0; i < std::min(names.size(), columns.size()); ++i) columns[i].name = names[i];
+  return columns;
+}
 
-/// Reads the select lists at every depth, and the names that stand for tables.
-class Outline {
-public:
-  explicit Outline(std::vector<Token> tokens) : m_tokens(std::move(tokens)) {
-    while (m_next < m_tokens.size()) read_level(0);
+/// The path may be `column`, `table.column` or `column.field`. Anything else, such as a whole row, may hold anything.
+bool is_masked(const util::Strings& path, const Scope& innermost) {
+  bool anything_masked = false;
+  for (const Scope* scope = &innermost; scope; scope = scope->outer) {
+    std::optional<bool> masked;
+    for (const Column& column : scope->columns) {
+      bool meant = same_name(column.name, path[0]);
+      for (size_t i = 1; i < path.size(); ++i)
+        meant = meant || (same_name(column.table, path[i - 1]) && same_name(column.name, path[i]));
+      if (meant) masked = masked.value_or(false) || column.masked;
+      anything_masked = anything_masked || column.masked;
+    }
+    if (masked) return *masked;
   }
+  return anything_masked;
+}
 
-  std::vector<Item> items;
-  std::set<std::string> tables;
-  std::set<std::string> bare_values;  ///< Names that are selected with no qualifier and no field.
-  bool too_deep = false;
+class ViewTracer {
+public:
+  explicit ViewTracer(const FindColumns& find) : m_find(find) {}
+
+  Columns query(const Json& node, const Scope* outer) {
+    const size_t outer_ctes = m_ctes.size();
+    for (const Json& cte : tree::ctes(node)) {
+      Columns columns = renamed(query(tree::cte_query(cte), outer), member(member(cte, "value"), "aliases"));
+      m_ctes.emplace_back(text_of(cte, "key"), std::move(columns));
+    }
+    const std::string& type = tree::node_type(node);
+    if (type != "SELECT_NODE" && type != "SET_OPERATION_NODE") give_up();
+    Columns columns = type == "SELECT_NODE" ? select(node, outer) : combine(node, outer);
+    m_ctes.resize(outer_ctes);
+    return columns;
+  }
 
 private:
-  enum class Clause : uint8_t { none, select, from, other };
-
-  const Token& peek(int offset) const {
-    static const Token none;
-    return m_next + offset < m_tokens.size() ? m_tokens[m_next + offset] : none;
-  }
-
-  /// Reads up to the bracket that closes this level, and gives the names that its value may come from.
-  std::set<std::string> read_level(int depth) {
-    constexpr int k_deepest = 200;
-    std::set<std::string> reads;
-    Clause clause = Clause::none;
-    Item item;
-    const auto end_item = [&] {
-      if (clause == Clause::select) items.push_back(item);
-      if (clause != Clause::other) reads.merge(item.reads);
-      item = {};
-    };
-    while (m_next < m_tokens.size() && !m_tokens[m_next++].is({")"})) {
-      const Token& token = peek(-1);
-      const bool in_query = clause != Clause::none && !peek(-2).is({"distinct", "."});
-      if (token.is({"("})) {
-        too_deep = too_deep || depth == k_deepest;
-        if (!too_deep) item.reads.merge(read_level(depth + 1));
-      } else if (token.is({"select"}) || (token.is({"from", "join"}) && (in_query || peek(-2).is({"(", "as"})))) {
-        end_item();
-        clause = token.is({"select"}) ? Clause::select : Clause::from;
-      } else if (in_query && clause != Clause::select &&
-                 token.is({"where", "on", "using", "group", "having", "order"})) {
-        end_item();
-        clause = Clause::other;
-      } else if (token.is({","})) {
-        end_item();
-      } else if (token.is_name) {
-        item.reads.insert(item.name = token.text);
-        if (clause == Clause::from && !token.is({"as", "left", "right", "inner", "full", "cross", "outer"}))
-          tables.insert(token.text);
-        if (clause < Clause::from && depth + items.size() + static_cast<size_t>(clause) > 0 &&
-            !peek(-2).is({".", "as"}) && !peek(0).is({".", "("}) &&
-            !(peek(0).is({"as"}) && peek(1).is({"(", "materialized"})))
-          bare_values.insert(token.text);
+  // Only the select list counts: a filter or a join on a masked column shows no value of it.
+  Columns select(const Json& node, const Scope* outer) {
+    const Scope from{table(member(node, "from_table"), outer), outer};
+    Scope with_aliases = from;
+    Columns selected;
+    for (const Json& item : member(node, "select_list")) {
+      if (tree::expression_class(item) == "STAR") {
+        std::ranges::move(expand(item, from), std::back_inserter(selected));
+        continue;
       }
+      const util::Strings path = tree::names(member(item, "column_names"));
+      const std::string& alias = text_of(item, "alias");
+      selected.push_back({{alias.empty() && !path.empty() ? path.back() : alias, reveals(item, with_aliases)}});
+      if (!alias.empty() && selected.back().masked) with_aliases.columns.push_back(selected.back());
     }
-    end_item();
-    return reads;
+    return selected;
   }
 
-  std::vector<Token> m_tokens;
-  size_t m_next = 0;
-};
+  Columns combine(const Json& node, const Scope* outer) {
+    if (text_of(node, "setop_type") == "UNION_BY_NAME") give_up();
+    Columns combined;
+    for (const Json* operand : tree::operands(node)) {
+      const Columns columns = query(*operand, outer);
+      if (combined.empty()) combined = columns;
+      if (combined.size() != columns.size()) give_up();
+      for (size_t i = 0; i < columns.size(); ++i) combined[i].masked = combined[i].masked || columns[i].masked;
+    }
+    return combined;
+  }
 
-bool moves_columns_unnamed(const std::string& sql) {
-  static const util::Regex unnamed(
-      R"re((?isx) \#\d | \b(columns|query|query_table|unnest|json_each|json_tree)"?\s*\( | \.\*\s*(::|\)) | \b(un)?pivot\b | \b(lateral|rename)\b | \[[^\]]*\s[^\]]*\]
-          | \bAS\s+[\w"`]+\s*\(\s*(?!select\b|with\b|\d|\()  # t AS p(a, b)
-          | \)\s*AS\s*(not\s+)?(materialized\s*)?(\(|select\b|with\b)  # WITH p(a, b) AS, and CREATE VIEW p(a, b) AS
-          | \b(union|except|intersect)\b(?!\s+(all\s+)?by\s+name))re");
-  return unnamed.search(sql).has_value();
-}
+  static Columns expand(const Json& star, const Scope& scope) {
+    for (const char* feature : {"expr", "replace_list", "rename_list", "qualified_exclude_list"}) {
+      if (!member(star, feature).empty()) give_up();
+    }
+    const std::string& owner = text_of(star, "relation_name");
+    const util::Strings excluded = util::map(tree::names(member(star, "exclude_list")), util::lower);
+    Columns columns;
+    std::ranges::copy_if(scope.columns, std::back_inserter(columns), [&](const Column& column) {
+      return (owner.empty() ? !column.is_second_key : same_name(owner, column.table)) &&
+             !util::has(excluded, util::lower(column.name));
+    });
+    if (columns.empty()) give_up();
+    for (Column& column : columns) column.is_second_key = false;
+    return columns;
+  }
+
+  bool reveals(const Json& expression, const Scope& scope) {
+    bool masked = false;
+    tree::walk(expression, [&](const Json& node) {
+      const std::string& kind = tree::expression_class(node);
+      const std::string function = tree::function_name(node);
+      if (util::is_one_of(function, {"count", "count_star", "approx_count_distinct"}) ||
+          text_of(node, "subquery_type") == "EXISTS" ||
+          util::is_one_of(text_of(node, "type"), {"OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL"}))
+        return false;
+      // These stand for any number of columns.
+      if (kind == "STAR" || kind == "POSITIONAL_REFERENCE" || function == "unnest") give_up();
+      // email.lower() is written like a function of the schema 'email'.
+      util::Strings path = kind == "COLUMN_REF" ? tree::names(member(node, "column_names"))
+                                                : util::Strings{text_of(node, "catalog"), text_of(node, "schema")};
+      std::erase_if(path, [&](const std::string& part) {
+        return part.empty() || (kind != "COLUMN_REF" && (part == "main" || part == "system"));
+      });
+      if (!path.empty()) masked = masked || is_masked(path, scope);
+      if (kind != "SUBQUERY" && kind != "WINDOW") return true;
+      for (const auto& [key, part] : node.items()) {
+        if (key == "subquery") {
+          masked = masked || std::ranges::any_of(query(member(part, "node"), &scope), &Column::masked);
+        } else if (key != "partitions") {
+          masked = masked || reveals(part, scope);
+        }
+      }
+      return false;
+    });
+    return masked;
+  }
+
+  Columns table(const Json& node, const Scope* outer) {
+    const std::string& type = tree::node_type(node);
+    std::string name = text_of(node, "alias");
+    Columns columns;
+    if (type == "BASE_TABLE") {
+      columns = base_table(tree::table_path(node));
+      if (name.empty()) name = tree::table_path(node).back();
+    } else if (type == "JOIN") {
+      columns = join(node, outer);
+    } else if (type == "SUBQUERY") {
+      columns = query(member(member(node, "subquery"), "node"), outer);
+    } else if (type == "EXPRESSION_LIST") {
+      const bool masked = reveals(member(node, "values"), {{}, outer});
+      while (columns.size() < node.at("values").at(0).size())
+        columns.push_back({{fmt::format("col{}", columns.size()), masked}});
+    } else if (type != "EMPTY") {
+      give_up();
+    }
+    for (Column& column : columns) {
+      if (type != "JOIN" || !name.empty()) column.table = name;
+    }
+    return renamed(std::move(columns), member(node, "column_name_alias"));
+  }
+
+  Columns base_table(const util::Strings& path) const {
+    for (auto cte = m_ctes.rbegin(); cte != m_ctes.rend() && path.size() == 1; ++cte) {
+      if (same_name(cte->first, path[0])) return cte->second;
+    }
+    const auto found = m_find(path);
+    if (!found) give_up();
+    Columns columns;
+    for (const Traced& column : *found) columns.push_back({column});
+    return columns;
+  }
+
+  Columns join(const Json& node, const Scope* outer) {
+    if (text_of(node, "ref_type") == "NATURAL") give_up();
+    Scope both{table(member(node, "left"), outer), outer};
+    if (util::is_one_of(text_of(node, "join_type"), {"SEMI", "ANTI"})) return both.columns;
+    const util::Strings keys = util::map(tree::names(member(node, "using_columns")), util::lower);
+    for (Column column : table(member(node, "right"), &both)) {
+      column.is_second_key = util::has(keys, util::lower(column.name));
+      for (Column& first : both.columns) {
+        if (column.is_second_key && same_name(first.name, column.name)) first.masked = first.masked || column.masked;
+      }
+      both.columns.push_back(column);
+    }
+    return both.columns;
+  }
+
+  const FindColumns& m_find;
+  std::vector<std::pair<std::string, Columns>> m_ctes;
+};
 
 }  // namespace
 
-std::optional<std::set<std::string>> names_derived(const std::string& sql, std::set<std::string> columns) {
-  const std::string code = without_comments(sql);
-  const Outline outline(tokens_of(code));
-  const auto is_whole_row = [&](const std::string& name) { return outline.tables.contains(name); };
-  if (outline.too_deep || moves_columns_unnamed(code) || std::ranges::any_of(outline.bare_values, is_whole_row))
+std::optional<std::vector<Traced>> trace_view(Connection& connection, const std::string& definition,
+                                              const FindColumns& find) {
+  static const util::Regex statement(R"re((?is)^\s*CREATE\s(?:"[^"]*"|[^"])*?\bAS\b(.*))re");
+  const std::string sql = util::replace_all(without_comments(definition), "`", "\"");
+  try {
+    const auto created = statement.search(sql);
+    const Columns columns =
+        ViewTracer(find).query(parse_select(connection, created ? (*created)[1] : sql).root(), nullptr);
+    return std::vector<Traced>(columns.begin(), columns.end());
+  } catch (const Refusal&) {
     return std::nullopt;
-  for (size_t known = 0; std::exchange(known, columns.size()) < columns.size();) {
-    for (const Item& item : outline.items) {
-      if (std::ranges::any_of(item.reads, [&](const auto& name) { return columns.contains(name); }))
-        columns.insert(item.name);
-    }
   }
-  return columns;
 }
 
 }  // namespace datacharter::data

@@ -2,7 +2,9 @@
 
 #include "datacharter/data/detection.hpp"
 #include "datacharter/data/guard.hpp"
+#include "datacharter/data/remote.hpp"
 #include "datacharter/data/rules.hpp"
+#include "datacharter/data/source_readers.hpp"
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/util/hash.hpp"
 
@@ -15,10 +17,6 @@ using workspace::Source;
 namespace {
 
 constexpr uintmax_t k_worth_caching = uintmax_t{4} << 20;
-
-std::string reason_for(const Relation& relation, const std::string& message) {
-  return relation.source->redacted(message.substr(0, message.find('\n')));
-}
 
 std::string visible_rows(const Relation& relation) {
   return fmt::format("{} AS {}{}{}", relation.raw, quote_name(relation.table),
@@ -45,19 +43,15 @@ void examine(Sources& sources, Relation& relation, Diagnostics& diagnostics) {
     diagnostics.notice(relation.source->where,
                        fmt::format("the view '{}' is hidden, because {}", relation.name(), why));
   };
-  const bool runs_here = !relation.definition.empty() && relation.source->type == workspace::SourceType::duckdb;
+  if (!relation.fault.empty()) return hide("it does not run: " + relation.fault);
   try {
-    if (runs_here) {
-      sources.enter(relation.source);
-      sources.connection().execute("DESCRIBE FROM " + relation.raw);
-    }
+    if (relation.is_view) sources.enter(relation.source);
     mask_personal_columns(sources, relation);
   } catch (const TimedOut&) {
     hide("it is too slow to search for personal data. To show it, set agent_access: {tables: {NAME: true}}");
   } catch (const SqlError& error) {
-    const std::string reason =
-        reason_for(relation, relation.source->is_remote() ? error.what() : error.without_values());
-    if (runs_here) return hide("it does not run: " + reason);
+    const std::string reason = safe_reason(error, *relation.source);
+    if (relation.is_view && !is_down(sources.connection(), *relation.source)) return hide("it does not run: " + reason);
     diagnostics.error(relation.source->where, fmt::format("cannot read '{}': {}", relation.name(), reason));
   }
 }
@@ -77,10 +71,15 @@ Loader::Loader(const workspace::Charter& charter, const fs::path& root, Diagnost
   m_all_inputs = util::hash(inputs);
   apply_policies(charter, relations, diagnostics);
   for (Relation& relation : relations) {
-    if (relation.exposed) examine(m_sources, relation, diagnostics);
+    if (relation.exposed) {
+      examine(m_sources, relation, diagnostics);
+    } else {
+      // A view may show what a hidden table holds.
+      mask_personal_names(relation);
+    }
   }
   if (std::ranges::any_of(relations, is_shown_view) && std::ranges::any_of(relations, &Relation::is_protected))
-    withhold_revealing_views(relations, m_sources.macros(), diagnostics);
+    withhold_revealing_views(relations, m_sources.macros(), m_connection, diagnostics);
   for (Relation& relation : relations) {
     for (ColumnInfo& column : relation.columns) govern_type(relation, column);
   }
@@ -112,7 +111,7 @@ void Loader::check_row_filter(const Relation& relation, Diagnostics& diagnostics
   const auto rule = std::ranges::find_if(rules, [&](const auto& one) { return relation.answers_to(one.table); });
   const auto report = [&](std::string_view what, const std::string& message) {
     diagnostics.error(rule->where, fmt::format("the row filter of '{}' {}: {}", relation.name(), what,
-                                               reason_for(relation, message)));
+                                               message.substr(0, message.find('\n'))));
   };
   try {
     provide_reads("SELECT 1 WHERE " + relation.row_filter, &relation);
@@ -125,7 +124,7 @@ void Loader::check_row_filter(const Relation& relation, Diagnostics& diagnostics
       });
     }
   } catch (const SqlError& error) {
-    report("fails", error.without_values());
+    report("fails", safe_reason(error, *relation.source));
   } catch (const Refusal& refusal) {
     report("cannot be used", refusal.what());
   }
@@ -163,11 +162,9 @@ void Loader::load(const Relation& relation, const std::function<void(const Gover
     }
     store({util::join(definitions), fmt::format("SELECT {} FROM {}", util::join(values), visible_rows(relation))});
   } catch (const SqlError& error) {
-    const bool about_the_machine = util::is_one_of(error.kind(), {"IO", "HTTP", "Out of Memory"});
     m_sources.require_unchanged(*relation.source);
     throw Error(relation.source->where.say(
-        fmt::format("cannot load '{}': {}", relation.name(),
-                    reason_for(relation, about_the_machine ? error.what() : error.without_values()))));
+        fmt::format("cannot load '{}': {}", relation.name(), safe_reason(error, *relation.source))));
   }
   if (relation.row_filter.empty() && relation.definition.empty()) return m_sources.require_unchanged(*relation.source);
   m_sources.require_unchanged();

@@ -83,7 +83,7 @@ bool is_qualifier(const std::string& word) {
   return is_listed(word,
                    "line str text txt raw value val clean normalized lower e full primary secondary alt other old new "
                    "home work office personal business "
-                   "billing shipping delivery mailing to from cc number num no nr c");
+                   "billing shipping delivery mailing day daytime evening night main to from cc number num no nr c");
 }
 
 const Rule* rule_for(const util::Strings& words) {
@@ -110,6 +110,7 @@ NameClue clue_in(std::string_view column, bool in_table_of_people) {
     if (words.size() == 1 || !is_qualifier(words.back())) break;
     words.pop_back();
   }
+  if (is_person(words.back())) return {"name", Needs::name_like};
   if (!words.back().ends_with("name") && words.back() != "nm") return {};
   // Whose name it is: `authorname`, `customer_name`, or just `name`.
   std::string whose = words.back().substr(0, words.back() == "nm" ? 0 : words.back().size() - 4);
@@ -123,10 +124,16 @@ NameClue clue_in(std::string_view column, bool in_table_of_people) {
 
 bool names_people(std::string_view table) {
   util::Strings words = words_of(table);
-  while (words.size() > 1 &&
-         is_listed(words.back(), "export data list raw info details master dim table tbl snapshot csv v"))
-    words.pop_back();
-  return is_person(words.back());
+  // customers_final holds people, and customer_segments does not.
+  const auto person = std::ranges::find_if(words.rbegin(), words.rend(), is_person);
+  if (person == words.rend()) return false;
+  const auto is_version = [](const std::string& word) {
+    return is_listed(word,
+                     "export data list raw info details master dim table tbl snapshot csv v final copy new old all "
+                     "profiles directory");
+  };
+  return person->ends_with('s') || *person == "people" || *person == "staff" ||
+         std::all_of(person.base(), words.end(), is_version);
 }
 
 }  // namespace datacharter::data

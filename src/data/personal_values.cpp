@@ -168,7 +168,11 @@ uint32_t traits_of_name(std::string_view value) {
   // "Smith, Ann" and "Dr. Ann Smith"
   const bool second =
       words[0].ends_with(',') || util::is_one_of(util::slug(words[0]), {"mr", "mrs", "ms", "dr", "prof"});
-  return is_given_name(words[second ? 1 : 0]) ? k_full_name : 0;
+  const auto is_capitalised = [](const std::string& word) {
+    return !word.empty() && is_letter(word[0]) && (word[0] < 'a' || word[0] > 'z');
+  };
+  return (is_given_name(words[second ? 1 : 0]) ? k_full_name : 0) |
+         (is_capitalised(words[0]) && is_capitalised(words.back()) ? k_capitalised : 0);
 }
 
 }  // namespace
@@ -178,16 +182,14 @@ uint32_t unmistakable_in(std::string_view value) {
 }
 
 uint32_t of(std::string_view value) {
-  constexpr long k_long = 6;
   value = util::trim(value);
+  const auto digits = std::ranges::count_if(
+      value.substr(0, std::ranges::count(value, '.') == 1 ? value.find('.') : value.size()), is_digit);
+  const bool is_flag = value.size() <= 5 && util::is_one_of(util::lower(value), {"yes", "no", "y", "n", "true", "false",
+                                                                                 "t", "f", "0", "1"});
   return (has_email(value) ? k_email : 0) | traits_of_numbers(value) | (is_iban(value) ? k_iban : 0) |
-         (is_street_address(value) ? k_street : 0) | traits_of_name(value) |
-         (std::ranges::count_if(
-              value.substr(
-                  0, value.ends_with(".0") || std::ranges::count(value, '.') == 1 ? value.find('.') : value.size()),
-              is_digit) >= k_long
-              ? k_long_number
-              : 0);
+         (is_street_address(value) ? k_street : 0) | traits_of_name(value) | (digits >= 7 ? k_seven_digits : 0) |
+         (digits >= 9 ? k_nine_digits : 0) | (is_flag ? k_flag : 0);
 }
 
 std::string kind_of(uint32_t traits) {

@@ -1,10 +1,9 @@
 #include "datacharter/data/remote.hpp"
 
-#include <random>
-
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/util/hash.hpp"
 #include "datacharter/util/process.hpp"
+#include "datacharter/util/random.hpp"
 
 namespace datacharter::data {
 
@@ -98,11 +97,17 @@ void connect(Connection& connection, const Source& source) {
   if (source.is_remote()) connect_to_web(connection, source);
 }
 
+bool is_down(Connection& connection, const Source& source) {
+  try {
+    if (source.is_server()) connection.query("FROM " + on_server(source, "SELECT 1 AS one"));
+    return false;
+  } catch (const SqlError&) {
+    return true;
+  }
+}
+
 std::string server_catalog(const Source& source) {
-  static const std::string salt = [] {
-    std::random_device random;
-    return fmt::format("{} {} {} {}", random(), random(), random(), random());
-  }();
+  static const std::string salt = util::random_token();
   return "remote_" + util::hash({salt, source.name});
 }
 

@@ -132,8 +132,8 @@ size_t Sandbox::provide(const RelationUse& use) {
     }
   } catch (const SqlError& error) {
     // Not a SqlError any more, so that it stops the run and does not go to the model.
-    throw Error(use.relation->source->where.say(fmt::format("cannot load '{}': {}", use.relation->name(),
-                                                            use.relation->source->redacted(error.without_values()))));
+    throw Error(use.relation->source->where.say(
+        fmt::format("cannot load '{}': {}", use.relation->name(), safe_reason(error, *use.relation->source))));
   }
   const std::scoped_lock lock(m_mutex);
   m_provided.insert(key);

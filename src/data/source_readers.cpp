@@ -1,6 +1,8 @@
 #include "datacharter/data/source_readers.hpp"
 
 #include "datacharter/data/sql_text.hpp"
+#include "datacharter/util/regex.hpp"
+#include "datacharter/util/unicode.hpp"
 
 namespace datacharter::data {
 
@@ -19,6 +21,22 @@ const std::string& SourceReading::only_file() const {
 
 void SourceReading::notice(const std::string& message) const {
   diagnostics.notice(source.where, fmt::format("{}: {}", source.written_path, message));
+}
+
+std::string safe_reason(const SqlError& error, const workspace::Source& source) {
+  const std::string kind = error.kind();
+  std::string reason = util::is_one_of(kind, {"HTTP", "Out of Memory"}) || (kind == "IO" && !source.is_server())
+                           ? error.what()
+                           : error.without_values();
+  if (source.is_server() && reason != error.what()) {
+    static const util::Regex harmless(
+        R"((?i)permission denied|access denied|command denied|does(n't| not) exist|statement timeout|too many \w+|(lost|terminating) connection|connection (refused|reset|timed out)|server closed the connection|server has gone away|division by zero)");
+    const auto cause = harmless.search(util::printable(error.what()));
+    reason = cause ? "the server says: " + (*cause)[0]
+                   : "the server failed. Its message is withheld because it may quote a row.";
+  }
+  reason = source.redacted(reason);
+  return reason.substr(0, reason.find('\n'));
 }
 
 void check_width(size_t columns) {

@@ -9,6 +9,7 @@
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/hash.hpp"
+#include "datacharter/util/regex.hpp"
 
 namespace datacharter::data {
 
@@ -83,26 +84,31 @@ Sources::Sources(const workspace::Charter& charter, const fs::path& root, worksp
   diagnostics.throw_if_errors();
   if (std::ranges::any_of(charter.sources, &Source::is_remote)) confine();
   for (const Source& source : charter.sources) {
-    if (source.type == SourceType::duckdb) answer_to_file_name(source);
+    if (source.type != SourceType::duckdb) continue;
+    answer_to_file_name(source);
+    describe_views(source);
   }
 }
 
+util::Strings Sources::matches(const std::string& path) {
+  const std::string pattern =
+      path.starts_with("s3://") ? path : (fs::path(escape_glob(m_root.string())) / path).lexically_normal().string();
+  return m_connection.column(fmt::format("FROM glob({}) ORDER BY 1", quote_text(pattern)));
+}
+
 util::Strings Sources::find_files(const Source& source) {
-  const auto matches = [&](const std::string& pattern) {
-    return m_connection.column(fmt::format("FROM glob({}) ORDER BY 1", quote_text(pattern)));
-  };
   if (source.is_remote()) return source.path.starts_with("s3://") ? matches(source.path) : util::Strings{source.path};
   const fs::path path = (m_root / source.path).lexically_normal();
   if (fs::is_directory(path))
     throw Error("it is a folder. Name its files with a pattern, such as {}/*.csv", source.written_path);
-  if (fs::exists(path)) return {path.string()};
-  return matches((fs::path(escape_glob(m_root.string())) / source.path).lexically_normal().string());
+  return fs::exists(path) ? util::Strings{path.string()} : matches(source.path);
 }
 
 void Sources::open(const Source& source) {
   Opened& opened = m_opened[&source];
   if (is_database(source) && util::is_one_of(util::lower(source.name), {"main", "memory", "system", "temp"}))
     throw Error("DuckDB keeps the name '{}' for itself. Rename the source.", source.name);
+  if (util::lower(source.path).ends_with(".xls")) throw Error("the old Excel format is not read. Save it as .xlsx.");
   connect(m_connection, source);
   if (!source.is_server()) opened.files = find_files(source);
   if (opened.files.empty() && !source.is_server())
@@ -114,7 +120,7 @@ void Sources::open(const Source& source) {
   }
   for (const auto& file : opened.files) {
     if (!fs::is_regular_file(file) || fs::file_size(file) == 0)
-      throw Error("{} is empty.", fs::path(file).filename().string());
+      throw Error("{} is empty.", opened.files.size() == 1 ? "the file" : fs::path(file).filename().string());
     for (const auto& part : is_database(source) ? util::Strings{file, log_of(source, file)} : util::Strings{file}) {
       if ((opened.stamps[part] = stamp_of(part)).empty()) continue;
       opened.content.push_back(m_cache.content_hash(part));
@@ -172,6 +178,34 @@ void Sources::answer_to_file_name(const Source& source) {
   };
   // A view can be mirrored only after those that it reads.
   while (std::erase_if(waiting, mirror) > 0) {
+  }
+}
+
+// The file lists a view's columns as they were when it was made, and its tables may have been rebuilt since.
+void Sources::describe_views(const Source& source) {
+  enter(&source);
+  for (Relation& view : relations_of(source)) {
+    if (!view.is_view) continue;
+    try {
+      const record::Table columns = m_connection.query("DESCRIBE FROM " + view.raw);
+      view.columns.clear();
+      for (size_t row = 0; row < columns.row_count(); ++row)
+        view.columns.push_back({columns.text(row, 0), columns.text(row, 1)});
+      if (reads_files(view.definition)) add_viewed_files(source, view.definition);
+    } catch (const SqlError& error) {
+      view.fault = safe_reason(error, source);
+    }
+  }
+}
+
+void Sources::add_viewed_files(const Source& source, const std::string& definition) {
+  static const util::Regex path_like(R"(^[^\s:]*[\w*]\.\w+$|^/[^:]+\.\w+$)");
+  Opened& opened = m_opened[&source];
+  for (const auto& quoted : util::split(util::replace_all(definition, "\"", "'"), '\'')) {
+    for (const auto& file : path_like.search(quoted) ? matches(quoted) : util::Strings()) {
+      if (fs::is_regular_file(file) && opened.stamps.emplace(file, stamp_of(file)).second)
+        opened.viewed_content.push_back(m_cache.content_hash(file));
+    }
   }
 }
 

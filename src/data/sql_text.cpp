@@ -151,4 +151,12 @@ std::string quote_files(const util::Strings& paths) {
   return quote_list(util::map(paths, escape_glob));
 }
 
+std::set<std::string> words_in(std::string_view sql) {
+  std::set<std::string> words;
+  for (size_t length = 0; !sql.empty(); sql.remove_prefix(std::max<size_t>(length, 1))) {
+    if ((length = word_length(sql, false)) > 0) words.insert(util::lower(sql.substr(0, length)));
+  }
+  return words;
+}
+
 }  // namespace datacharter::data

@@ -2,6 +2,7 @@
 
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/data/text_table.hpp"
+#include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::data {
@@ -94,6 +95,18 @@ std::string collation_of(const File& file, const std::string& table, const std::
   return collation && util::same_name(collation, "NOCASE") ? "NOCASE" : "";
 }
 
+/// SQLite gives a generated column's expression only in its table's SQL.
+std::string formula_in(const std::string& table_sql, const std::string& column) {
+  if (!mentions(table_sql, "as")) return "";
+  const auto found =
+      util::Regex(
+          fmt::format(
+              R"re((?i)[(,]\s*["`\[]?\Q{}\E["`\]]?\s(?:[^,()]|\(\d[\d, ]*\))*?\bAS\s*(\((?:[^()]++|(?1))*\)))re",
+              util::replace_all(column, "\\E", "")))
+          .search(table_sql);
+  return found ? (*found)[1] : "";
+}
+
 // A declared type binds no cell in SQLite, so the values decide, as in a CSV file. Only text is sure to be text.
 void describe(const SourceReading& reading, const File& file, const std::string& function, Relation& relation) {
   const Rows rows(file, select_all(relation.table));
@@ -132,24 +145,26 @@ std::vector<Relation> read_sqlite(const SourceReading& reading) {
       function, [file](const std::string& table) { return std::make_unique<Rows>(file, select_all(table)); });
 
   // A shadow table holds a full-text index's content under other names, where no rule would cover it.
-  Rows listed(
-      file,
-      R"(SELECT name, iif(list.type = 'table', '', sql), list.type FROM pragma_table_list AS list JOIN sqlite_master USING (name)
+  Rows listed(file,
+              R"(SELECT name, sql, list.type FROM pragma_table_list AS list JOIN sqlite_master USING (name)
       WHERE list.type <> 'shadow' AND sqlite_master.type <> 'trigger' AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name)");
   std::vector<Relation> relations;
-  while (listed.next())
+  std::map<std::string, std::string> table_sql;
+  while (listed.next()) {
     relations.push_back({.source = &reading.source,
                          .schema = "main",
                          .table = listed.text(0),
-                         .definition = listed.text(1),
                          .is_view = listed.text(2) == "view",
                          .in_default_schema = true});
+    (listed.text(2) == "table" ? table_sql[listed.text(0)] : relations.back().definition) = listed.text(1);
+  }
   check_table_count(relations.size());
 
   std::vector<Relation> readable;
   for (Relation& relation : relations) {
     try {
       describe(reading, file, function, relation);
+      for (ColumnInfo& column : relation.columns) column.formula = formula_in(table_sql[relation.table], column.name);
       readable.push_back(std::move(relation));
     } catch (const Error& error) {
       if (relation.definition.empty() || !util::contains(error.what(), "no such ")) throw;

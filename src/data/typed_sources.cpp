@@ -115,7 +115,8 @@ std::string attach_statement(const workspace::Source& source, const std::string&
 std::vector<Relation> read_duckdb(const SourceReading& reading) {
   reading.connection.execute(attach_statement(reading.source, reading.only_file()));
   const record::Table columns = reading.connection.query(fmt::format(
-      "SELECT schema_name, table_name, column_name, data_type, if(column_index = 1, sql, NULL), collated "
+      "SELECT schema_name, table_name, column_name, data_type, if(column_index = 1, sql, NULL), collated, "
+      "column_default "
       "FROM duckdb_columns() LEFT JOIN (SELECT view_oid AS table_oid, sql FROM duckdb_views()) USING (table_oid) "
       "LEFT JOIN (SELECT table_oid, sql AS collated FROM duckdb_tables() WHERE contains(sql, ' COLLATE ')) USING "
       "(table_oid) "
@@ -133,7 +134,8 @@ std::vector<Relation> read_duckdb(const SourceReading& reading) {
     }
     relations.back().columns.push_back({.name = columns.text(row, 2),
                                         .type = columns.text(row, 3),
-                                        .collation = collation_in(columns.text(row, 5), columns.text(row, 2))});
+                                        .collation = collation_in(columns.text(row, 5), columns.text(row, 2)),
+                                        .formula = columns.text(row, 6)});
   }
   return relations;
 }

@@ -1,11 +1,13 @@
 #include "datacharter/data/view_rules.hpp"
 
-#include <fmt/core.h>
-
+#include <array>
+#include <deque>
 #include <set>
+#include <unordered_map>
 
 #include "datacharter/data/lineage.hpp"
 #include "datacharter/data/sql_text.hpp"
+#include "datacharter/util/unicode.hpp"
 
 namespace datacharter::data {
 
@@ -20,46 +22,26 @@ struct Guarded {
   std::set<std::string> handled;       ///< Those that some SQL on the way names, and so may have renamed.
   std::set<std::string> carried;       ///< Its own columns that are masked, or are made from one that is.
   std::set<const Relation*> under_policy;
-  bool opaque = false;    ///< Masked values may be in other columns too.
+  bool opaque = false;    ///< Masked values may be in its other columns too.
   bool declared = false;  ///< The charter asks for one of the masks, where detection only suspects.
   bool filtered = false;
   bool reads_files = false;
-  bool spread = false;
 
   size_t weight() const {
-    return masked.size() + handled.size() + carried.size() + (opaque ? 1 : 0) + under_policy.size() +
-           (declared ? 1 : 0) + (filtered ? 1 : 0) + (reads_files ? 1 : 0);
-  }
-
-  void trace(const Guarded& read) {
-    opaque = opaque || read.opaque;
-    if (read.carried.empty()) return;
-    const auto names = relation ? names_derived(definition, read.carried) : std::nullopt;
-    if (!names) {
-      opaque = true;
-      return;
-    }
-    for (const ColumnInfo& column : relation->columns) {
-      // An expression with no alias is named by its own text.
-      const auto is_named = [&](const std::string& name) {
-        return util::same_name(column.name, name) || mentions(column.name, name);
-      };
-      if (!column.ruled && std::ranges::any_of(*names, is_named)) carried.insert(util::lower(column.name));
-    }
+    return masked.size() + handled.size() + carried.size() + under_policy.size() +
+           std::ranges::count(std::array{opaque, declared, filtered, reads_files}, true);
   }
 
   void inherit(const Guarded& read) {
-    const size_t before = weight();
-    trace(read);
     for (const auto& column : read.masked) {
       masked.insert(column);
       if (read.handled.contains(column) || mentions(definition, column)) handled.insert(column);
     }
     under_policy.insert(read.under_policy.begin(), read.under_policy.end());
+    opaque = opaque || (!read.relation && !read.masked.empty());
     declared = declared || read.declared;
     filtered = filtered || read.filtered;
     reads_files = reads_files || read.reads_files;
-    if (weight() > before) spread = false;
   }
 };
 
@@ -76,16 +58,97 @@ Guarded own_rules(const Relation& relation) {
   return guarded;
 }
 
-// Going by words rather than by the parse tree errs towards hiding, and sees through query_table('t').
-void spread_to_readers(std::vector<Guarded>& all) {
-  const auto pending = [](const Guarded& one) { return one.weight() > 0 && !one.spread; };
-  for (auto next = std::ranges::find_if(all, pending); next != all.end(); next = std::ranges::find_if(all, pending)) {
-    next->spread = true;
-    for (Guarded& reader : all) {
-      if (&reader != &*next && mentions(reader.definition, next->name)) reader.inherit(*next);
+bool is_spelt_out(const Relation& view) {
+  return std::ranges::any_of(
+      view.source->access, [&](const auto& rule) { return rule.value.column.empty() && view.answers_to(rule.table); });
+}
+
+/// Passes each one's rules on to those that read it.
+class Spreader {
+public:
+  Spreader(std::vector<Guarded>& all, Connection& connection) : m_all(all), m_connection(connection) {
+    for (Guarded& one : all) {
+      m_by_name.emplace(util::lower(one.name), &one);
+      for (const auto& word : words_in(one.definition)) m_by_word.emplace(word, &one);
     }
   }
-}
+
+  // Going by words rather than by the parse tree errs towards hiding, and sees through query_table('t').
+  void spread() {
+    std::deque<Guarded*> pending;
+    for (Guarded& one : m_all) {
+      if (one.weight() > 0) pending.push_back(&one);
+    }
+    for (; !pending.empty(); pending.pop_front()) {
+      const Guarded& read = *pending.front();
+      for (Guarded* reader : readers_of(read)) {
+        const size_t before = reader->weight();
+        reader->inherit(read);
+        if (!read.masked.empty() && reader->relation && !reader->opaque) trace(*reader, read);
+        if (reader->weight() > before) pending.push_back(reader);
+      }
+    }
+  }
+
+private:
+  std::vector<Guarded*> readers_of(const Guarded& read) const {
+    std::vector<Guarded*> candidates;
+    if (const std::set<std::string> words = words_in(read.name); words.empty()) {
+      for (Guarded& one : m_all) candidates.push_back(&one);
+    } else {
+      for (auto [one, end] = m_by_word.equal_range(*words.rbegin()); one != end; ++one)
+        candidates.push_back(one->second);
+    }
+    std::erase_if(candidates,
+                  [&](const Guarded* one) { return one == &read || !mentions(one->definition, read.name); });
+    return candidates;
+  }
+
+  std::optional<std::vector<Traced>> columns_at(const util::Strings& path, const Relation& view) const {
+    std::vector<const Guarded*> meant;
+    for (auto [one, end] = m_by_name.equal_range(util::lower(path.back())); one != end; ++one) {
+      const Relation* table = one->second->relation;
+      if (!table || table == &view) continue;
+      // A DuckDB view may name another source's table.
+      if (table->source != view.source) {
+        if (path.size() > 1 && util::same_name(path[0], table->source->name)) return std::nullopt;
+        continue;
+      }
+      const bool in_schema = path.size() > 1 && util::same_name(path[path.size() - 2], table->schema);
+      if (in_schema || path.size() == 1 || (path.size() == 2 && table->in_default_schema)) meant.push_back(one->second);
+    }
+    if (meant.size() != 1 || (meant[0]->opaque && !is_spelt_out(*meant[0]->relation))) return std::nullopt;
+    std::vector<Traced> columns;
+    for (const ColumnInfo& column : meant[0]->relation->columns)
+      columns.push_back({column.name, meant[0]->carried.contains(util::lower(column.name))});
+    return columns;
+  }
+
+  void trace(Guarded& view, const Guarded& read) {
+    const Relation& relation = *view.relation;
+    auto traced = trace_view(m_connection, view.definition,
+                             [&](const util::Strings& path) { return columns_at(path, relation); });
+    if (!traced && !relation.is_view && !read.opaque) traced = by_name(relation, read);
+    view.opaque = !traced || traced->size() != relation.columns.size();
+    for (size_t i = 0; !view.opaque && i < traced->size(); ++i) {
+      if ((*traced)[i].masked && !relation.columns[i].ruled) view.carried.insert(util::lower(relation.columns[i].name));
+    }
+  }
+
+  /// A table that inherits from another, or indexes it, has its values under the same names.
+  static std::optional<std::vector<Traced>> by_name(const Relation& table, const Guarded& read) {
+    std::vector<Traced> columns;
+    for (const ColumnInfo& column : table.columns)
+      columns.push_back({column.name, read.carried.contains(util::lower(column.name))});
+    return std::cmp_equal(std::ranges::count_if(columns, &Traced::masked), read.carried.size()) ? std::optional(columns)
+                                                                                                : std::nullopt;
+  }
+
+  std::vector<Guarded>& m_all;
+  Connection& m_connection;
+  std::unordered_multimap<std::string, Guarded*> m_by_name;
+  std::unordered_multimap<std::string, Guarded*> m_by_word;
+};
 
 bool masks_cover(const Relation& view, const Guarded& rules) {
   const auto column_called = [&](const std::string& name) {
@@ -94,25 +157,26 @@ bool masks_cover(const Relation& view, const Guarded& rules) {
   // What the charter masks, it must mask in the view too. Detection's masks follow the values by themselves.
   const auto is_masked = [&](const std::string& name) { return column_called(name)->masked; };
   if (!rules.opaque && (!rules.declared || std::ranges::all_of(rules.carried, is_masked))) return true;
-  return std::ranges::any_of(view.columns, [](const ColumnInfo& column) { return column.masked && column.ruled; }) &&
-         std::ranges::all_of(rules.masked, [&](const std::string& name) {
-           return column_called(name) == view.columns.end() ? !rules.handled.contains(name) : is_masked(name);
-         });
+  if (std::ranges::none_of(view.columns, [](const ColumnInfo& column) { return column.masked && column.ruled; }))
+    return false;
+  // Where its SQL cannot be followed, masks of the same names are the charter's word for it.
+  return !rules.opaque || std::ranges::all_of(rules.masked, [&](const std::string& name) {
+    return column_called(name) == view.columns.end() ? !rules.handled.contains(name)
+                                                     : column_called(name)->ruled && is_masked(name);
+  });
 }
 
 void mask_derived(Relation& view, const Guarded& rules) {
   for (ColumnInfo& column : view.columns) {
     if (column.masked || !rules.carried.contains(util::lower(column.name))) continue;
     column.masked = true;
-    column.personal = "made from a masked column";
+    column.personal = k_derived;
   }
 }
 
 util::Strings rules_lacking(const Relation& view, const Guarded& rules) {
-  const bool declared = std::ranges::any_of(
-      view.source->access, [&](const auto& rule) { return rule.value.column.empty() && view.answers_to(rule.table); });
   util::Strings lacking;
-  if (!declared && (rules.reads_files || !masks_cover(view, rules)))
+  if (!is_spelt_out(view) && (rules.reads_files || !masks_cover(view, rules)))
     lacking.emplace_back("agent_access (tables: true, and columns: false for those to mask)");
   if (rules.filtered && view.row_filter.empty()) lacking.emplace_back("row_filters");
   if (!rules.under_policy.empty() && !view.policy.any()) lacking.emplace_back("policies");
@@ -121,7 +185,7 @@ util::Strings rules_lacking(const Relation& view, const Guarded& rules) {
 
 }  // namespace
 
-void withhold_revealing_views(std::span<Relation> relations, const std::vector<Macro>& macros,
+void withhold_revealing_views(std::span<Relation> relations, const std::vector<Macro>& macros, Connection& connection,
                               workspace::Diagnostics& diagnostics) {
   std::vector<Guarded> all;
   for (const Relation& relation : relations) all.push_back(own_rules(relation));
@@ -130,7 +194,7 @@ void withhold_revealing_views(std::span<Relation> relations, const std::vector<M
   const bool files_protected =
       std::ranges::any_of(relations, [](const Relation& one) { return one.schema.empty() && one.is_protected(); });
   for (Guarded& one : all) one.reads_files = files_protected && reads_files(one.definition);
-  spread_to_readers(all);
+  Spreader(all, connection).spread();
 
   for (size_t i = 0; i < relations.size(); ++i) {
     Relation& view = relations[i];
@@ -141,10 +205,13 @@ void withhold_revealing_views(std::span<Relation> relations, const std::vector<M
     mask_derived(view, all[i]);
     if (lacking.empty() || !view.exposed) continue;
     view.exposed = false;
-    diagnostics.notice(
-        view.source->where,
-        fmt::format("the view '{}' is hidden, because it may read protected data. To show it, give it rules under {}.",
-                    view.name(), util::join(lacking, " and ")));
+    const std::string why =
+        all[i].opaque ? fmt::format("its SQL cannot be followed, and may pass on {}",
+                                    util::excerpt(util::join({all[i].masked.begin(), all[i].masked.end()}), 200))
+                      : "it may read protected data";
+    diagnostics.notice(view.source->where,
+                       fmt::format("the view '{}' is hidden, because {}. To show it, give it rules under {}.",
+                                   view.name(), why, util::join(lacking, " and ")));
   }
 }
 

@@ -77,6 +77,12 @@ std::string leave_out_unreadable(const fs::path& folder, std::vector<data::Found
     if (diagnostics.error_count() == 0) throw;
   }
   std::string comments;
+  for (const auto& source : found) {
+    const bool failed = std::ranges::any_of(diagnostics.errors(),
+                                            [&](const auto& error) { return error.starts_with(source.name + ": "); });
+    if (!failed && util::contains_any(source.path, {"${", "\\"}))
+      diagnostics.error({source.name}, source.path + " has ${ or \\ in its name. Rename it.");
+  }
   for (const std::string& error : diagnostics.errors()) {
     const size_t colon = error.find(": ");
     const auto source = std::ranges::find(found, error.substr(0, colon), &data::FoundSource::name);

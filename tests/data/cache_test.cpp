@@ -172,4 +172,17 @@ TEST_CASE_METHOD(Fixture, "data past a limit is refused, with the limit") {
   }
 }
 
+TEST_CASE_METHOD(Fixture, "a view is read as it now is, and the files that it names are part of the data") {
+  prepare(
+      "ATTACH '{}/d.duckdb' AS d; USE d; CREATE TABLE b AS SELECT 1 AS v; CREATE VIEW orders AS SELECT * FROM b; "
+      "CREATE TABLE u AS SELECT 'x' AS email;"
+      "CREATE VIEW outside AS FROM read_csv('{}/orders.csv')");
+  prepare("ATTACH '{}/d.duckdb' AS d; CREATE OR REPLACE TABLE d.b AS SELECT 1.5 AS v, 3 AS z");
+  charter("sources:\n  d: {type: duckdb, path: d.duckdb}\n");
+  CHECK(rows_of(ask({"FROM orders"})[0]) == "[[1.5,3]]");
+  const std::string before = fingerprint_of(*this);
+  write("orders.csv", folder.read("orders.csv") + "4,west,1,false,2026-03-01\n");
+  CHECK(fingerprint_of(*this) != before);
+}
+
 }  // namespace datacharter::test

@@ -87,7 +87,11 @@ TEST_CASE_METHOD(Undeclared, "values give away a column with an innocent name") 
   CHECK(masks("c", {"Maria Garcia", "Smith, John", "Oluwaseun Adeyemi"}));
   CHECK(masks("c", {R"({"first_name": "Xy"})"}));
   CHECK(masks("phone", {"4155550100", "4155550101"}));
-  CHECK(masks("name", {"Oluwaseun"}, "customers"));
+  CHECK(masks("name", {"Oluwaseun"}, "customers_final"));
+  CHECK(masks("salesperson", {"Oluwaseun Adeyemi"}));
+  CHECK_FALSE(masks("customer", {"C-17", "Acme Ltd"}));
+  CHECK_FALSE(masks("sent_email", {"yes", "no"}));
+  CHECK_FALSE(masks("mobile", {"2500000", "3100000"}));
 }
 
 TEST_CASE_METHOD(Undeclared, "amounts, dates, products and flags are not personal") {
@@ -144,17 +148,38 @@ TEST_CASE_METHOD(Undeclared, "a view's columns that are made from detected ones 
        "FROM a",
        R"([[1,"•••"]])"},
       {"SELECT n, (SELECT max(last_name) FROM people) AS top FROM sales", R"([[5,"•••"]])"},
-      {"SELECT concat_ws(' ', p) AS j FROM people p", "hidden"},
-      {"SELECT b FROM people AS p(a, b)", "hidden"},
-      {"WITH p(a, b) AS (FROM people) SELECT b FROM p", "hidden"},
+      {"SELECT count(DISTINCT last_name), max(last_name) IS NULL, 'last_name' AS a FROM people UNION ALL SELECT 0, "
+       "true, '' WHERE false",
+       R"([[1,false,"last_name"]])"},
+      {"SELECT row_number() OVER (PARTITION BY last_name) AS a, lag(last_name) OVER () AS b FROM people",
+       R"([[1,"•••"]])"},
+      {"SELECT * FROM sales JOIN people USING (id)", R"([[1,5,"•••"]])"},
+      {"SELECT concat_ws(' ', p) AS j FROM people p", R"([["•••"]])"},
+      {"SELECT b FROM people AS p(a, b)", R"([["•••"]])"},
+      {"WITH p(a, b) AS (FROM people) SELECT b FROM p", R"([["•••"]])"},
+      {"SELECT 0 AS a, '' AS b WHERE false UNION ALL SELECT * FROM people", R"([[1,"•••"]])"},
+      {"SELECT x.b FROM people, (VALUES (last_name)) x(b)", R"([["•••"]])"},
+      {"SELECT last_name_1 AS b FROM (SELECT * FROM people, people AS again)", R"([["•••"]])"},
+      {"SELECT last_name.lower() AS b FROM people", R"([["•••"]])"},
       {"SELECT #2 AS b FROM people", "hidden"},
-      {"SELECT 0 AS a, '' AS b UNION ALL SELECT * FROM people", "hidden"},
-      {"SELECT x.b FROM people, (VALUES (last_name)) x(b)", "hidden"},
+      {"SELECT * EXCLUDE (last_name) REPLACE (last_name AS id) FROM people", "hidden"},
+      {"SELECT max FROM (SUMMARIZE people)", "hidden"},
+      {"SELECT b FROM query('SELECT last_name AS b FROM w.people')", "hidden"},
   }));
   prepare("ATTACH '{}/w.duckdb' AS w; USE w; CREATE VIEW v AS " + select + "; CREATE VIEW above AS SELECT * FROM v");
-  charter("sources:\n  w: {type: duckdb, path: w.duckdb}\n");
+  charter(fmt::format("sources:\n  w: {{type: duckdb, path: w.duckdb, {}}}\n", GENERATE("", "tables: [v, above]")));
   for (const auto& output : ask({"FROM v", "FROM above"}))
     CHECK((output.starts_with("Error: There is no table") ? "hidden" : rows_of(output)) == rows);
+}
+
+TEST_CASE_METHOD(Undeclared, "a generated column that is made from a masked one is masked") {
+  const std::string type = GENERATE("sqlite", "duckdb");
+  const std::string sql =
+      "CREATE TABLE t (n INT, surname TEXT, sort_key TEXT AS (lower(trim(surname))), twice INT AS (n * 2)); INSERT "
+      "INTO t VALUES (1, 'Zyx')";
+  type == "sqlite" ? run_sqlite(*this, "d.db", sql) : prepare("ATTACH '{}/d.db' AS d; USE d;" + sql);
+  charter("sources:\n  d: {type: " + type + ", path: d.db}\n");
+  CHECK(rows_of(ask({"FROM t"})[0]) == R"([[1,"•••","•••",2]])");
 }
 
 }  // namespace datacharter::test

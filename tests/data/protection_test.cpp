@@ -130,7 +130,8 @@ TEST_CASE_METHOD(Protected, "masking some of a view's personal columns does not 
   charter(
       "sources:\n  two: {type: duckdb, path: two.duckdb, pii: {c: [email, phone], whole: [email], renamed: [email], "
       "part: [email]}}\n");
-  check_all_refused({"FROM whole", "FROM renamed"});
+  CHECK(rows_of(ask({"FROM whole"})[0]) == R"([[1,"•••","•••"]])");
+  CHECK(rows_of(ask({"FROM renamed"})[0]) == R"([["•••","•••"]])");
   CHECK(rows_of(ask({"FROM part"})[0]) == R"([[1,"•••"]])");
 }
 

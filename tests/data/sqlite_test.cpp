@@ -65,9 +65,11 @@ TEST_CASE_METHOD(SqliteSource, "a SQLite view or full-text index is no way round
   database(
       "CREATE TABLE t (id INT, code TEXT); INSERT INTO t VALUES (1, 'PLANTED'), (2, 'PLANTED');"
       "CREATE VIEW v AS SELECT code AS c FROM t; CREATE VIRTUAL TABLE f USING fts5(code, content=t);"
-      "CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES ('PLANTED')",
+      "CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES ('PLANTED'); CREATE VIRTUAL TABLE words "
+      "USING fts5vocab(notes, 'row')",
       "pii: {t: [code], notes: [body]}, row_filters: {t: id = 1}");
-  const Strings outputs = ask({"FROM t", "FROM v", "FROM f", "FROM notes", "FROM notes_content"});
+  const Strings outputs =
+      ask({"FROM t", "FROM v", "FROM f", "FROM notes", "FROM notes_content", "SELECT upper(term) FROM words"});
   CHECK(rows_of(outputs[0]) == R"([[1,"•••"]])");
   CHECK_THAT(util::join(outputs), !says("PLANTED"));
 }

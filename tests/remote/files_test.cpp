@@ -40,6 +40,12 @@ TEST_CASE_METHOD(RemoteFile, "a workbook as people save it reads like a clean on
 TEST_CASE_METHOD(RemoteFile, "a workbook's late text, sheets and faults", "[.remote]") {
   workbook("[['id', 'v']] + [[i, i] for i in range(3000)] + [[-1, 'n/a']]");
   CHECK(rows_of(ask({"SELECT v FROM t WHERE id = -1"})[0]) == R"([["n/a"]])");
+  workbook("[['id']] + [[i] for i in range(300)] + [[-1, 'late']]");
+  CHECK(rows_of(ask({"FROM t WHERE id = -1"})[0]) == R"([[-1,"late"]])");
+  workbook("[['v'], [timedelta(hours=12)], [timedelta(hours=36)]]");
+  CHECK(rows_of(ask({"FROM t"})[0]) == "[[0.5],[1.5]]");
+  workbook(GENERATE("[['v'], [date(2024, 1, 5)], [30]]", "[['v'], [0], [date(2024, 1, 5)]]"));
+  CHECK_THAT(rejection(), says("column A mixes dates with plain numbers"));
   workbook("[['v'], [5]]", "sheet: Data", "sheet = book.create_sheet('Data')");
   CHECK(rows_of(ask({"FROM t"})[0]) == "[[5]]");
   charter("sources:\n  t: {type: excel, path: t.xlsx}\n");

@@ -89,10 +89,13 @@ TEST_CASE_METHOD(Server, "a server's views are no way round the rules", "[.remot
   if (type == "postgres") {
     sql("CREATE MATERIALIZED VIEW m AS SELECT * FROM t; CREATE FUNCTION f() RETURNS SETOF t AS 'SELECT * FROM t' "
         "LANGUAGE sql; CREATE VIEW called AS SELECT * FROM f();"
+        "CREATE VIEW whole AS SELECT format('%s %s', t.*, 1) AS doc FROM t; CREATE VIEW bad AS SELECT code::bigint AS "
+        "n FROM t;"
         "CREATE TABLE child () INHERITS (t); INSERT INTO child VALUES (3, 'PLANTED', 'n')");
   }
   rules("pii: {t: [code]}, row_filters: {t: id IN (SELECT id FROM allowed)}");
-  const Strings outputs = ask({"FROM t", "FROM v", "FROM m", "FROM called", "FROM child"});
+  const Strings outputs = ask({"FROM t", "FROM v", "FROM m", "FROM called", "FROM child", "FROM whole", "FROM bad"});
+  CHECK_THAT(everything_told(*this, eval()), !says("PLANTED"));
   CHECK(rows_of(outputs[0]) == R"([[1,"•••","n"]])");
   CHECK_THAT(util::join(outputs), !says("PLANTED"));
 }
@@ -148,6 +151,13 @@ TEST_CASE_METHOD(Server, "MySQL's values and comparisons are the same in place a
   rules(GENERATE("", "row_filters: {t: n >= 0}"));
   const Strings outputs = ask({"SELECT sum(n) FROM t WHERE s = 'abc'", "SELECT count(DISTINCT s), count(s) FROM t"});
   CHECK(rows_of(outputs[0]) + rows_of(outputs[1]) == "[[5]][[2,2]]");
+}
+
+TEST_CASE_METHOD(Server, "a server's view shows what is not made from personal data", "[.remote]") {
+  use(GENERATE("postgres", "mysql"));
+  sql("CREATE TABLE t (id INT, surname TEXT); INSERT INTO t VALUES (1, 'Zyx'); CREATE VIEW v AS SELECT a.id, "
+      "upper(a.surname) AS label FROM t a JOIN t b ON a.id = b.id WHERE a.id IN (1, 2)");
+  CHECK(rows_of(ask({"FROM v"})[0]) == R"([[1,"•••"]])");
 }
 
 }  // namespace datacharter::test

@@ -11,6 +11,9 @@ namespace datacharter::data {
 /// What the agent sees in place of a masked value.
 constexpr std::string_view k_mask = "•••";
 
+/// In place of a kind of personal data.
+constexpr std::string_view k_derived = "made from a masked column";
+
 struct ColumnInfo {
   std::string name;
   std::string type;
@@ -19,6 +22,7 @@ struct ColumnInfo {
   bool is_ordered_enum = false;  ///< Though `type` does not say so.
   bool ruled = false;            ///< The charter says whether it is masked.
   std::string personal;          ///< The kind of personal data that it seems to hold, such as "email".
+  std::string formula;           ///< Of a generated column.
 };
 
 /// A table of a source, with the charter's rules for it.
@@ -33,6 +37,7 @@ struct Relation {
   bool in_default_schema = false;  ///< So that `source.table` means it.
 
   bool exposed = true;
+  std::string fault;  ///< Why it does not run, if it is a view.
   std::string row_filter;
   std::string context;
   workspace::Policy policy;

@@ -1,15 +1,25 @@
 #pragma once
 
+#include <functional>
 #include <optional>
-#include <set>
-#include <string>
+#include <vector>
+
+#include "datacharter/data/duck.hpp"
 
 namespace datacharter::data {
 
-/// The names, in lower case, that a view's SQL may give to values that come from columns with these names. Nothing
-/// when it moves columns without naming them, as by position or as a whole row.
-///
-/// It goes by words, so that it serves every source's dialect, and it errs towards too many.
-std::optional<std::set<std::string>> names_derived(const std::string& sql, std::set<std::string> columns);
+/// A column, and whether it holds masked values or is made from them.
+struct Traced {
+  std::string name;
+  bool masked = false;
+};
+
+/// A table's columns, by the path that a view names it with. Nothing when they cannot be told.
+using FindColumns = std::function<std::optional<std::vector<Traced>>(const util::Strings&)>;
+
+/// The columns of a view, whose SQL may be of any source's dialect. It fails closed: a name that it cannot place counts
+/// as masked, and SQL that it cannot follow gives nothing.
+std::optional<std::vector<Traced>> trace_view(Connection& connection, const std::string& definition,
+                                              const FindColumns& find);
 
 }  // namespace datacharter::data

@@ -10,6 +10,7 @@ struct NameClue {
   enum class Needs : uint8_t {
     text,          ///< A number called `email` is a count.
     long_numbers,  ///< `mobile` may be a channel, and `phone` a sum of sales.
+    name_like,     ///< `customer` may be a code.
     nothing,
   };
 

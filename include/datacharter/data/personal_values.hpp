@@ -22,7 +22,12 @@ constexpr uint32_t k_iban = 1U << 6;
 constexpr uint32_t k_street = 1U << 7;
 constexpr uint32_t k_full_name = 1U << 8;
 constexpr uint32_t k_given_name = 1U << 9;
-constexpr uint32_t k_long_number = 1U << 10;  ///< Enough digits to be a phone's or an id.
+
+// These only bear out, or belie, a column's name.
+constexpr uint32_t k_seven_digits = 1U << 10;  ///< Or more, before any decimals.
+constexpr uint32_t k_nine_digits = 1U << 11;
+constexpr uint32_t k_capitalised = 1U << 12;  ///< Two to four words, as in Oluwaseun Adeyemi.
+constexpr uint32_t k_flag = 1U << 13;         ///< yes, no
 
 /// Quick enough for every value of a large file.
 uint32_t unmistakable_in(std::string_view value);

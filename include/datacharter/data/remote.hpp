@@ -8,6 +8,9 @@ namespace datacharter::data {
 /// Loads the extensions that the source needs, if any, gives DuckDB its credentials, and attaches its server read-only.
 void connect(Connection& connection, const workspace::Source& source);
 
+/// Whether the source is a server that no longer answers.
+bool is_down(Connection& connection, const workspace::Source& source);
+
 /// The catalog that a server is attached as. No SQL from outside can guess it.
 std::string server_catalog(const workspace::Source& source);
 

@@ -24,6 +24,8 @@ struct SourceReading {
 
 /// Files or addresses as a SQL list, for one of DuckDB's readers.
 std::string file_list(const util::Strings& files);
+/// Why reading the source's rows failed, on one line, with no value and no secret in it.
+std::string safe_reason(const SqlError& error, const workspace::Source& source);
 /// Throws for a table too wide to work with.
 void check_width(size_t columns);
 void check_table_count(size_t tables);

@@ -25,6 +25,7 @@ public:
     util::Strings content;  ///< A hash for each local file, and for a database's log.
     uintmax_t bytes = 0;
     bool outside_views = false;
+    util::Strings viewed_content;  ///< Of the files that its views name.
     std::map<std::string, std::string> stamps;
     std::unique_ptr<Memo> scans;
   };
@@ -60,6 +61,9 @@ private:
   void open(const workspace::Source& source);
   std::vector<Relation> read(const workspace::Source& source, workspace::Diagnostics& diagnostics);
   void answer_to_file_name(const workspace::Source& source);
+  void describe_views(const workspace::Source& source);
+  void add_viewed_files(const workspace::Source& source, const std::string& definition);
+  util::Strings matches(const std::string& path);
   void confine();
 
   std::filesystem::path m_root;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -29,5 +30,8 @@ bool may_vary(std::string_view sql);
 
 /// Whether the name stands anywhere in the SQL as a whole word, even inside a string.
 bool mentions(std::string_view sql, std::string_view name);
+
+/// Its words in lower case, those in strings and comments too.
+std::set<std::string> words_in(std::string_view sql);
 
 }  // namespace datacharter::data
