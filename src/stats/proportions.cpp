@@ -1,9 +1,11 @@
 #include "datacharter/stats/proportions.hpp"
 
 #include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/hypergeometric.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace datacharter::stats {
 
@@ -33,6 +35,37 @@ double mcnemar_p_value(size_t gained, size_t lost) {
   if (gained == lost) return 1;
   const boost::math::binomial coin(static_cast<double>(gained + lost), 0.5);
   return std::min(1.0, 2 * cdf(coin, static_cast<double>(std::min(gained, lost))));
+}
+
+// Connor's formula, with a continuity correction because the test is exact.
+size_t pairs_needed(size_t gained, size_t lost, size_t pairs) {
+  constexpr double k_z_power = 0.8416212335729143;  // The normal distribution's 80th percentile.
+  constexpr double k_fewest_that_tell = 6;
+  const auto n = static_cast<double>(pairs);
+  const double disagree = static_cast<double>(gained + lost) / n;
+  const double effect = std::abs(static_cast<double>(gained) - static_cast<double>(lost)) / n;
+  const double root = (k_z * std::sqrt(disagree) + k_z_power * std::sqrt(disagree - (effect * effect))) / effect;
+  return static_cast<size_t>(std::ceil(std::max((root * root) + (1 / effect), k_fewest_that_tell / effect)));
+}
+
+double fisher_p_value(size_t successes, size_t total, size_t other_successes, size_t other_total) {
+  const boost::math::hypergeometric draw(static_cast<unsigned>(successes + other_successes),
+                                         static_cast<unsigned>(other_total),
+                                         static_cast<unsigned>(total + other_total));
+  return cdf(draw, static_cast<unsigned>(other_successes));
+}
+
+std::vector<double> holm(const std::vector<double>& p_values) {
+  std::vector<size_t> order(p_values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t index) { return p_values[index]; });
+  std::vector<double> corrected(p_values.size());
+  double highest = 0;
+  for (size_t rank = 0; rank < order.size(); ++rank) {
+    highest = std::max(highest, p_values[order[rank]] * static_cast<double>(order.size() - rank));
+    corrected[order[rank]] = std::min(1.0, highest);
+  }
+  return corrected;
 }
 
 }  // namespace datacharter::stats

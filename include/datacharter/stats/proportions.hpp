@@ -1,8 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 namespace datacharter::stats {
+
+/// A p-value below this is taken to be more than chance.
+constexpr double k_significance = 0.05;
 
 struct Interval {
   double low = 0;
@@ -17,5 +21,14 @@ Interval paired_difference(size_t gained, size_t lost, size_t pairs);
 
 /// The exact two-sided McNemar test on the pairs that disagree.
 double mcnemar_p_value(size_t gained, size_t lost);
+
+/// About how many pairs give that test a power of 80%, if the shares gained and lost hold. Those must differ.
+size_t pairs_needed(size_t gained, size_t lost, size_t pairs);
+
+/// Fisher's exact one-sided test that the first of two independent proportions is the greater.
+double fisher_p_value(size_t successes, size_t total, size_t other_successes, size_t other_total);
+
+/// Holm's correction for testing them all, in the order given.
+std::vector<double> holm(const std::vector<double>& p_values);
 
 }  // namespace datacharter::stats
