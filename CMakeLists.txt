@@ -20,7 +20,7 @@ find_package(DuckDB REQUIRED MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(SQLite3 3.35 REQUIRED)
-pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc libxxhash yaml-cpp)
+pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc libxxhash libzip yaml-cpp zlib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")

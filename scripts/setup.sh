@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 packages=(g++ git cmake ninja-build pkg-config ccache mold catch2 libboost-dev libcli11-dev libcpp-httplib-dev
   libcurl4-openssl-dev libfmt-dev libpcre2-dev libsqlite3-dev libssl-dev libutf8proc-dev libvalijson-dev
-  libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev)
+  libxxhash-dev libyaml-cpp-dev libzip-dev nlohmann-json3-dev python3-aiosmtpd unzip zlib1g-dev)
 if [[ ${1:-} == --lint ]]; then packages+=(clang-format-19 clang-tidy-19 shellcheck); fi
 
 duckdb_dir=build/duckdb
@@ -45,8 +45,8 @@ list_requirements() {
   cat <<'LIST'
 This is not Debian or Ubuntu, so install these with your package manager if the build stops:
   tools      a C++20 compiler (g++ 12 or newer), CMake 3.25, Ninja, pkg-config, npm
-  libraries  Boost (headers), CLI11, curl, fmt, nlohmann-json, PCRE2, SQLite, utf8proc, xxHash, yaml-cpp
-  for tests  Catch2, cpp-httplib, valijson
+  libraries  Boost (headers), CLI11, curl, fmt, libzip, nlohmann-json, PCRE2, SQLite, utf8proc, xxHash, yaml-cpp, zlib
+  for tests  Catch2, cpp-httplib, valijson, unzip, Python 3 with aiosmtpd
 LIST
 }
 

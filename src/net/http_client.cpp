@@ -4,6 +4,7 @@
 
 #include <ctime>
 
+#include "datacharter/net/curl.hpp"
 #include "datacharter/util/cancel.hpp"
 
 namespace datacharter::net {
@@ -56,19 +57,16 @@ std::optional<double> Response::retry_after() const {
   return std::max(0.0, std::difftime(date, std::time(nullptr)));
 }
 
-HttpClient::HttpClient() {
-  static const CURLcode ready = curl_global_init(CURL_GLOBAL_DEFAULT);
+HttpClient::HttpClient() : m_easy(new_transfer()) {
   m_multi.reset(curl_multi_init(), curl_multi_cleanup);
-  m_easy.reset(curl_easy_init(), curl_easy_cleanup);
-  if (ready != CURLE_OK || !m_multi || !m_easy)
-    throw Error("cannot start libcurl. The process may be out of open files: lower --jobs.");
+  if (!m_multi) throw Error("cannot start libcurl. The process may be out of open files: lower --jobs.");
 }
 
 Response HttpClient::send(const Request& request, const std::function<bool(Response&)>& keep_waiting) {
+  util::Strings lines = request.headers;
   // An empty Expect spares a large body a round trip.
-  const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(curl_slist_append(nullptr, "Expect:"),
-                                                                            curl_slist_free_all);
-  for (const auto& header : request.headers) curl_slist_append(headers.get(), header.c_str());
+  lines.emplace_back("Expect:");
+  const auto headers = curl_list(lines);
 
   Response response;
   CURL* easy = m_easy.get();

@@ -8,7 +8,7 @@
 
 namespace datacharter::net {
 
-Url::Url(const std::string& text) {
+Url::Url(const std::string& text, const std::string& scheme) {
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
   const auto part = [&](CURLUPart which, const std::string& before = "") {
     char* value = nullptr;
@@ -17,14 +17,14 @@ Url::Url(const std::string& text) {
     return value ? before + value : "";
   };
   if (curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0) == CURLUE_OK) m_scheme = part(CURLUPART_SCHEME);
-  if (m_scheme != "http" && m_scheme != "https")
-    throw Error("it is not an address that starts with http:// or https://");
+  if (m_scheme != scheme && m_scheme != scheme + "s")
+    throw Error("it is not an address that starts with {0}:// or {0}s://", scheme);
   m_credentials = part(CURLUPART_USER) + part(CURLUPART_PASSWORD, ":");
   if (!m_credentials.empty()) m_credentials += '@';
   m_host = part(CURLUPART_HOST);
   m_port = part(CURLUPART_PORT, ":");
   m_path = part(CURLUPART_PATH);
-  while (m_path.ends_with('/')) m_path.pop_back();
+  for (; m_path.ends_with('/'); m_path.pop_back()) m_end += '/';
   m_query = part(CURLUPART_QUERY, "?");
   m_secrets = {part(CURLUPART_PASSWORD)};
   for (const auto& pair : util::split(part(CURLUPART_QUERY), '&')) {
@@ -35,6 +35,7 @@ Url::Url(const std::string& text) {
 Url Url::with_path(std::string_view path) const {
   Url longer = *this;
   longer.m_path += path;
+  longer.m_end.clear();
   return longer;
 }
 

@@ -15,6 +15,12 @@ std::string environment(const std::string& name) {
   return value ? value : "";
 }
 
+Strings environment_names() {
+  Strings names;
+  for (char** entry = environ; *entry; ++entry) names.push_back(split(*entry, '=').front());
+  return names;
+}
+
 std::optional<std::string> output_of(Strings command) {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) return std::nullopt;

@@ -1,0 +1,68 @@
+#include "datacharter/net/mail.hpp"
+
+#include <curl/curl.h>
+
+#include "datacharter/net/curl.hpp"
+#include "datacharter/util/cancel.hpp"
+#include "datacharter/util/clock.hpp"
+#include "datacharter/util/regex.hpp"
+
+namespace datacharter::net {
+
+namespace {
+
+int give_up_if_cancelled(void* /*data*/, curl_off_t /*a*/, curl_off_t /*b*/, curl_off_t /*c*/, curl_off_t /*d*/) {
+  return util::cancelled() ? 1 : 0;
+}
+
+curl_usessl tls_for(const MailServer& server) {
+  if (server.url.is_loopback()) return CURLUSESSL_NONE;
+  return server.user.empty() && !server.url.has_credentials() ? CURLUSESSL_TRY : CURLUSESSL_ALL;
+}
+
+}  // namespace
+
+std::string parse_mail_address(const std::string& text) {
+  static const util::Regex address(R"(\A[A-Za-z0-9._%+'=-]{1,64}@[A-Za-z0-9.-]{1,255}\z)");
+  if (!address.search(text)) throw Error("write a bare mail address, such as ana@example.com.");
+  return text;
+}
+
+void send_mail(const MailServer& server, const Mail& mail, double seconds) {
+  const util::Strings to = util::map(mail.to, parse_mail_address);
+  const auto recipients = curl_list(to);
+  const auto headers =
+      curl_list({"Date: " + util::utc_now("%a, %d %b %Y %T +0000"), "From: " + parse_mail_address(mail.from),
+                 "To: " + util::join(to, ",\r\n "), "Subject: " + mail.subject, "Auto-Submitted: auto-generated"});
+  const auto transfer = new_transfer();
+  CURL* easy = transfer.get();
+  const std::unique_ptr<curl_mime, decltype(&curl_mime_free)> message(curl_mime_init(easy), curl_mime_free);
+  const std::string body = util::replace_all(mail.body, "\n", "\r\n");
+  curl_mimepart* part = curl_mime_addpart(message.get());
+  curl_mime_data(part, body.data(), body.size());
+  curl_mime_type(part, "text/plain; charset=utf-8");
+  curl_mime_encoder(part, "quoted-printable");
+
+  curl_easy_setopt(easy, CURLOPT_URL, server.url.whole().c_str());
+  curl_easy_setopt(easy, CURLOPT_USE_SSL, static_cast<long>(tls_for(server)));
+  if (!server.user.empty()) {
+    curl_easy_setopt(easy, CURLOPT_USERNAME, server.user.c_str());
+    curl_easy_setopt(easy, CURLOPT_PASSWORD, server.password.c_str());
+  }
+  if (server.url.is_loopback()) curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
+  curl_easy_setopt(easy, CURLOPT_MAIL_FROM, mail.from.c_str());
+  curl_easy_setopt(easy, CURLOPT_MAIL_RCPT, recipients.get());
+  curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(easy, CURLOPT_MIMEPOST, message.get());
+  curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, static_cast<long>(seconds * 1000));
+  curl_easy_setopt(easy, CURLOPT_NOPROGRESS, 0L);
+  curl_easy_setopt(easy, CURLOPT_XFERINFOFUNCTION, give_up_if_cancelled);
+  const CURLcode result = curl_easy_perform(easy);
+  if (result == CURLE_OK) return;
+  long reply = 0;
+  curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &reply);
+  throw Error("{}{}", curl_easy_strerror(result), reply >= 400 ? fmt::format(" (the server replied {})", reply) : "");
+}
+
+}  // namespace datacharter::net
