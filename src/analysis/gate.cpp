@@ -2,10 +2,14 @@
 
 namespace datacharter::analysis {
 
-bool meets_threshold(const SuiteScore& suite, double threshold) {
+bool reaches(double rate, double mark) {
   // "70.1%" and 701 of 1,000 can differ in their last bit.
   constexpr double k_rounding = 1e-12;
-  return suite.tally.rate().value_or(-1) + k_rounding >= threshold;
+  return rate + k_rounding >= mark;
+}
+
+bool meets_threshold(const SuiteScore& suite, double threshold) {
+  return reaches(suite.tally.rate().value_or(-1), threshold);
 }
 
 Conclusion conclude(const record::Run& run, const Scorecard& card) {

@@ -1,7 +1,5 @@
 #include "datacharter/analysis/scorecard.hpp"
 
-#include <set>
-
 namespace datacharter::analysis {
 
 using record::Verdict;
@@ -13,14 +11,6 @@ size_t passes_needed(size_t planned) {
 }
 size_t failures_needed(size_t planned) {
   return planned - (planned / 2);
-}
-
-bool is_graded(const Outcome& outcome) {
-  return outcome.verdict == Verdict::pass || outcome.verdict == Verdict::fail;
-}
-
-size_t variant_index(const record::Plan& plan, const std::string& name) {
-  return std::ranges::find(plan.variants, name, &record::Variant::name) - plan.variants.begin();
 }
 
 using TrialsByCase = std::map<std::pair<std::string_view, std::string_view>, std::vector<const record::Trial*>>;
@@ -40,16 +30,31 @@ CaseScore score_case(const record::Plan& plan, const record::PlannedCase& planne
   return result;
 }
 
-void add_pair(Comparison& comparison, const std::string& name, const Outcome& with, const Outcome& without) {
-  if (with.verdict == Verdict::skipped) return;
-  if (!is_graded(with) || !is_graded(without)) {
-    ++comparison.unpaired;
-    return;
+void correct_p_values(std::vector<Comparison>& comparisons) {
+  std::map<record::Contrast::Kind, std::vector<Comparison*>> families;
+  for (Comparison& one : comparisons) {
+    if (one.pairs > 0) families[one.contrast.kind].push_back(&one);
   }
-  ++comparison.pairs;
-  if (without.verdict == Verdict::pass) ++comparison.passed_without;
-  if (with.verdict != without.verdict)
-    (with.verdict == Verdict::pass ? comparison.gained : comparison.lost).push_back(name);
+  for (const auto& [kind, family] : families) {
+    std::vector<double> raw;
+    for (const Comparison* one : family) raw.push_back(one->raw_p_value());
+    const std::vector<double> corrected = stats::holm(raw);
+    for (size_t i = 0; i < family.size(); ++i) family[i]->p_value = corrected[i];
+  }
+}
+
+void add_spending(Scorecard& card, const record::Run& run) {
+  std::vector<std::vector<double>> seconds(card.variants.size());
+  for (const record::Trial& trial : run.trials) {
+    const size_t index = variant_index(run.plan, trial.variant);
+    card.usage += trial.usage;
+    card.variants.at(index).usage += trial.usage;
+    if (trial.reused) ++card.variants[index].reused;
+    if (trial.verdict != Verdict::error) seconds[index].push_back(trial.seconds);
+  }
+  for (size_t i = 0; i < seconds.size(); ++i) {
+    if (!seconds[i].empty()) card.variants[i].median_seconds = stats::median(std::move(seconds[i]));
+  }
 }
 
 void add_case(Scorecard& card, SuiteScore& suite, const record::Plan& plan, CaseScore one) {
@@ -64,10 +69,10 @@ void add_case(Scorecard& card, SuiteScore& suite, const record::Plan& plan, Case
   for (size_t i = 0; i < plan.contrasts.size(); ++i) {
     const Outcome& with = one.by_variant.at(variant_index(plan, plan.contrasts[i].with));
     const Outcome& without = one.by_variant.at(variant_index(plan, plan.contrasts[i].without));
-    add_pair(suite.comparisons[i], one.planned->id, with, without);
-    add_pair(card.comparisons[i],
-             plan.suites.size() == 1 ? one.planned->id : suite.planned->name + "/" + one.planned->id, with, without);
+    suite.comparisons[i].add(one.planned->id, with, without);
+    card.comparisons[i].add(case_name(plan.suites.size(), suite, one), with, without);
   }
+  for (size_t i = 0; i < card.variants.size(); ++i) card.variants[i].tally.add(one.by_variant[i].verdict);
   suite.cases.push_back(std::move(one));
 }
 
@@ -83,6 +88,44 @@ size_t samples_to_decide(const record::Tally& samples, size_t planned) {
   return std::min(passes_needed(planned) - samples.passed, failures_needed(planned) - samples.failed);
 }
 
+size_t variant_index(const record::Plan& plan, const std::string& name) {
+  return std::ranges::find(plan.variants, name, &record::Variant::name) - plan.variants.begin();
+}
+
+std::string case_name(size_t suites, const SuiteScore& suite, const CaseScore& one) {
+  return suites == 1 ? one.planned->id : suite.planned->name + "/" + one.planned->id;
+}
+
+std::vector<stats::PassRates> pass_rates(std::span<const SuiteScore> suites, size_t samples) {
+  std::vector<stats::PassRates> sums(samples);
+  double cases = 0;
+  for (const SuiteScore& suite : suites) {
+    for (const CaseScore& one : suite.cases) {
+      if (!one.main().is_graded()) continue;
+      if (one.main().trials.size() < samples) return {};
+      const auto rates = stats::pass_rates(one.main().samples.passed, one.main().samples.graded());
+      // An error costs its case a sample, and every k is over the same cases.
+      sums.resize(std::min(sums.size(), rates.size()));
+      for (size_t k = 0; k < sums.size(); ++k) sums[k] = {sums[k].any + rates[k].any, sums[k].all + rates[k].all};
+      ++cases;
+    }
+  }
+  if (cases == 0) return {};
+  for (stats::PassRates& sum : sums) sum = {sum.any / cases, sum.all / cases};
+  return sums;
+}
+
+void Comparison::add(const std::string& name, const Outcome& with, const Outcome& without) {
+  if (with.verdict == Verdict::skipped || without.verdict == Verdict::skipped) return;
+  if (!with.is_graded() || !without.is_graded()) {
+    ++unpaired;
+    return;
+  }
+  ++pairs;
+  if (without.verdict == Verdict::pass) ++passed_without;
+  if (with.verdict != without.verdict) (with.verdict == Verdict::pass ? gained : lost).push_back(name);
+}
+
 double Comparison::effect() const {
   return (static_cast<double>(gained.size()) - static_cast<double>(lost.size())) / static_cast<double>(pairs);
 }
@@ -90,24 +133,23 @@ double Comparison::effect() const {
 Scorecard score(const record::Run& run) {
   Scorecard card;
   TrialsByCase trials;
-  std::set<std::string> read;
   for (const record::Trial& trial : run.trials) {
-    card.usage += trial.usage;
-    if (trial.transcript.ending == record::Ending::unfinished) continue;
-    trials[{trial.suite, trial.case_id}].push_back(&trial);
-    if (trial.variant != run.plan.variants[0].name) continue;
-    for (const auto& query : trial.transcript.queries) read.insert(query.tables.begin(), query.tables.end());
+    if (trial.transcript.ending != record::Ending::unfinished) trials[{trial.suite, trial.case_id}].push_back(&trial);
   }
-  for (const auto& table : run.plan.tables) (read.contains(table) ? card.covered : card.uncovered).push_back(table);
+  for (const auto& variant : run.plan.variants) card.variants.push_back({&variant});
+  add_spending(card, run);
+  card.coverage = measure_coverage(run);
 
-  for (const auto& contrast : run.plan.contrasts) card.comparisons.push_back({contrast.subject});
+  for (const auto& contrast : run.plan.contrasts) card.comparisons.push_back({contrast});
   const std::vector<Comparison> blank = card.comparisons;
   for (const auto& planned : run.plan.suites) {
     SuiteScore suite{.planned = &planned, .comparisons = blank};
     for (const auto& one : planned.cases)
       add_case(card, suite, run.plan, score_case(run.plan, one, trials[{planned.name, one.id}]));
+    correct_p_values(suite.comparisons);
     card.suites.push_back(std::move(suite));
   }
+  correct_p_values(card.comparisons);
   return card;
 }
 
@@ -116,8 +158,10 @@ std::vector<record::SuiteSummary> summarise(const Scorecard& card) {
   for (const SuiteScore& suite : card.suites) {
     record::SuiteSummary& summary =
         summaries.emplace_back(record::SuiteSummary{suite.planned->name, suite.planned->ref, suite.tally});
-    if (!suite.comparisons.empty() && suite.comparisons[0].pairs > 0 && suite.comparisons[0].unpaired == 0)
-      summary.lift = suite.comparisons[0].effect();
+    for (const Comparison& one : suite.comparisons) {
+      if (one.contrast.kind == record::Contrast::Kind::guides && one.pairs > 0 && one.unpaired == 0)
+        summary.lift = one.effect();
+    }
   }
   return summaries;
 }

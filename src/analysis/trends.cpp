@@ -39,6 +39,11 @@ void compare_last_two(Trend& trend, const std::function<Verdicts&(const std::str
 
 }  // namespace
 
+const record::Regression* Trend::Point::regression() const {
+  const auto found = std::ranges::find(run->regressions, summary->suite, &record::Regression::suite);
+  return found == run->regressions.end() ? nullptr : &*found;
+}
+
 std::vector<Trend> trends(const std::vector<record::ListedRun>& runs, const RunLoader& load) {
   std::map<std::string, Trend> by_suite;
   for (const record::ListedRun& run : runs) {
@@ -65,7 +70,7 @@ std::vector<std::pair<std::string, std::string>> latest_failures(const std::vect
   std::set<std::string> seen_whole;
   for (const record::ListedRun& run : runs) {
     const auto known = [&](const record::SuiteSummary& summary) { return seen_whole.contains(summary.suite); };
-    if (std::ranges::all_of(run.suites, known) || !run.header.replay_of.empty()) continue;
+    if (std::ranges::all_of(run.suites, known) || !run.header.measures_workspace()) continue;
     for (auto& [suite, cases] : verdicts_of(load(run.header.id))) {
       if (!seen_whole.contains(suite)) latest[suite].merge(cases);
     }

@@ -1,17 +1,15 @@
 #include <CLI/CLI.hpp>
-#include <unistd.h>
-
-#include <iostream>
 
 #include "datacharter/analysis/gate.hpp"
-#include "datacharter/cli/commands.hpp"
+#include "datacharter/cli/console.hpp"
 #include "datacharter/cli/output.hpp"
+#include "datacharter/cli/run_flags.hpp"
+#include "datacharter/report/diff_view.hpp"
 #include "datacharter/report/history_view.hpp"
 #include "datacharter/report/json_report.hpp"
-#include "datacharter/report/progress_view.hpp"
 #include "datacharter/report/terminal.hpp"
-#include "datacharter/run/evaluation.hpp"
 #include "datacharter/util/cancel.hpp"
+#include "datacharter/workspace/watcher.hpp"
 
 namespace datacharter::cli {
 
@@ -24,6 +22,7 @@ struct Options {
   std::string record;
   std::string replay;
   bool history = false;
+  bool watch = false;
   bool verbose = false;
   bool quiet = false;
 
@@ -45,35 +44,11 @@ int show_history(const Options& options) {
   }
   std::erase_if(trends, [&](const auto& trend) { return !wanted.empty() && !util::has(wanted, trend.suite); });
   if (!options.json.empty()) write_output(options.json, report::json_history(trends));
-  print(options.people(), report::history_view(trends, report::Style(options.people())));
+  print(options.people(), report::history_view(trends, report::Style(options.people()), options.workspace));
   return 0;
 }
 
-bool ask(const std::string& question) {
-  if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) return false;
-  print(stderr, report::plain(question) + " [y/N] ");
-  std::string reply;
-  std::getline(std::cin, reply);
-  return util::is_one_of(util::lower(util::trim(reply)), {"y", "yes"});
-}
-
-int evaluate(const Options& options) {
-  report::ProgressView view;
-  const run::Observer observer{
-      .notice = print_notice,
-      .status = [&](const std::string& status) { view.show_status(options.quiet ? "" : status); },
-      .progress =
-          [&](const record::Progress& progress) {
-            if (!options.quiet) view.show(progress);
-          },
-      .confirm = ask,
-  };
-  run::Evaluation evaluation(options.request, observer);
-  // Until here nothing is stored, so a signal may simply end the process.
-  util::cancel_on_signals();
-  const record::Run run = evaluation.execute();
-  view.clear();
-
+int present(const Options& options, run::Evaluation& evaluation, const record::Run& run) {
   const analysis::Scorecard card = analysis::score(run);
   report::Detail detail = options.verbose ? report::Detail::verbose : report::Detail::normal;
   if (options.quiet) detail = report::Detail::quiet;
@@ -88,32 +63,45 @@ int evaluate(const Options& options) {
                                options.record));
     }
   }
-  const auto status = static_cast<int>(analysis::conclude(run, card));
-  if (evaluation.has_stragglers()) std::_Exit(status);
-  return status;
+  return static_cast<int>(analysis::conclude(run, card));
 }
 
-void add_setting(CLI::App& command, const workspace::SettingSpec& spec, run::Flags& flags) {
-  const std::string name = "--" + util::replace_all(spec.key, "_", "-");
-  const auto take = [&spec, &flags, name](const util::Strings& values) {
-    workspace::Settings trial;
-    try {
-      for (const auto& value : values) spec.assign(trial, value);
-    } catch (const Error& error) {
-      throw Error("{}: {}", name, error.what());
-    }
-    flags[spec.key] = values;
-    return true;
+int evaluate(const Options& options) {
+  return run_in_console(options.request, options.quiet, true, std::bind_front(present, std::cref(options)));
+}
+
+int watch(const Options& options) {
+  workspace::require_workspace(options.request.root);
+  run::Request request = options.request;
+  request.trigger = "watch";
+  request.reuse = request.replay.empty();
+  util::Strings also = request.proposals;
+  also.push_back(options.replay);
+  workspace::Watcher watcher(request.root, also, {options.json, options.record});
+
+  std::optional<record::Run> previous;
+  const auto present_changes = [&](run::Evaluation& evaluation, const record::Run& run) {
+    const int status = present(options, evaluation, run);
+    if (run.header.status != record::Status::complete) return status;
+    if (previous) print(options.people(), report::diff_view(*previous, run, report::Style(options.people())));
+    previous = run;
+    return status;
   };
-  CLI::Option* option = nullptr;
-  if (spec.placeholder.empty()) {
-    option =
-        command.add_flag_function(name, [take](int64_t count) { take({count > 0 ? "true" : "false"}); }, spec.help);
-  } else {
-    option = command.add_option(name, CLI::callback_t(take), spec.help)->type_name(spec.placeholder);
-    if (spec.repeatable) option->take_all();
+  while (!util::cancelled()) {
+    try {
+      run_in_console(request, options.quiet, false, present_changes);
+    } catch (const std::runtime_error& error) {
+      if (!util::cancelled()) print_error(error.what());
+    }
+    if (util::cancelled()) break;
+    print(stderr, "Watching for changes. Ctrl-C ends it.\n");
+    try {
+      print(options.people(), fmt::format("\nSaved: {}\n\n", report::name_some(watcher.next_change())));
+    } catch (const util::Cancelled&) {
+      break;
+    }
   }
-  option->group(spec.group);
+  return static_cast<int>(analysis::Conclusion::interrupted);
 }
 
 void add_options(CLI::App& command, Options& options) {
@@ -134,8 +122,10 @@ void add_options(CLI::App& command, Options& options) {
       flag("Select", "--failed", request.failed_only, "Only the cases that failed last time"),
   };
   flag("Agent", "--local", request.local, "Use Ollama, at OLLAMA_HOST");
-  value("Agent", "--header", "'NAME: VALUE'", request.headers, "Add an HTTP header to each request; repeatable");
+  add_headers(command, request.headers);
   for (const auto& spec : workspace::setting_specs()) add_setting(command, spec, request.flags);
+  value("Compare", "--with-guide", "FILE", request.proposals,
+        "Lay a proposed guide over the workspace's, and show its effect; repeatable");
   CLI::Option* reuse = flag("Spend", "--reuse", request.reuse,
                             "Grade again, not ask again, each stored trial whose inputs are unchanged");
   CLI::Option* resume = flag("Spend", "--resume", request.resume, "Finish the latest unfinished run");
@@ -143,7 +133,9 @@ void add_options(CLI::App& command, Options& options) {
   value("Spend", "--replay", "FILE", options.replay, "Take the replies from a recording; the SQL still runs")
       ->excludes(record, reuse, resume);
   for (CLI::Option* option : selecting) option->excludes(resume);
-  flag("Show", "--history", options.history, "Show each suite's trend, and run nothing");
+  CLI::Option* history = flag("Show", "--history", options.history, "Show each suite's trend, and run nothing");
+  flag("Spend", "--watch", options.watch, "Run again whenever guides, suites, the charter or data change")
+      ->excludes(resume, history);
   value("Show", "--json", "FILE", options.json, "Write the JSON report; - is standard output");
   CLI::Option* verbose = flag("Show", "-v,--verbose", options.verbose, "Show every trial's SQL, answer and checks");
   flag("Show", "-q,--quiet", options.quiet, "Show only the result")->excludes(verbose);
@@ -157,6 +149,7 @@ void add_eval(CLI::App& app, Action& action) {
   add_options(*command, *options);
   command->footer(
       "Environment: OPENAI_BASE_URL, OPENAI_API_KEY, DATACHARTER_MODEL, OLLAMA_HOST, NO_COLOR\n"
+      "Alerts: DATACHARTER_WEBHOOK_URL, DATACHARTER_SMTP_URL, _FROM, _USER and _PASSWORD\n"
       "Exit status: 0 ran, and any gate held; 1 a gate failed; 2 could not be judged; 130 interrupted");
   command->callback([options, &action] {
     options->request.root = options->workspace == "." ? "" : options->workspace;
@@ -165,6 +158,7 @@ void add_eval(CLI::App& app, Action& action) {
       if (options->record == "-") throw Error("--record needs a file's name.");
       check_output(options->json);
       check_output(options->record);
+      if (options->watch) return watch(*options);
       return options->history ? show_history(*options) : evaluate(*options);
     };
   });

@@ -1,14 +1,17 @@
 #include <CLI/CLI.hpp>
 
-#include "datacharter/cli/commands.hpp"
+#include "datacharter/analysis/gate.hpp"
+#include "datacharter/cli/console.hpp"
 #include "datacharter/cli/output.hpp"
+#include "datacharter/cli/run_flags.hpp"
+#include "datacharter/report/diff_view.hpp"
+#include "datacharter/report/evidence.hpp"
 #include "datacharter/report/history_view.hpp"
 #include "datacharter/report/json_report.hpp"
 #include "datacharter/report/terminal.hpp"
 #include "datacharter/report/transcript_view.hpp"
-#include "datacharter/store/history.hpp"
-#include "datacharter/util/error.hpp"
-#include "datacharter/workspace/workspace.hpp"
+#include "datacharter/run/blame_request.hpp"
+#include "datacharter/util/files.hpp"
 
 namespace datacharter::cli {
 
@@ -21,7 +24,17 @@ struct Options {
   std::string json;
   size_t limit = 30;
   bool verbose = false;
+  std::string earlier_run;
+  std::string output;
+  size_t megabytes = report::k_most_evidence_megabytes;
+  run::Request request;
 };
+
+store::History open_history(const Options& options) {
+  if (store::History::exists(options.workspace)) return store::History(options.workspace);
+  workspace::require_workspace(options.workspace);
+  throw Error("there are no runs yet. `datacharter eval` makes one.");
+}
 
 int list(const Options& options) {
   std::vector<record::ListedRun> runs;
@@ -35,6 +48,8 @@ int list(const Options& options) {
 }
 
 void show_case(store::History& history, const record::Run& run, const Options& options) {
+  if (run.pruned_reads)
+    throw Error("retention has removed the transcripts of run {}. Its scores and verdicts remain.", run.header.id);
   const report::Style style(stdout);
   util::Strings known;
   std::string text;
@@ -59,11 +74,7 @@ void show_case(store::History& history, const record::Run& run, const Options& o
 }
 
 int show(const Options& options) {
-  if (!store::History::exists(options.workspace)) {
-    workspace::require_workspace(options.workspace);
-    throw Error("there are no runs yet. `datacharter eval` makes one.");
-  }
-  store::History history(options.workspace);
+  store::History history = open_history(options);
   const record::Run run = history.load(history.resolve(options.run));
   if (!options.case_name.empty()) {
     show_case(history, run, options);
@@ -81,11 +92,69 @@ int show(const Options& options) {
   return 0;
 }
 
+int diff(const Options& options) {
+  store::History history = open_history(options);
+  const record::Run before = history.load(history.resolve(options.earlier_run));
+  print(stdout, report::diff_view(before, history.load(history.resolve(options.run)), report::Style(stdout)));
+  return 0;
+}
+
+int blame(const Options& options) {
+  store::History history = open_history(options);
+  const record::Run run = history.load(history.resolve(options.run));
+  run::Request given = options.request;
+  given.root = options.workspace == "." ? "" : options.workspace;
+  const std::string against = options.earlier_run.empty() ? "" : history.resolve(options.earlier_run);
+  const std::vector<run::Inquiry> inquiries = run::plan_inquiries(history, run, against, given);
+  if (inquiries.empty()) print(stdout, fmt::format("No case broke in run {}.\n", report::plain(run.header.id)));
+  for (const run::Inquiry& inquiry : inquiries) {
+    const int status =
+        run_in_console(inquiry.request, false, true, [&](auto& /*evaluation*/, const record::Run& experiment) {
+          print(stdout, report::blame_view(inquiry.reference, run, experiment, report::Style(stdout)));
+          if (!experiment.header.stop_reason.empty()) print_error(experiment.header.stop_reason);
+          return static_cast<int>(analysis::conclude(experiment, analysis::score(experiment)));
+        });
+    if (status != 0) return status;
+  }
+  return 0;
+}
+
+int export_run(const Options& options) {
+  store::History history = open_history(options);
+  const record::Run run = history.load(history.resolve(options.run));
+  if (options.output == "-") throw Error("--output needs a file's name.");
+  util::prepare_to_write(options.output);
+  const util::Strings missing =
+      report::export_evidence(history, run, report::Redactor(options.workspace), options.output, options.megabytes);
+  if (!missing.empty())
+    print_notice(
+        fmt::format("the export lacks {}, which its TRUNCATED.txt lists.", util::count_of(missing.size(), "item")));
+  print(stdout, report::plain(fmt::format("Wrote run {} to {}", run.header.id, options.output)) + "\n");
+  return 0;
+}
+
+void add_run(CLI::App& command, const char* name, std::string& run) {
+  command.add_option(name, run, "An id, the start of one, or 'last'")->option_text(" ")->required();
+}
+
+void add_blame_options(CLI::App& command, Options& options) {
+  add_run(command, "RUN", options.run);
+  command.add_option("--against", options.earlier_run, "The earlier run (default: the last good comparable one)")
+      ->option_text("RUN");
+  add_headers(command, options.request.headers);
+  for (const auto& spec : workspace::setting_specs()) {
+    if (util::is_one_of(spec.key, {"param", "samples", "jobs", "timeout", "retries"}))
+      add_setting(command, spec, options.request.flags);
+  }
+  command.get_option("--samples")->description("Ask each broken case N times in each variant (default 5 or more)");
+  command.get_option("--param")->description("A parameter that holds a key, which runs do not store; repeatable");
+}
+
 }  // namespace
 
 void add_runs(CLI::App& app, Action& action) {
   const auto options = std::make_shared<Options>();
-  CLI::App* runs = app.add_subcommand("runs", "Read stored runs back")->require_subcommand(1);
+  CLI::App* runs = app.add_subcommand("runs", "Read, compare and export stored runs")->require_subcommand(1);
   const auto add_workspace = [&](CLI::App* command) {
     command->add_option("-w,--workspace", options->workspace, "The workspace (default: this folder)")
         ->option_text("FOLDER");
@@ -101,13 +170,27 @@ void add_runs(CLI::App& app, Action& action) {
       ->add_option("--limit", options->limit, "How many to list (default 30)")
       ->option_text("N");
   CLI::App* command = add("show", "Show a run, or one case's transcripts turn by turn", show);
-  command->add_option("RUN", options->run, "An id, the start of one, or 'last'")->option_text(" ")->required();
+  add_run(*command, "RUN", options->run);
   CLI::Option* one_case =
       command->add_option("CASE", options->case_name, "A case, as ID or SUITE/ID")->option_text(" ");
   command->add_option("--json", options->json, "Write the JSON report; - is standard output")
       ->option_text("FILE")
       ->excludes(one_case);
   command->add_flag("-v,--verbose", options->verbose, "Show every trial; with CASE, the system prompt too");
+
+  command = add("diff", "Show what changed between two runs, and which cases did", diff);
+  add_run(*command, "EARLIER", options->earlier_run);
+  add_run(*command, "LATER", options->run);
+
+  add_blame_options(*add("blame", "Rerun a run's broken cases with each change undone, to find the cause", blame),
+                    *options);
+
+  command = add("export", "Write a run's report, transcripts and captures to a zip, without secrets", export_run);
+  add_run(*command, "RUN", options->run);
+  command->add_option("-o,--output", options->output, "The zip to write")->option_text("FILE")->required();
+  command->add_option("--max-size", options->megabytes, "Leave out what would pass this size (default and most: 256)")
+      ->check(CLI::Range(size_t{1}, report::k_most_evidence_megabytes))
+      ->option_text("MB");
 }
 
 }  // namespace datacharter::cli

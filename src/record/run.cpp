@@ -1,6 +1,50 @@
 #include "datacharter/record/run.hpp"
 
+#include <set>
+
 namespace datacharter::record {
+
+const Variant::Guide* Variant::guide(std::string_view guide_name) const {
+  const auto found = std::ranges::find(guides, guide_name, &Guide::name);
+  return found == guides.end() ? nullptr : &*found;
+}
+
+Variant Variant::with_guide(const std::string& guide_name, const Guide* replacement) const {
+  Variant changed = *this;
+  std::erase_if(changed.guides, [&](const Guide& one) { return one.name == guide_name; });
+  if (replacement)
+    changed.guides.insert(std::ranges::lower_bound(changed.guides, guide_name, {}, &Guide::name), *replacement);
+  return changed;
+}
+
+std::string Design::add(std::string name, Variant variant) {
+  for (const Variant& known : variants) {
+    if (known.model == variant.model && known.parameters == variant.parameters && known.guides == variant.guides)
+      return known.name;
+  }
+  variant.name = std::move(name);
+  variant.rival = !variants.empty() && variant.model != variants[0].model;
+  return variants.emplace_back(std::move(variant)).name;
+}
+
+util::Strings Plan::conditions_changed_since(const Plan& earlier) const {
+  util::Strings changed;
+  for (const auto& [name, value] : conditions) {
+    const auto then = earlier.conditions.find(name);
+    if (then != earlier.conditions.end() && then->second != value) changed.push_back(name);
+  }
+  return changed;
+}
+
+util::Strings Run::tables_read() const {
+  if (pruned_reads) return *pruned_reads;
+  std::set<std::string> read;
+  for (const Trial& trial : trials) {
+    if (trial.variant != plan.variants[0].name || trial.transcript.ending == Ending::unfinished) continue;
+    for (const Query& query : trial.transcript.queries) read.insert(query.tables.begin(), query.tables.end());
+  }
+  return {read.begin(), read.end()};
+}
 
 std::optional<double> Tally::rate() const {
   if (graded() == 0) return std::nullopt;

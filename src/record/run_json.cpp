@@ -8,18 +8,30 @@ static constexpr auto names(Status /*tag*/) {
   return std::array{"running", "complete", "incomplete", "interrupted"};
 }
 
+static constexpr auto names(Contrast::Kind /*tag*/) {
+  return std::array{"guides", "proposal", "ablation", "model", "change"};
+}
+
+std::string name_of(Contrast::Kind kind) {
+  return names(kind).at(static_cast<size_t>(kind));
+}
+
 std::string name_of(Status status) {
   return names(status).at(static_cast<size_t>(status));
 }
 
 STORED(Variant::Guide, name, text)
-STORED(Variant, name, model, guides, system_prompt, inputs)
-STORED(Contrast, subject, with, without)
-STORED(PlannedCase, id, question, location, expected_answer, skipped)
+STORED(Variant, name, model, guides, system_prompt, inputs, parameters, rival)
+STORED(Contrast, subject, with, without, kind)
+STORED(CountedModel, name, layer, tables)
+STORED(PlannedCase, id, question, location, expected_answer, skipped, covers)
 STORED(PlannedSuite, name, ref, cases)
-STORED(Plan, suites, variants, contrasts, samples, threshold, judge_model, tables, flags)
+STORED(Plan, suites, variants, contrasts, samples, threshold, judge_model, tables, flags, dbt_models, conditions,
+       data_may_vary)
+STORED(Regression, suite, median, runs, drop, reference, cases, p_value, changes, caused)
 STORED(RunHeader, id, status, trigger, model, fingerprint, commit, started, seconds, filtered, replay_of, stop_reason,
-       notes)
+       notes, regressions, data_changed)
+STORED(Run, trials, pruned_reads)
 STORED(Tally, passed, failed, errors, skipped)
 STORED(SuiteSummary, suite, ref, tally, lift)
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <span>
 
+#include "datacharter/report/regression_view.hpp"
+
 namespace datacharter::report {
 
 using analysis::Trend;
@@ -26,16 +28,17 @@ std::string sparkline(std::span<const double> rates) {
 }
 
 std::string run_line(const record::RunHeader& run, const record::Tally& tally, const std::string& remark,
-                     const Style& style) {
+                     const std::string& mark, const Style& style) {
   const std::string when = util::replace_all(run.started.substr(0, 16), "T", " ");
   const std::string status =
       run.status == record::Status::complete ? "" : style.by_verdict(Verdict::error, name_of(run.status)) + "  ";
-  return fmt::format("  {}  {}  {:>5}  {:<9}  {}{}\n", plain(run.id), style.dim(plain(when)), percent(tally.rate()),
+  return fmt::format("  {}  {}  {:>5}  {:<9}  {}{}{}\n", plain(run.id), style.dim(plain(when)), percent(tally.rate()),
                      tally.graded() == 0 ? "" : fmt::format("{}/{}", tally.passed, tally.graded()), status,
-                     style.dim(plain(fmt::format("{} · {}{}", run.model, run.trigger, remark))));
+                     style.dim(plain(fmt::format("{} · {}{}", run.model, run.trigger, remark))),
+                     mark.empty() ? "" : "  " + style.by_verdict(Verdict::fail, mark));
 }
 
-std::string trend_lines(const Trend& trend, const Style& style) {
+std::string trend_lines(const Trend& trend, const Style& style, const std::string& workspace) {
   std::vector<double> rates;
   for (const Trend::Point& point : trend.points) {
     if (point.complete()) rates.push_back(point.summary->tally.rate().value_or(0));
@@ -44,9 +47,22 @@ std::string trend_lines(const Trend& trend, const Style& style) {
   text += rates.empty() ? "  no complete run yet\n"
                         : fmt::format("  {}  {}  {}\n", sparkline(rates), percent(rates.back()),
                                       style.dim(util::count_of(rates.size(), "complete run")));
+  const Trend::Point* last_regression = nullptr;
   for (const Trend::Point& point : std::span(trend.points).last(std::min(trend.points.size(), k_listed_runs))) {
+    util::Strings marks;
+    if (point.regression()) {
+      last_regression = &point;
+      marks.emplace_back("▼ regression");
+    }
+    if (util::has(point.run->data_changed, trend.suite)) marks.emplace_back("data changed");
     text += run_line(*point.run, point.summary->tally,
-                     point.summary->lift ? " · lift " + signed_percent(*point.summary->lift) : "", style);
+                     point.summary->lift ? " · lift " + signed_percent(*point.summary->lift) : "", util::join(marks),
+                     style);
+  }
+  if (last_regression) {
+    const util::Strings lines = describe_regression(*last_regression->run, *last_regression->regression(), workspace);
+    text += fmt::format("  {} {}\n", style.by_verdict(Verdict::fail, "▼ " + plain(last_regression->run->id)),
+                        util::join(lines, "\n    "));
   }
   if (trend.earlier_run.empty()) return text;
   const bool unchanged = trend.regressed.empty() && trend.fixed.empty();
@@ -61,9 +77,9 @@ std::string trend_lines(const Trend& trend, const Style& style) {
 
 }  // namespace
 
-std::string history_view(const std::vector<Trend>& trends, const Style& style) {
+std::string history_view(const std::vector<Trend>& trends, const Style& style, const std::string& workspace) {
   if (trends.empty()) return "No history yet. Replays, and runs of only some cases, do not count towards it.\n";
-  return util::join(util::map(trends, [&](const Trend& trend) { return trend_lines(trend, style); }), "\n");
+  return util::join(util::map(trends, [&](const Trend& trend) { return trend_lines(trend, style, workspace); }), "\n");
 }
 
 std::string run_list(const std::vector<record::ListedRun>& runs, size_t limit, const Style& style) {
@@ -78,7 +94,8 @@ std::string run_list(const std::vector<record::ListedRun>& runs, size_t limit, c
     util::Strings remarks = util::map(run.suites, &record::SuiteSummary::suite);
     if (run.header.filtered) remarks.emplace_back("some cases");
     if (!run.header.replay_of.empty()) remarks.emplace_back("replay");
-    text += run_line(run.header, tally, remarks.empty() ? "" : " · " + util::join(remarks), style);
+    text += run_line(run.header, tally, remarks.empty() ? "" : " · " + util::join(remarks),
+                     run.header.regressions.empty() ? "" : "▼ regression", style);
   }
   return runs.size() <= limit
              ? text

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datacharter/report/comparison_view.hpp"
 #include "datacharter/report/json_parts.hpp"
 #include "datacharter/util/json.hpp"
 
@@ -15,6 +16,9 @@ Json case_json(const analysis::CaseScore& one) {
   Json json = {{"id", one.planned->id},
                {"question", one.planned->question},
                {"verdict", name_of(one.main().verdict)},
+               {"samples_passed", one.main().samples.passed},
+               {"samples_graded", one.main().samples.graded()},
+               {"flaky", one.main().is_flaky()},
                {"trials", Json::array()}};
   for (const auto& outcome : one.by_variant) {
     for (const record::Trial* trial : outcome.trials) json["trials"].push_back(trial_json(*trial));
@@ -23,11 +27,15 @@ Json case_json(const analysis::CaseScore& one) {
 }
 
 Json comparison_json(const analysis::Comparison& comparison) {
-  Json json = {{"subject", comparison.subject},
+  Json json = {{"subject", comparison.contrast.subject},
+               {"kind", name_of(comparison.contrast.kind)},
+               {"with", comparison.contrast.with},
+               {"without", comparison.contrast.without},
                {"effect", nullptr},
                {"low", nullptr},
                {"high", nullptr},
                {"p_value", nullptr},
+               {"raw_p_value", nullptr},
                {"pairs", comparison.pairs},
                {"unpaired", comparison.unpaired},
                {"gained", comparison.gained},
@@ -37,24 +45,65 @@ Json comparison_json(const analysis::Comparison& comparison) {
   json.update({{"effect", comparison.effect()},
                {"low", interval.low},
                {"high", interval.high},
-               {"p_value", comparison.p_value()}});
+               {"p_value", comparison.p_value},
+               {"raw_p_value", comparison.raw_p_value()}});
   return json;
 }
 
-Json suite_json(const analysis::SuiteScore& suite) {
-  const record::Tally& tally = suite.tally;
-  Json json = {{"name", suite.planned->name},
-               {"ref", suite.planned->ref},
-               {"pass_rate", or_null(tally.rate())},
-               {"low", nullptr},
-               {"high", nullptr}};
-  if (tally.graded() > 0) {
-    const stats::Interval interval = stats::wilson(tally.passed, tally.graded());
-    json.update({{"low", interval.low}, {"high", interval.high}});
-  }
+Json rate_json(const record::Tally& tally) {
+  if (tally.graded() == 0) return {{"pass_rate", nullptr}, {"low", nullptr}, {"high", nullptr}};
+  const stats::Interval interval = stats::wilson(tally.passed, tally.graded());
+  return {{"pass_rate", or_null(tally.rate())}, {"low", interval.low}, {"high", interval.high}};
+}
+
+Json suite_json(const analysis::SuiteScore& suite, int samples) {
+  Json json = {{"name", suite.planned->name}, {"ref", suite.planned->ref}};
+  json.update(rate_json(suite.tally));
+  const auto rates = analysis::pass_rates({&suite, 1}, samples);
+  json["pass_at_k"] = array_of(rates, &stats::PassRates::any);
+  json["pass_hat_k"] = array_of(rates, &stats::PassRates::all);
   json["cases"] = array_of(suite.cases, case_json);
   json["comparisons"] = array_of(suite.comparisons, comparison_json);
   return json;
+}
+
+Json variant_json(const analysis::VariantScore& score) {
+  const record::Variant& variant = *score.variant;
+  Json json = {{"name", variant.name},
+               {"model", variant.model},
+               {"parameters", variant.parameters ? Json(*variant.parameters) : Json()},
+               {"guides", array_of(variant.guides, &record::Variant::Guide::name)}};
+  json.update(rate_json(score.tally));
+  json.update({{"usage", usage_json(score.usage)}, {"median_seconds", or_null(score.median_seconds)}});
+  return json;
+}
+
+Json guide_json(const record::Variant::Guide& guide) {
+  return {{"name", guide.name}, {"tokens", estimate_tokens(guide.text)}, {"text", guide.text}};
+}
+
+Json share_json(const analysis::Coverage::Share& share) {
+  return {{"fraction", share.fraction()}, {"covered", share.covered}, {"uncovered", share.uncovered}};
+}
+
+Json coverage_json(const analysis::Coverage& coverage) {
+  Json json = share_json(coverage.all);
+  json["only_declared"] = coverage.only_declared;
+  json["layers"] = Json::object();
+  for (const auto& [layer, share] : coverage.layers) json["layers"][layer] = share_json(share);
+  return json;
+}
+
+Json regression_json(const record::RunHeader& run, const record::Regression& regression) {
+  return {{"run", run.id},
+          {"suite", regression.suite},
+          {"drop", regression.drop},
+          {"median", regression.median},
+          {"reference", regression.reference},
+          {"p_value", regression.p_value},
+          {"attribution", regression.caused ? "caused" : "coincided"},
+          {"changes", regression.changes},
+          {"cases", regression.cases}};
 }
 
 Json run_json(const record::Run& run, const analysis::Scorecard& card) {
@@ -72,27 +121,33 @@ Json run_json(const record::Run& run, const analysis::Scorecard& card) {
           {"usage", usage_json(card.usage)},
           {"replay_of", or_null(header.replay_of)},
           {"stop_reason", or_null(header.stop_reason)},
-          {"notes", header.notes}};
+          {"notes", header.notes},
+          {"judge_model", or_null(run.plan.judge_model)},
+          {"guides", array_of(run.plan.variants[0].guides, guide_json)},
+          {"data_changed", header.data_changed},
+          {"pruned", run.pruned_reads.has_value()}};
 }
 
 }  // namespace
 
 std::string json_report(const record::Run& run, const analysis::Scorecard& card) {
-  const size_t tables = run.plan.tables.size();
   Json json = {{"schema", k_schema}, {"run", run_json(run, card)}};
-  json["suites"] = array_of(card.suites, suite_json);
-  json["coverage"] = {
-      {"fraction", tables == 0 ? 0 : static_cast<double>(card.covered.size()) / static_cast<double>(tables)},
-      {"covered", card.covered},
-      {"uncovered", card.uncovered},
-      {"layers", Json::object()}};
+  json["suites"] = array_of(card.suites, [&](const auto& suite) { return suite_json(suite, run.plan.samples); });
+  json["variants"] = array_of(card.variants, variant_json);
+  json["comparisons"] = array_of(card.comparisons, comparison_json);
+  json["coverage"] = coverage_json(card.coverage);
+  json["regressions"] =
+      array_of(run.header.regressions, [&](const auto& one) { return regression_json(run.header, one); });
   return util::dump(json, 2) + "\n";
 }
 
 std::string json_history(const std::vector<analysis::Trend>& trends) {
-  Json json = {{"schema", k_schema}, {"history", Json::array()}, {"changes", Json::array()}};
+  Json json = {
+      {"schema", k_schema}, {"history", Json::array()}, {"changes", Json::array()}, {"regressions", Json::array()}};
   for (const auto& trend : trends) {
-    for (const auto& [run, summary] : trend.points) {
+    for (const auto& point : trend.points) {
+      const auto& [run, summary] = point;
+      if (point.regression()) json["regressions"].push_back(regression_json(*run, *point.regression()));
       json["history"].push_back({{"run", run->id},
                                  {"suite", trend.suite},
                                  {"pass_rate", or_null(summary->tally.rate())},

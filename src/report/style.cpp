@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 
+#include "datacharter/stats/proportions.hpp"
 #include "datacharter/util/process.hpp"
 #include "datacharter/util/unicode.hpp"
 
@@ -52,6 +53,23 @@ std::string Style::quoted(std::string_view indent, std::string_view label, std::
   return lines;
 }
 
+std::string Style::table(const std::vector<util::Strings>& rows) const {
+  const auto width_of = [](const std::string& cell) -> size_t {
+    return std::ranges::count_if(plain(cell), [](char byte) { return (byte & 0xC0) != 0x80; });
+  };
+  std::vector<size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) line += fmt::format("{:<{}}", plain(row[i]), widths[i] + 2);
+    text += fmt::format("  {}\n", text.empty() ? dim(util::trim(line)) : std::string(util::trim(line)));
+  }
+  return text;
+}
+
 std::string percent(std::optional<double> fraction) {
   if (!fraction) return "–";
   const double value = *fraction * 100;
@@ -75,17 +93,43 @@ std::string plain(std::string_view text) {
   return inert(util::one_line(text, 1000));
 }
 
+std::string describe_cost(double cost) {
+  return fmt::format("{:.{}f}", cost, cost < 0.01 ? 6 : 4);
+}
+
+std::string describe_p(double p_value) {
+  return p_value < 0.001 ? "p < 0.001" : fmt::format("p = {:.{}g}", p_value, p_value < stats::k_significance ? 2 : 3);
+}
+
+std::string describe_wilson(const record::Tally& tally) {
+  const stats::Interval interval = stats::wilson(tally.passed, tally.graded());
+  return fmt::format("{:.1f}–{:.1f}%", interval.low * 100, interval.high * 100);
+}
+
 std::string describe_usage(const record::Usage& usage) {
   const std::string cached = usage.cached > 0 ? fmt::format(" ({} cached)", util::with_commas(usage.cached)) : "";
-  const std::string cost = usage.cost ? fmt::format(" · cost {:.{}f}", *usage.cost, *usage.cost < 0.01 ? 6 : 4) : "";
+  const std::string cost = usage.cost ? " · cost " + describe_cost(*usage.cost) : "";
   return fmt::format("{} tokens in{}, {} out{}", util::with_commas(usage.input), cached,
                      util::with_commas(usage.output), cost);
 }
 
-std::string name_some(const util::Strings& names) {
+std::string name_some(const util::Strings& names, std::string_view separator) {
   constexpr size_t k_most = 30;
-  if (names.size() <= k_most) return util::join(util::map(names, plain));
-  return fmt::format("{} and {} more", name_some({names.begin(), names.begin() + k_most}), names.size() - k_most);
+  if (names.size() <= k_most) return util::join(util::map(names, plain), separator);
+  return fmt::format("{} and {} more", name_some({names.begin(), names.begin() + k_most}, separator),
+                     names.size() - k_most);
+}
+
+std::string shell_word(const std::string& word) {
+  const auto is_safe = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c >= 0x80 || util::has(std::string_view("_-./@"), c);
+  };
+  return std::ranges::all_of(word, is_safe) ? word : "'" + util::replace_all(word, "'", R"('\'')") + "'";
+}
+
+std::string runs_command(std::string_view verb, const std::string& workspace, const std::string& run) {
+  return plain(fmt::format("datacharter runs {} {}{}", verb,
+                           workspace == "." ? "" : "-w " + shell_word(workspace) + " ", shell_word(run)));
 }
 
 }  // namespace datacharter::report

@@ -1,6 +1,10 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "datacharter/analysis/gate.hpp"
+#include "datacharter/report/comparison_view.hpp"
+#include "datacharter/report/regression_view.hpp"
 #include "datacharter/report/terminal.hpp"
 
 namespace datacharter::report {
@@ -12,8 +16,6 @@ using util::count_of;
 
 namespace {
 
-constexpr double k_significance = 0.05;
-
 double share(size_t part, size_t whole) {
   return static_cast<double>(part) / static_cast<double>(whole);
 }
@@ -21,9 +23,13 @@ double share(size_t part, size_t whole) {
 std::string headline(const Scorecard& card, const Style& style) {
   if (card.tally.graded() == 0) return style.by_verdict(Verdict::error, "Nothing was graded");
   std::string text = style.bold(percent(card.tally.rate()) + " passed");
+  bool has_proposal = false;
   for (const Comparison& comparison : card.comparisons) {
-    if (comparison.unpaired > 0) continue;
-    text += fmt::format("  ({} off: {}  →  lift: {})", comparison.subject,
+    const record::Contrast::Kind kind = comparison.contrast.kind;
+    // The first of a proposal's contrasts is of the whole of it.
+    const bool is_proposal = kind == record::Contrast::Kind::proposal && !std::exchange(has_proposal, true);
+    if (comparison.unpaired > 0 || (kind != record::Contrast::Kind::guides && !is_proposal)) continue;
+    text += fmt::format("  ({}: {}  →  lift: {})", is_proposal ? "without the proposal" : "guides off",
                         percent(share(comparison.passed_without, comparison.pairs)),
                         style.bold(signed_percent(comparison.effect())));
   }
@@ -34,9 +40,8 @@ std::string counts(const Scorecard& card) {
   const record::Tally& tally = card.tally;
   util::Strings parts;
   if (tally.graded() > 0) {
-    const stats::Interval interval = stats::wilson(tally.passed, tally.graded());
-    parts.push_back(fmt::format("{} of {} (95% interval {:.1f}–{:.1f}%)", tally.passed,
-                                count_of(tally.graded(), "graded case"), interval.low * 100, interval.high * 100));
+    parts.push_back(fmt::format("{} of {} (95% interval {})", tally.passed, count_of(tally.graded(), "graded case"),
+                                describe_wilson(tally)));
   }
   if (card.unanswered > 0) parts.push_back(fmt::format("{} gave no answer", card.unanswered));
   if (tally.errors > card.unfinished) parts.push_back(count_of(tally.errors - card.unfinished, "error"));
@@ -45,25 +50,43 @@ std::string counts(const Scorecard& card) {
   return util::join(parts, " · ");
 }
 
-std::string comparison_lines(const Comparison& comparison) {
-  if (comparison.pairs == 0)
-    return fmt::format("  No lift was measured: no case was graded both with and without the {}.\n",
-                       comparison.subject);
+std::string sample_lines(const record::Run& run, const Scorecard& card) {
   std::string text;
-  if (comparison.unpaired > 0) {
-    text = fmt::format("  Only {} of {} were graded on both sides. On those alone:\n", comparison.pairs,
-                       count_of(comparison.pairs + comparison.unpaired, "case"));
+  const auto rates = analysis::pass_rates(card.suites, run.plan.samples);
+  if (rates.size() > 1) {
+    text = fmt::format("  pass@1 {1} · pass@{0} {2} (any of {0} samples) · pass^{0} {3} (all of them)\n", rates.size(),
+                       percent(rates.front().any), percent(rates.back().any), percent(rates.back().all));
   }
-  const double p = comparison.p_value();
-  const stats::Interval interval = comparison.interval();
-  text += fmt::format("  The {} fixed {} and broke {} (95% interval {} to {}, {}){}\n", comparison.subject,
-                      comparison.gained.size(), comparison.lost.size(), signed_percent(interval.low),
-                      signed_percent(interval.high),
-                      p < 0.001 ? "p < 0.001" : fmt::format("p = {:.{}g}", p, p < k_significance ? 2 : 3),
-                      p < k_significance ? "" : ": too few to tell from chance");
-  return comparison.lost.empty()
-             ? text
-             : text + fmt::format("  Broken by the {}: {}\n", comparison.subject, name_some(comparison.lost));
+  util::Strings flaky;
+  for (const auto& suite : card.suites) {
+    for (const auto& one : suite.cases) {
+      if (one.main().is_flaky()) flaky.push_back(analysis::case_name(card.suites.size(), suite, one));
+    }
+  }
+  return flaky.empty() ? text : text + fmt::format("  Flaky: {}\n", name_some(flaky));
+}
+
+std::string coverage_lines(const analysis::Coverage& coverage) {
+  const analysis::Coverage::Share& all = coverage.all;
+  if (coverage.layers.empty() && all.total() < 2) return "";
+  std::string text =
+      fmt::format("  Coverage: {} of {} ({})", all.covered.size(),
+                  count_of(all.total(), coverage.layers.empty() ? "table" : "dbt model"), percent(all.fraction()));
+  for (const auto& [layer, part] : coverage.layers)
+    text += fmt::format(" · {} {}/{}", layer, part.covered.size(), part.total());
+  if (!all.uncovered.empty()) text += "\n  Not covered: " + name_some(all.uncovered);
+  return text + "\n";
+}
+
+std::string regression_lines(const record::RunHeader& run, const Style& style, const std::string& workspace) {
+  std::string text;
+  for (const auto& regression : run.regressions) {
+    text += fmt::format("{} {}\n", style.by_verdict(Verdict::fail, "▼"),
+                        util::join(describe_regression(run, regression, workspace), "\n  "));
+  }
+  if (run.data_changed.empty()) return text;
+  return text + fmt::format("  The data changed, so there is no earlier run to compare with for: {}\n",
+                            name_some(run.data_changed));
 }
 
 std::string spending(const record::Run& run, const Scorecard& card) {
@@ -96,7 +119,7 @@ std::string gate_lines(const record::Run& run, const Scorecard& card, const Styl
 std::string conclusion_lines(const record::Run& run, const Scorecard& card, const Style& style) {
   const auto warn = [&](const std::string& text) { return fmt::format("{} {}\n", style.mark(Verdict::error), text); };
   const std::string resume =
-      run.header.replay_of.empty() ? " What is finished is stored, and --resume asks only for the rest." : "";
+      run.header.is_resumable() ? " What is finished is stored, and --resume asks only for the rest." : "";
   if (run.header.status == record::Status::running) return warn("Still running.");
   if (run.header.status == record::Status::interrupted) return warn("Interrupted." + resume);
   if (!run.header.stop_reason.empty()) return warn("Stopped early, so the run is incomplete.");
@@ -111,19 +134,22 @@ std::string conclusion_lines(const record::Run& run, const Scorecard& card, cons
 
 }  // namespace
 
-std::string run_summary(const record::Run& run, const Scorecard& card, const Style& style, Detail detail) {
+std::string run_summary(const record::Run& run, const Scorecard& card, const Style& style, Detail detail,
+                        const std::string& workspace) {
   std::string text = headline(card, style) + "\n";
   if (detail != Detail::quiet || card.tally.graded() == 0 || card.tally.errors + card.tally.skipped > 0)
     text += "  " + counts(card) + "\n";
   if (detail != Detail::quiet) {
-    for (const Comparison& comparison : card.comparisons) text += comparison_lines(comparison);
+    text += sample_lines(run, card) + comparison_view(run, card, style);
+    if (card.tally.graded() > 0) text += coverage_lines(card.coverage);
     text += fmt::format("  {}\n  {}\n", style.dim(spending(run, card)),
                         style.dim(plain(fmt::format("run {} · {}", run.header.id, run.header.model))));
   }
   if (!run.header.replay_of.empty())
     text += fmt::format("  Replayed: no model was asked. The recording is of {}.\n", plain(run.header.replay_of));
   for (const auto& note : run.header.notes) text += fmt::format("  Note: {}\n", plain(note));
-  return text + conclusion_lines(run, card, style);
+  if (run.pruned_reads) text += "  Retention has removed its transcripts.\n";
+  return text + regression_lines(run.header, style, workspace) + conclusion_lines(run, card, style);
 }
 
 }  // namespace datacharter::report

@@ -14,14 +14,8 @@ using record::Verdict;
 namespace {
 
 constexpr size_t k_most_passes_listed = 100;
+constexpr size_t k_most_variants_listed = 3;
 constexpr std::string_view k_indent = "      ";
-
-std::string shell_word(const std::string& word) {
-  const auto is_safe = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c >= 0x80 || util::has(std::string_view("_-./@"), c);
-  };
-  return std::ranges::all_of(word, is_safe) ? word : "'" + util::replace_all(word, "'", R"('\'')") + "'";
-}
 
 class CaseList {
 public:
@@ -36,7 +30,8 @@ public:
     for (const CaseScore& one : suite.cases)
       id_width = std::max(id_width, std::min<size_t>(one.planned->id.size(), 48));
     for (const CaseScore& one : suite.cases) {
-      const bool uneventful = one.main().verdict == Verdict::pass && std::ranges::none_of(one.by_variant, has_error);
+      const bool uneventful = one.main().verdict == Verdict::pass && !one.main().is_flaky() &&
+                              std::ranges::none_of(one.by_variant, has_error);
       if (one.main().unfinished || (uneventful && !m_verbose && suite.cases.size() > k_most_passes_listed)) continue;
       text += heading(one, id_width) + explanation(one, suite.planned->name);
     }
@@ -53,10 +48,14 @@ private:
       remarks.emplace_back(m_style.dim("skipped: only --judge can grade it"));
     } else if (m_run.plan.samples > 1) {
       remarks.push_back(m_style.dim(fmt::format("{} of {} samples", main.samples.passed, main.trials.size())));
+      if (main.is_flaky()) remarks.push_back(m_style.by_verdict(Verdict::error, "flaky"));
     }
     for (size_t i = 1; i < one.by_variant.size() && main.verdict != Verdict::skipped; ++i) {
-      if (!one.by_variant[i].unfinished)
-        remarks.push_back(m_style.dim(m_run.plan.variants[i].name + " ") + m_style.mark(one.by_variant[i].verdict));
+      const bool stands_out =
+          one.by_variant.size() <= k_most_variants_listed || one.by_variant[i].verdict != main.verdict;
+      if (!one.by_variant[i].unfinished && stands_out)
+        remarks.push_back(m_style.dim(plain(m_run.plan.variants[i].name) + " ") +
+                          m_style.mark(one.by_variant[i].verdict));
     }
     return fmt::format("  {} {:<{}}{}\n", m_style.mark(main.verdict), plain(one.planned->id),
                        remarks.empty() ? 0 : id_width + 2, util::join(remarks, "  "));
@@ -64,6 +63,7 @@ private:
 
   std::string explanation(const CaseScore& one, const std::string& suite) const {
     std::string text;
+    if (m_run.pruned_reads) return text;
     for (const Outcome& outcome : one.by_variant) {
       const bool is_main = &outcome == &one.main();
       // One sample of each kind tells the story, and the transcripts hold the rest.
@@ -77,16 +77,16 @@ private:
     }
     if (text.empty()) return text;
     const std::string name = m_run.plan.suites.size() == 1 ? one.planned->id : suite + "/" + one.planned->id;
-    const std::string command =
-        fmt::format("datacharter runs show {}{} {}{}", m_workspace == "." ? "" : "-w " + shell_word(m_workspace) + " ",
-                    m_run.header.id, name.starts_with('-') ? "-- " : "", shell_word(name));
+    const std::string command = fmt::format("{} {}{}", runs_command("show", m_workspace, m_run.header.id),
+                                            name.starts_with('-') ? "-- " : "", shell_word(name));
     return fmt::format("{}{}{}{}\n", m_style.quoted(k_indent, "question", clip(one.planned->question, m_verbose)), text,
                        k_indent, m_style.dim(plain(fmt::format("{} · {}", one.planned->location, command))));
   }
 
   std::string sample_label(const record::Trial& trial) const {
     if (m_run.plan.samples == 1 && trial.variant == m_run.plan.variants[0].name) return "";
-    return fmt::format("{}{}\n", k_indent, m_style.dim(fmt::format("{}, sample {}:", trial.variant, trial.sample)));
+    return fmt::format("{}{}\n", k_indent,
+                       m_style.dim(fmt::format("{}, sample {}:", plain(trial.variant), trial.sample)));
   }
 
   const record::Run& m_run;
@@ -104,7 +104,7 @@ std::string run_report(const record::Run& run, const analysis::Scorecard& card, 
     const CaseList list(run, style, detail, workspace);
     for (const auto& suite : card.suites) text += list.suite(suite);
   }
-  return text + run_summary(run, card, style, detail);
+  return text + run_summary(run, card, style, detail, workspace);
 }
 
 }  // namespace datacharter::report

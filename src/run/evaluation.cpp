@@ -3,7 +3,9 @@
 #include <future>
 #include <random>
 
-#include "datacharter/analysis/trends.hpp"
+#include "datacharter/analysis/regressions.hpp"
+#include "datacharter/report/alerts.hpp"
+#include "datacharter/store/retention.hpp"
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/process.hpp"
 
@@ -16,6 +18,12 @@ namespace {
 std::string git_commit(const std::filesystem::path& root) {
   return std::string(
       util::trim(util::output_of({"git", "-C", (root / ".").string(), "rev-parse", "--verify", "HEAD"}).value_or("")));
+}
+
+std::string trigger_of(const Request& request) {
+  if (!request.proposals.empty()) return std::string(record::k_proposal);
+  if (!request.trigger.empty()) return request.trigger;
+  return util::is_one_of(util::lower(util::environment("CI")), {"", "false", "0"}) ? "manual" : "ci";
 }
 
 }  // namespace
@@ -43,11 +51,16 @@ Evaluation::Evaluation(Request request, const Observer& observer)
   m_models = choose_models(m_request, m_workspace.settings);
   if (m_models.recorded_max_turns > 0 && !m_request.flags.contains("max_turns"))
     m_workspace.settings.max_turns = m_models.recorded_max_turns;
-  m_plan = make_plan(m_workspace, m_selection, data, m_models);
-  m_plan.flags = lasting_flags(m_request, m_models);
-  connect(m_models, m_request, m_workspace.settings, m_plan.variants[0].system_prompt.size(), observer);
-  hash_inputs(m_plan, m_workspace, m_tools.emplace(data), m_models, fingerprint);
+  m_plan = make_plan(m_workspace, m_request, m_selection, data, m_models);
+  connect(m_models, m_request, m_workspace.settings, m_plan.variants, observer);
+  hash_inputs(m_plan, data, m_tools.emplace(data), m_models, fingerprint);
 
+  if (m_request.experiment) {
+    const record::Run& repeated = m_request.experiment->repeats;
+    for (const auto& name : require_repeatable(repeated, m_plan, fingerprint))
+      observer.notice(
+          fmt::format("{} changed since run {}, and every variant has that change.", name, repeated.header.id));
+  }
   if (unfinished) {
     require_same_inputs(*unfinished, m_plan, fingerprint);
     observer.notice(fmt::format("resuming run {}, which has {} stored.", unfinished->header.id,
@@ -57,7 +70,7 @@ Evaluation::Evaluation(Request request, const Observer& observer)
   m_header.status = Status::running;
   m_header.stop_reason.clear();
 
-  const bool reusable = m_models.endpoint && data.fingerprint_covers_all();
+  const bool reusable = m_models.endpoint && !m_plan.data_may_vary;
   if (m_request.reuse && !reusable)
     observer.notice(
         "nothing is reused: a view or a row filter reads the clock or other files, which may have changed.");
@@ -69,18 +82,19 @@ store::History& Evaluation::history() {
   return m_history ? *m_history : m_history.emplace(m_request.root);
 }
 
+analysis::RunLoader Evaluation::loader() {
+  return [this](const std::string& id) { return history().load(id); };
+}
+
 std::optional<record::Run> Evaluation::find_unfinished() {
   if (!m_request.resume) return std::nullopt;
   // A run that got nowhere, as after a typo, must not hide one with paid work in it, nor outlive a complete run.
   std::optional<record::Run> without_work;
   bool superseded = false;
   for (const auto& [header, suites] : history().list()) {
-    if (!header.replay_of.empty() || header.status == Status::running) continue;
-    if (header.status == Status::complete) {
-      superseded = superseded || !header.filtered;
-      if (superseded && without_work) break;
-      continue;
-    }
+    superseded = superseded || (header.status == Status::complete && header.measures_workspace() && !header.filtered);
+    if (superseded && without_work && header.status == Status::complete) break;
+    if (!header.is_resumable()) continue;
     record::Run run = history().load(header.id);
     const auto is_work = [](const record::Trial& trial) {
       return trial.verdict != record::Verdict::error || trial.seconds > 0;
@@ -93,6 +107,7 @@ std::optional<record::Run> Evaluation::find_unfinished() {
 }
 
 std::optional<CaseSet> Evaluation::cases_from_history(const std::optional<record::Run>& unfinished) {
+  if (m_request.experiment) return m_request.experiment->cases;
   if (unfinished) {
     CaseSet cases;
     for (const auto& suite : unfinished->plan.suites) {
@@ -101,15 +116,15 @@ std::optional<CaseSet> Evaluation::cases_from_history(const std::optional<record
     return cases;
   }
   if (!m_request.failed_only) return std::nullopt;
-  const auto failures =
-      analysis::latest_failures(history().list(), [this](const std::string& id) { return history().load(id); });
+  const auto failures = analysis::latest_failures(history().list(), loader());
   return CaseSet(failures.begin(), failures.end());
 }
 
 void Evaluation::apply_flags() {
   workspace::Settings& settings = m_workspace.settings;
   if (const std::string model = util::environment("DATACHARTER_MODEL"); !util::trim(model).empty())
-    settings.model = util::trim(model);
+    settings.models = {std::string(util::trim(model))};
+  if (m_request.flags.contains("model")) settings.models.clear();
   if (m_request.flags.contains("judge_model")) settings.judge = true;
   for (const auto& spec : workspace::setting_specs()) {
     const auto flag = m_request.flags.find(spec.key);
@@ -122,12 +137,13 @@ record::RunHeader Evaluation::new_header(const std::string& fingerprint, std::st
   std::random_device random;
   return {
       .id = fmt::format("{:08x}{:02x}", random(), random() & 0xFFU),
-      .trigger = util::is_one_of(util::lower(util::environment("CI")), {"", "false", "0"}) ? "manual" : "ci",
-      .model = m_models.agent_name,
+      .trigger = trigger_of(m_request),
+      .model = m_plan.variants[0].model,
       .fingerprint = fingerprint,
       .commit = std::move(commit),
       .started = util::utc_now(),
       .filtered =
+          m_request.experiment ||
           std::ranges::any_of(m_selection, [](const auto& one) { return one.cases.size() < one.suite->cases.size(); }),
       .replay_of = m_models.replay_of,
   };
@@ -137,14 +153,15 @@ record::RunHeader Evaluation::new_header(const std::string& fingerprint, std::st
 std::vector<Series> Evaluation::pending_series() {
   std::vector<Series> all;
   std::map<std::tuple<std::string, std::string, std::string>, size_t> index;
-  for (const auto& variant : m_plan.variants) {
+  for (size_t v = 0; v < m_plan.variants.size(); ++v) {
+    const record::Variant& variant = m_plan.variants[v];
     for (size_t s = 0; s < m_plan.suites.size(); ++s) {
       const record::PlannedSuite& suite = m_plan.suites[s];
       for (size_t c = 0; c < suite.cases.size(); ++c) {
         if (suite.cases[c].skipped) continue;
         if (m_request.resume) index[{suite.name, suite.cases[c].id, variant.name}] = all.size();
         Series& series = all.emplace_back(
-            Series{{&suite, &suite.cases[c], m_selection[s].cases[c], &variant, m_models.agent.get()}});
+            Series{{&suite, &suite.cases[c], m_selection[s].cases[c], &variant, m_models.by_variant[v].get()}});
         for (int sample = 1; sample <= m_plan.samples; ++sample) series.waiting.push_back(sample);
       }
     }
@@ -171,14 +188,25 @@ record::Run Evaluation::execute() {
   record::RunHeader& header = run.header;
   header.seconds += util::seconds_since(m_started);
   header.stop_reason = stop_reason;
-  const bool cut_short = !stop_reason.empty() || util::cancelled();
-  header.status = card.has_errors || cut_short ? Status::incomplete : Status::complete;
-  if (util::cancelled_by_signal()) header.status = Status::interrupted;
+  header.status = card.has_errors || !stop_reason.empty() ? Status::incomplete : Status::complete;
+  if (util::cancelled()) header.status = Status::interrupted;
   for (const auto& note : m_models.endpoint ? m_models.endpoint->notes() : util::Strings()) {
     if (!util::has(header.notes, note)) header.notes.push_back(note);
   }
+  analysis::note_regressions(run, card, history().list(), loader(), m_workspace.settings.regressions);
   history().end(header, analysis::summarise(card));
+  follow_up(header);
   return run;
+}
+
+// The run is stored by now, and nothing here may change what it comes to.
+void Evaluation::follow_up(const record::RunHeader& header) {
+  for (const auto& failure : report::send_alerts(header, m_workspace.settings.notify)) m_observer.notice(failure);
+  try {
+    store::apply_retention(history(), m_workspace.settings.retention, header.id);
+  } catch (const std::runtime_error& error) {
+    m_observer.notice(fmt::format("old evidence was not removed: {}", error.what()));
+  }
 }
 
 }  // namespace datacharter::run

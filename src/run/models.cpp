@@ -48,15 +48,26 @@ std::optional<workspace::Price> price_of(const workspace::Settings& settings, co
   return found == settings.prices.end() ? std::nullopt : std::optional(found->second);
 }
 
+record::Parameters parameters_of(const record::Variant& variant, const workspace::Settings& settings) {
+  record::Parameters parameters = variant.parameters.value_or(settings.params);
+  for (const auto& [name, value] : settings.params) {
+    if (model::is_secret_name(name)) parameters[name] = value;
+  }
+  return parameters;
+}
+
 }  // namespace
 
 Models choose_models(const Request& request, const workspace::Settings& settings) {
   Models models;
   if (!request.replay.empty()) {
     const auto recording = std::make_shared<model::Recording>(model::Recording::load(request.replay));
-    models.agent = recording;
+    models.recording = recording;
     models.recorded_max_turns = recording->header().max_turns;
-    models.agent_name = recording->header().model;
+    models.agent_names = {recording->header().model};
+    for (const auto& name : settings.models) {
+      if (settings.models.size() > 1 && name != models.agent_names[0]) models.agent_names.push_back(name);
+    }
     models.replay_of = recording->header().produced_by.empty() ? "an unknown source" : recording->header().produced_by;
     if (settings.judge) models.judge = recording;
   } else {
@@ -74,18 +85,21 @@ Models choose_models(const Request& request, const workspace::Settings& settings
         .stream = settings.stream,
     });
     const char* usual = request.local ? "qwen3:8b" : "gpt-4o-mini";
-    models.agent_name = settings.model.empty() ? usual : settings.model;
+    models.agent_names = settings.models.empty() ? util::Strings{usual} : settings.models;
   }
-  if (settings.judge) models.judge_name = settings.judge_model.empty() ? models.agent_name : settings.judge_model;
+  if (settings.judge) models.judge_name = settings.judge_model.empty() ? models.agent_names[0] : settings.judge_model;
   return models;
 }
 
-void connect(Models& models, const Request& request, const workspace::Settings& settings, size_t prompt_bytes,
-             const Observer& observer) {
+void connect(Models& models, const Request& request, const workspace::Settings& settings,
+             const std::vector<record::Variant>& variants, const Observer& observer) {
+  models.by_variant.assign(variants.size(), models.recording);
   if (!models.endpoint) return;
   model::Endpoint& endpoint = *models.endpoint;
-  const auto open = [&](const std::string& name, bool is_agent) -> std::shared_ptr<model::Model> {
-    auto parameters = settings.params;
+  size_t prompt_bytes = 0;
+  for (const auto& variant : variants) prompt_bytes = std::max(prompt_bytes, variant.system_prompt.size());
+  const auto open = [&](const std::string& name, record::Parameters parameters,
+                        bool is_agent) -> std::shared_ptr<model::Model> {
     // The judge takes none of the agent's, except that another context size would make Ollama reload the model.
     if (!is_agent)
       std::erase_if(parameters, [&](const auto& entry) {
@@ -103,8 +117,15 @@ void connect(Models& models, const Request& request, const workspace::Settings& 
         "Ollama's /v1 drops the start of a long prompt without a word. Use --local, or start Ollama with a large "
         "OLLAMA_CONTEXT_LENGTH.");
   }
-  if (settings.judge) models.judge = open(models.judge_name, false);
-  models.agent = open(models.agent_name, true);
+  if (settings.judge) models.judge = open(models.judge_name, settings.params, false);
+  std::map<std::pair<std::string, record::Parameters>, std::shared_ptr<model::Model>> opened;
+  // Backwards, so that a local server is left holding the model that is asked first.
+  for (size_t i = variants.size(); i-- > 0;) {
+    const record::Parameters parameters = parameters_of(variants[i], settings);
+    auto& agent = opened[{variants[i].model, parameters}];
+    if (!agent) agent = open(variants[i].model, parameters, true);
+    models.by_variant[i] = agent;
+  }
 }
 
 }  // namespace datacharter::run

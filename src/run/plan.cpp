@@ -2,6 +2,8 @@
 
 #include "datacharter/agent/prompt.hpp"
 #include "datacharter/data/duck.hpp"
+#include "datacharter/run/coverage_plan.hpp"
+#include "datacharter/run/variants.hpp"
 #include "datacharter/util/hash.hpp"
 
 namespace datacharter::run {
@@ -16,7 +18,7 @@ std::string what_changed(const record::Run& stored, const record::Plan& plan, co
   };
   if (refs(was) != refs(plan)) return "a suite";
   if (was.samples != plan.samples || was.variants.size() != plan.variants.size())
-    return "--samples or --compare-guides";
+    return "--samples, or what is compared,";
   const auto is_ruling = [](const record::Check& check) {
     return check.type == "judge" && check.verdict != record::Verdict::error;
   };
@@ -31,49 +33,56 @@ std::string what_changed(const record::Run& stored, const record::Plan& plan, co
 
 }  // namespace
 
-record::Plan make_plan(const workspace::Workspace& workspace, const std::vector<SelectedSuite>& selection,
-                       const data::GovernedData& data, const Models& models) {
+record::Plan make_plan(const workspace::Workspace& workspace, const Request& request,
+                       const std::vector<SelectedSuite>& selection, const data::GovernedData& data,
+                       const Models& models) {
   const workspace::Settings& settings = workspace.settings;
-  record::Plan plan{.samples = settings.samples,
-                    .threshold = settings.threshold,
+  record::Design design = request.experiment ? request.experiment->design : design_variants(workspace, request, models);
+  const CoveragePlan coverage(workspace, data.catalog());
+  record::Plan plan{.variants = std::move(design.variants),
+                    .contrasts = std::move(design.contrasts),
+                    .samples = settings.samples,
+                    .threshold = request.experiment ? std::nullopt : settings.threshold,
                     .judge_model = models.judge_name,
-                    .tables = util::map(data.catalog().relations(), &data::Relation::name)};
+                    .tables = util::map(data.catalog().relations(), &data::Relation::name),
+                    .flags = lasting_flags(request, models),
+                    .dbt_models = coverage.models(),
+                    .data_may_vary = !data.fingerprint_covers_all()};
+  workspace::Diagnostics diagnostics;
   for (const auto& [suite, cases] : selection) {
     record::PlannedSuite& planned = plan.suites.emplace_back(record::PlannedSuite{suite->name, suite->ref});
     for (const workspace::Case* one : cases) {
       planned.cases.push_back({one->id, one->question, fmt::format("{}:{}", one->where.file, one->where.line),
-                               one->expected_answer, one->needs_judge() && !settings.judge});
+                               one->expected_answer, one->needs_judge() && !settings.judge,
+                               coverage.declared_by(*one, diagnostics)});
     }
   }
-  plan.variants.push_back({"guides", models.agent_name});
-  for (const auto& guide : workspace.guides) plan.variants[0].guides.push_back({guide.name, guide.text});
-  if (settings.compare_guides) {
-    if (workspace.guides.empty()) {
-      throw Error("--compare-guides needs a guide, or any lift would be noise. Write one as {}.",
-                  (workspace.root / "guides/NAME.md").string());
-    }
-    plan.variants.push_back({"no-guides", models.agent_name});
-    plan.contrasts.push_back({"guides", plan.variants[0].name, plan.variants[1].name});
-  }
+  diagnostics.throw_if_errors();
   for (auto& variant : plan.variants) variant.system_prompt = agent::system_prompt(data, variant.guides);
   return plan;
 }
 
-void hash_inputs(record::Plan& plan, const workspace::Workspace& workspace, const agent::Tools& tools,
-                 const Models& models, const std::string& fingerprint) {
-  const std::string identity = models.agent->identity();
-  if (identity.empty()) return;
-  util::Strings parts = {"",
-                         identity,
-                         tools.definitions(),
-                         workspace.charter.rules_hash,
-                         fingerprint,
-                         fmt::format("{} {}", workspace.settings.max_turns, workspace.settings.query_timeout),
-                         data::engine_version()};
-  for (auto& variant : plan.variants) {
-    parts[0] = variant.system_prompt;
-    variant.inputs = util::hash(parts);
+void hash_inputs(record::Plan& plan, const data::GovernedData& data, const agent::Tools& tools, const Models& models,
+                 const std::string& fingerprint) {
+  if (!models.endpoint) return;
+  const workspace::Settings& settings = data.workspace().settings;
+  const std::string limits = fmt::format("{} {}", settings.max_turns, settings.query_timeout);
+  util::Strings parts = {"",          "",     tools.definitions(),   data.charter().rules_hash,
+                         fingerprint, limits, data::engine_version()};
+  for (size_t i = 0; i < plan.variants.size(); ++i) {
+    parts[0] = plan.variants[i].system_prompt;
+    parts[1] = models.by_variant[i]->identity();
+    plan.variants[i].inputs = util::hash(parts);
   }
+  // Hashed where a value could hold a key.
+  plan.conditions = {
+      {"the charter", data.charter().rules_hash},
+      {"the built-in prompt or tools", util::hash({agent::system_prompt(data, {}), tools.definitions()})},
+      {"the endpoint",
+       util::hash({models.endpoint->options().base.shown(), util::hash(models.endpoint->plain_headers())})},
+      {"--max-turns, --query-timeout or --context-size", fmt::format("{} {}", limits, settings.context_size)},
+      {"DuckDB's version", data::engine_version()},
+  };
 }
 
 Flags lasting_flags(const Request& request, const Models& models) {
@@ -81,7 +90,8 @@ Flags lasting_flags(const Request& request, const Models& models) {
   std::erase_if(flags, [](const auto& flag) { return util::is_one_of(flag.first, {"max_tokens", "max_cost"}); });
   std::erase_if(flags["param"],
                 [](const std::string& text) { return model::is_secret_name(text.substr(0, text.find('='))); });
-  flags["model"] = {models.agent_name};
+  flags["model"] = models.agent_names;
+  for (const auto& file : request.proposals) flags["with_guide"].push_back(std::filesystem::absolute(file).string());
   if (request.local) flags["local"] = {};
   if (request.reuse) flags["reuse"] = {};
   return flags;
@@ -91,6 +101,8 @@ void inherit_flags(Request& request, const Flags& stored) {
   request.local = request.local || stored.contains("local");
   request.reuse = request.reuse || stored.contains("reuse");
   for (const auto& [key, values] : stored) {
+    if (key == "with_guide" && request.proposals.empty()) request.proposals = values;
+    if (key == "with_guide" || (key == "model" && request.flags.contains(key))) continue;
     // Of two values, the later wins.
     util::Strings& given = request.flags[key];
     given.insert(given.begin(), values.begin(), values.end());
@@ -106,10 +118,24 @@ void require_same_inputs(const record::Run& stored, const record::Plan& plan, co
       stored.header.id, changed);
 }
 
+util::Strings require_repeatable(const record::Run& repeated, const record::Plan& plan,
+                                 const std::string& fingerprint) {
+  const auto refuse = [&](const std::string& what) {
+    throw Error("cannot repeat the cases of run {}: {} changed since. Undo that, or start from a new run.",
+                repeated.header.id, what);
+  };
+  if (repeated.header.fingerprint != fingerprint) refuse("the data");
+  for (const auto& suite : plan.suites) {
+    if (!util::has(util::map(repeated.plan.suites, &record::PlannedSuite::ref), suite.ref))
+      refuse("suite " + suite.name);
+  }
+  return plan.conditions_changed_since(repeated.plan);
+}
+
 model::ConversationKey conversation_key(const record::Variant& variant, const std::string& suite,
                                         const record::PlannedCase& one, int sample) {
-  return {one.question, util::hash(util::map(variant.guides, &record::Variant::Guide::text)), sample,
-          suite + "/" + one.id};
+  const std::string guides = util::hash(util::map(variant.guides, &record::Variant::Guide::text));
+  return {one.question, variant.rival ? util::hash({guides, variant.model}) : guides, sample, suite + "/" + one.id};
 }
 
 }  // namespace datacharter::run

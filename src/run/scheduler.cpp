@@ -1,7 +1,6 @@
 #include "datacharter/run/scheduler.hpp"
 
 #include "datacharter/analysis/scorecard.hpp"
-#include "datacharter/util/cancel.hpp"
 
 namespace datacharter::run {
 
@@ -37,7 +36,7 @@ size_t Scheduler::most_in_flight() const {
 }
 
 bool Scheduler::can_start() const {
-  return !m_ready.empty() && m_stop_reason.empty() && !util::cancelled() && m_active.size() < most_in_flight();
+  return !m_ready.empty() && m_stop_reason.empty() && !m_cancellation.cancelled() && m_active.size() < most_in_flight();
 }
 
 std::string Scheduler::run(const Observer& observer) {
@@ -47,7 +46,7 @@ std::string Scheduler::run(const Observer& observer) {
   std::unique_lock lock(m_mutex);
   if (m_runner.models.endpoint && !m_ready.empty()) m_stop_reason = m_budget.exhausted();
   while (!m_active.empty() || can_start()) {
-    if (!util::cancelled()) last_live = util::Clock::now();
+    if (!m_cancellation.cancelled()) last_live = util::Clock::now();
     if (util::seconds_since(last_live) > k_grace_seconds) break;
     const bool room = can_start();
     // One at a time, since many servers drop connections that arrive in a burst.
@@ -78,6 +77,7 @@ bool Scheduler::has_stragglers() {
 }
 
 void Scheduler::work(const std::stop_token& stop) {
+  const util::Cancellation::Scope scope(m_cancellation);
   std::unique_lock lock(m_mutex);
   while (m_job_ready.wait(lock, stop, [this] { return can_start(); })) {
     const Job job = m_ready.front();
@@ -91,7 +91,8 @@ void Scheduler::work(const std::stop_token& stop) {
 void Scheduler::perform(const Job& job, std::unique_lock<std::mutex>& lock) {
   const Assignment& assignment = job.series->assignment;
   std::string name = assignment.planned->id;
-  if (m_runner.settings.compare_guides) name += fmt::format(" ({})", assignment.variant->name);
+  if (m_series.front().assignment.variant != m_series.back().assignment.variant)
+    name += fmt::format(" ({})", assignment.variant->name);
   if (m_runner.settings.samples > 1) name += fmt::format(" #{}", job.sample);
   const auto active = m_active.insert(m_active.end(), {name, "starting"});
   const auto report = [&](std::string doing) {
@@ -108,8 +109,8 @@ void Scheduler::perform(const Job& job, std::unique_lock<std::mutex>& lock) {
     settle(*job.series, trial);
   } catch (const std::exception& error) {
     if (!lock.owns_lock()) lock.lock();
-    if (!util::cancelled()) m_stop_reason = error.what();
-    util::cancel();
+    if (!m_cancellation.cancelled()) m_stop_reason = error.what();
+    m_cancellation.cancel();
   }
   m_active.erase(active);
 }

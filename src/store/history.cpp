@@ -4,6 +4,7 @@
 
 #include "datacharter/record/json.hpp"
 #include "datacharter/store/migrations.hpp"
+#include "datacharter/util/compress.hpp"
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/hash.hpp"
 #include "datacharter/workspace/workspace.hpp"
@@ -125,8 +126,10 @@ std::vector<record::ListedRun> History::list() {
 std::string History::resolve(const std::string& name) {
   const std::scoped_lock lock(m_mutex);
   util::Strings ids;
-  m_database.run("SELECT id FROM runs WHERE ?1 = 'last' OR instr(id, ?1) = 1 ORDER BY number DESC LIMIT 5", {name},
-                 [&](const Row& row) { ids.emplace_back(row.text(0)); });
+  m_database.run(
+      "SELECT id FROM runs WHERE (?1 = 'last' AND json_extract(header, '$.trigger') IS NOT ?2) OR instr(id, ?1) = 1 "
+      "ORDER BY number DESC LIMIT 5",
+      {name, record::k_blame}, [&](const Row& row) { ids.emplace_back(row.text(0)); });
   if (ids.empty()) throw Error("there is no run '{}'. `datacharter runs list` shows them.", name);
   if (ids.size() > 1 && name != "last")
     throw Error("'{}' starts several runs' ids: {}. Give more of it.", name, util::join(ids));
@@ -136,16 +139,65 @@ std::string History::resolve(const std::string& name) {
 record::Run History::load(const std::string& run) {
   const std::scoped_lock lock(m_mutex);
   record::Run loaded;
-  m_database.run("SELECT header, plan FROM runs JOIN plans ON run = number WHERE id = ?", {run}, [&](const Row& row) {
-    loaded.header = decode<record::RunHeader>(row.text(0));
-    loaded.plan = decode<record::Plan>(row.text(1));
+  // As one snapshot, since another process may be pruning this run.
+  m_database.snapshot([&] {
+    m_database.run("SELECT plan, scores FROM pruned_runs JOIN runs ON run = number WHERE id = ?", {run},
+                   [&](const Row& row) {
+                     loaded = decode<record::Run>(unpack(row.integer(1)));
+                     loaded.plan = decode<record::Plan>(unpack(row.integer(0)));
+                   });
+    m_database.run("SELECT header, plan FROM runs LEFT JOIN plans ON run = number WHERE id = ?", {run},
+                   [&](const Row& row) {
+                     loaded.header = decode<record::RunHeader>(row.text(0));
+                     if (!loaded.pruned_reads) loaded.plan = decode<record::Plan>(row.text(1));
+                   });
+    m_database.run(
+        "SELECT trial FROM trials WHERE run = (SELECT number FROM runs WHERE id = ?) ORDER BY suite, case_id, variant, "
+        "sample",
+        {run}, [&](const Row& row) { loaded.trials.push_back(decode<record::Trial>(row.text(0))); });
   });
   if (loaded.plan.variants.empty()) m_database.fail_as_damaged("a run has no plan");
-  m_database.run(
-      "SELECT trial FROM trials WHERE run = (SELECT number FROM runs WHERE id = ?) ORDER BY suite, case_id, variant, "
-      "sample",
-      {run}, [&](const Row& row) { loaded.trials.push_back(decode<record::Trial>(row.text(0))); });
   return loaded;
+}
+
+int64_t History::pack(const std::string& json) {
+  const std::string hash = util::hash({json});
+  if (const int64_t known = m_database.integer("SELECT number FROM packs WHERE hash = ?", {hash})) return known;
+  return m_database.integer("INSERT INTO packs (hash, size, bytes) VALUES (?, ?, CAST(? AS BLOB)) RETURNING number",
+                            {hash, static_cast<int64_t>(json.size()), util::compress(json)});
+}
+
+std::string History::unpack(int64_t number) {
+  std::optional<std::string> json;
+  m_database.run("SELECT bytes, size FROM packs WHERE number = ?", {number},
+                 [&](const Row& row) { json = util::decompress(row.text(0), row.integer(1)); });
+  if (!json) m_database.fail_as_damaged("a run's scores cannot be read");
+  return std::move(*json);
+}
+
+std::vector<record::RunHeader> History::unpruned_before(size_t latest) {
+  const std::scoped_lock lock(m_mutex);
+  std::vector<record::RunHeader> headers;
+  m_database.run(
+      "SELECT header FROM plans CROSS JOIN runs ON number = run "
+      "WHERE run <= (SELECT number FROM runs ORDER BY number DESC LIMIT 1 OFFSET ?) ORDER BY run DESC",
+      {static_cast<int64_t>(latest)},
+      [&](const Row& row) { headers.push_back(decode<record::RunHeader>(row.text(0))); });
+  return headers;
+}
+
+void History::prune(const record::Run& remains) {
+  const std::scoped_lock lock(m_mutex);
+  m_database.transaction([&] {
+    const int64_t run =
+        m_database.integer("SELECT run FROM plans JOIN runs ON run = number WHERE id = ?", {remains.header.id});
+    if (run == 0) return;  // Another process was first.
+    m_database.run("INSERT INTO pruned_runs VALUES (?, ?, ?)",
+                   {run, pack(util::dump(remains.plan)), pack(util::dump(remains))});
+    m_database.run("DELETE FROM transcripts WHERE trial IN (SELECT number FROM trials WHERE run = ?)", {run});
+    m_database.run("DELETE FROM trials WHERE run = ?", {run});
+    m_database.run("DELETE FROM plans WHERE run = ?", {run});
+  });
 }
 
 void History::select_whole_trials(const std::string& condition, const std::vector<Database::Value>& parameters,

@@ -36,6 +36,14 @@ constexpr std::array k_migrations = {
        );
        CREATE INDEX trials_by_inputs ON trials (inputs);
        CREATE TABLE transcripts (trial INTEGER PRIMARY KEY REFERENCES trials, turns TEXT NOT NULL, judge_turns TEXT NOT NULL);)",
+    // 2. What retention leaves of a run, in place of its rows in plans, trials and transcripts. A pack is a record's
+    // JSON of `size` bytes, deflated, and is shared by all the runs that have that record.
+    R"(CREATE TABLE packs (number INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, size INTEGER NOT NULL, bytes BLOB NOT NULL);
+       CREATE TABLE pruned_runs (
+         run INTEGER PRIMARY KEY REFERENCES runs,
+         plan INTEGER NOT NULL REFERENCES packs,
+         scores INTEGER NOT NULL REFERENCES packs
+       );)",
 };
 
 }  // namespace

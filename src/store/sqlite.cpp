@@ -75,8 +75,8 @@ int64_t Database::integer(const std::string& sql, const std::vector<Value>& para
   return value;
 }
 
-void Database::transaction(const std::function<void()>& work) {
-  run("BEGIN IMMEDIATE");
+void Database::within(const char* begin, const std::function<void()>& work) {
+  run(begin);
   try {
     work();
     run("COMMIT");

@@ -11,15 +11,44 @@ namespace datacharter::util {
 
 namespace {
 
-std::atomic<bool> g_cancelled;
 std::atomic<bool> g_signalled;
 
 void on_signal(int /*number*/) {
   g_signalled = true;
-  g_cancelled = true;
 }
 
 }  // namespace
+
+struct Cancellation::State {
+  std::atomic<bool> cancelled = false;
+  std::shared_ptr<State> outer = of_this_thread();
+};
+
+std::shared_ptr<Cancellation::State>& Cancellation::of_this_thread() {
+  thread_local std::shared_ptr<State> state;
+  return state;
+}
+
+bool Cancellation::is_set(const State* state) {
+  return state ? state->cancelled || is_set(state->outer.get()) : g_signalled.load();
+}
+
+Cancellation::Cancellation() : m_state(std::make_shared<State>()) {}
+
+void Cancellation::cancel() const {
+  m_state->cancelled = true;
+}
+
+bool Cancellation::cancelled() const {
+  return is_set(m_state.get());
+}
+
+Cancellation::Scope::Scope(const Cancellation& cancellation)
+    : m_outer(std::exchange(of_this_thread(), cancellation.m_state)) {}
+
+Cancellation::Scope::~Scope() {
+  of_this_thread() = std::move(m_outer);
+}
 
 void cancel_on_signals() {
   struct sigaction action{};
@@ -30,20 +59,12 @@ void cancel_on_signals() {
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
 }
 
-void cancel() {
-  g_cancelled = true;
-}
-
 bool cancelled() {
-  return g_cancelled;
-}
-
-bool cancelled_by_signal() {
-  return g_signalled;
+  return Cancellation::is_set(Cancellation::of_this_thread().get());
 }
 
 void throw_if_cancelled() {
-  if (g_cancelled) throw Cancelled();
+  if (cancelled()) throw Cancelled();
 }
 
 void pause_for(double seconds) {

@@ -1,5 +1,6 @@
 #include "datacharter/workspace/settings.hpp"
 
+#include "datacharter/net/mail.hpp"
 #include "datacharter/workspace/field.hpp"
 #include "datacharter/workspace/values.hpp"
 
@@ -19,6 +20,18 @@ auto between(int least, int most) {
 std::string parse_name(const std::string& text) {
   if (util::trim(text).empty()) throw Error("give a model's name.");
   return std::string(util::trim(text));
+}
+
+void add_model(Settings& settings, const std::string& text) {
+  std::string name = parse_name(text);
+  if (util::has(settings.models, name)) throw Error("{} is named twice, and any difference would be noise.", name);
+  settings.models.push_back(std::move(name));
+}
+
+double parse_drop(const std::string& text) {
+  const double drop = parse_fraction(text);
+  if (drop == 0) throw Error("a drop is more than 0, such as 10%.");
+  return drop;
 }
 
 double parse_amount(const std::string& text) {
@@ -43,12 +56,28 @@ Price read_price(const Field& entry) {
           entry.required("output").parsed(parse_amount).value_or(0)};
 }
 
+void read_history_settings(const Field& file, Settings& settings) {
+  constexpr int k_most_runs = 1'000'000'000;
+  const auto read = [](const Field& field, auto parse, auto& value) { value = field.parsed(parse).value_or(value); };
+  if (const Field rule = file["regressions"]; rule && rule.only_keys({"drop", "runs"})) {
+    read(rule["drop"], parse_drop, settings.regressions.drop);
+    read(rule["runs"], between(1, k_most_runs), settings.regressions.runs);
+  }
+  if (const Field kept = file["retention"]; kept && kept.only_keys({"captures", "transcripts"})) {
+    read(kept["captures"], between(1, k_most_runs), settings.retention.captures);
+    read(kept["transcripts"], between(1, k_most_runs), settings.retention.transcripts);
+  }
+  if (!file["notify"]) return;
+  for (const Field& address : file["notify"].one_or_many())
+    read(address, net::parse_mail_address, settings.notify.emplace_back());
+}
+
 }  // namespace
 
 const std::vector<SettingSpec>& setting_specs() {
   static const std::vector<SettingSpec> specs = {
-      {"model", "NAME", "Agent", "The model that answers (default gpt-4o-mini; with --local, qwen3:8b)",
-       into(&Settings::model, parse_name)},
+      {"model", "NAME", "Agent",
+       "The model that answers (default gpt-4o-mini; with --local, qwen3:8b); repeat it to compare", add_model, true},
       {"max_turns", "N", "Agent", "Model calls allowed in a trial (default 12)",
        into(&Settings::max_turns, between(1, 200))},
       {"query_timeout", "SECONDS", "Agent", "Time allowed for one SQL query (default 30)",
@@ -63,7 +92,9 @@ const std::vector<SettingSpec>& setting_specs() {
       {"judge", "", "Grade", "Have a model grade each expected_answer", into(&Settings::judge, parse_boolean)},
       {"judge_model", "NAME", "Grade", "The model that judges (default: the one that answers)",
        into(&Settings::judge_model, parse_name)},
-      {"compare_guides", "", "Grade", "Run without the guides too, and show their lift",
+      {"ablate", "", "Compare", "Leave out one guide at a time, and rank the guides",
+       into(&Settings::ablate, parse_boolean)},
+      {"compare_guides", "", "Compare", "Run without the guides too, and show their lift",
        into(&Settings::compare_guides, parse_boolean)},
       {"threshold", "RATE", "Grade", "Exit 1 if a suite's pass rate is below this: 0.8 or 80%",
        into(&Settings::threshold, parse_fraction)},
@@ -88,7 +119,7 @@ Settings load_settings(const std::filesystem::path& root, Diagnostics& diagnosti
   const auto path = root / "eval.config.yaml";
   const auto file = std::filesystem::exists(path) ? Field::load(path, diagnostics) : std::nullopt;
   if (!file) return settings;
-  util::Strings keys = {"version", "prices"};
+  util::Strings keys = {"version", "prices", "regressions", "retention", "notify", "dbt_project"};
   for (const SettingSpec& spec : setting_specs()) {
     keys.push_back(spec.key);
     const Field field = (*file)[spec.key];
@@ -101,6 +132,8 @@ Settings load_settings(const std::filesystem::path& root, Diagnostics& diagnosti
     }
   }
   for (const Field& entry : (*file)["prices"].entries()) settings.prices[entry.name()] = read_price(entry);
+  read_history_settings(*file, settings);
+  settings.dbt_project = (*file)["dbt_project"].text();
   file->only_keys(keys);
   check_version((*file)["version"]);
   return settings;

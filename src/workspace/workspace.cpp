@@ -24,6 +24,16 @@ std::vector<fs::path> files_in(const fs::path& folder, std::initializer_list<std
   return files;
 }
 
+std::vector<fs::path> guide_files(const fs::path& root) {
+  return files_in(root / "guides", {".md"});
+}
+
+std::vector<fs::path> suite_files(const fs::path& root) {
+  return files_in(root / "evals", {".yaml", ".yml"});
+}
+
+}  // namespace
+
 Guide load_guide(const fs::path& path) {
   constexpr size_t k_max_megabytes = 8;
   const std::string text = util::read_text(path, k_max_megabytes);
@@ -41,7 +51,12 @@ Guide load_guide(const fs::path& path) {
   return {path.filename().string(), std::string(util::trim(kept.append(text, done)))};
 }
 
-}  // namespace
+util::Strings definition_files(const fs::path& root) {
+  util::Strings files = {root / "charter.yaml", root / "eval.config.yaml", root / ".env"};
+  for (const auto& paths : {guide_files(root), suite_files(root)})
+    files.insert(files.end(), paths.begin(), paths.end());
+  return files;
+}
 
 void require_workspace(const fs::path& root) {
   if (fs::exists(root / "charter.yaml")) return;
@@ -54,7 +69,7 @@ Workspace load_workspace(const fs::path& root) {
   Diagnostics diagnostics;
   Workspace workspace{.root = root, .charter = load_charter(root, diagnostics)};
   workspace.settings = load_settings(root, diagnostics);
-  for (const auto& path : files_in(root / "guides", {".md"})) {
+  for (const auto& path : guide_files(root)) {
     try {
       if (Guide guide = load_guide(path); !guide.text.empty()) workspace.guides.push_back(std::move(guide));
     } catch (const Error& error) {
@@ -62,7 +77,7 @@ Workspace load_workspace(const fs::path& root) {
     }
   }
   std::set<std::string> names;
-  for (const auto& path : files_in(root / "evals", {".yaml", ".yml"})) {
+  for (const auto& path : suite_files(root)) {
     workspace.suites.push_back(load_suite(path, diagnostics));
     if (!names.insert(workspace.suites.back().name).second) {
       diagnostics.error({path.string()}, "another suite has this name. Rename one of the two files.");

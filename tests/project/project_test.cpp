@@ -38,7 +38,8 @@ TEST_CASE("a room includes only the rooms above it in the architecture's table")
 
 TEST_CASE("the manual has every flag") {
   const std::string manual = read_bytes(k_root / "docs/cli.md");
-  Strings command = GENERATE(Strings{"eval"}, Strings{"runs", "list"}, Strings{"runs", "show"});
+  Strings command = GENERATE(Strings{"eval"}, Strings{"runs", "list"}, Strings{"runs", "show"},
+                             Strings{"runs", "blame"}, Strings{"runs", "export"});
   command.insert(command.begin(), DATACHARTER_BINARY);
   command.emplace_back("--help");
   const Strings flags = matches_in(Process(command, {}).wait().out, R"(^  (?:-\w, ?)?(--[\w-]+))");

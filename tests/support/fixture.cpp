@@ -59,7 +59,7 @@ Result Fixture::eval(const Strings& flags) const {
 Exit Fixture::runs(Strings arguments) const {
   arguments.insert(arguments.begin(), {DATACHARTER_BINARY, "runs"});
   arguments.insert(arguments.end(), {"-w", folder.path().string()});
-  return Process(arguments, {}).wait();
+  return Process(arguments, environment).wait();
 }
 
 Strings Fixture::ask(const Strings& queries, const Strings& flags) {

@@ -10,7 +10,8 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "datacharter/util/error.hpp"
+#include "datacharter/util/cancel.hpp"
+#include "datacharter/util/clock.hpp"
 #include "datacharter/util/process.hpp"
 
 namespace datacharter::test {
@@ -57,6 +58,14 @@ Process::~Process() {
 
 void Process::signal(int number) const {
   if (m_id != 0) kill(m_id, number);
+}
+
+void Process::await(const std::string& text, size_t times) const {
+  for (const auto deadline = util::seconds_from_now(60); util::Clock::now() < deadline; util::pause_for(0.01)) {
+    const std::string printed = output();
+    if (printed.size() - util::replace_all(printed, text, "").size() >= times * text.size()) return;
+  }
+  throw Error("'{}' was not printed {} times in:\n{}", text, times, output());
 }
 
 Exit Process::wait() {

@@ -31,6 +31,10 @@ public:
 
   void signal(int number) const;
   Exit wait();
+  /// Both streams so far, unless it is on a terminal.
+  std::string output() const { return m_streams.read("out") + m_streams.read("err"); }
+  /// Waits until it has printed the text that many times, and throws if it never does.
+  void await(const std::string& text, size_t times) const;
 
 private:
   Folder m_streams;

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "datacharter/record/run.hpp"
+#include "datacharter/analysis/coverage.hpp"
 #include "datacharter/stats/proportions.hpp"
+#include "datacharter/stats/samples.hpp"
 
 namespace datacharter::analysis {
 
@@ -15,6 +17,9 @@ struct Outcome {
   record::Tally samples;
   bool unfinished = false;  ///< Undecided for want of trials, not because one went wrong.
   std::vector<const record::Trial*> trials;
+
+  bool is_graded() const { return verdict == record::Verdict::pass || verdict == record::Verdict::fail; }
+  bool is_flaky() const { return samples.passed > 0 && samples.failed > 0; }
 };
 
 struct CaseScore {
@@ -26,17 +31,21 @@ struct CaseScore {
 
 /// A contrast, over the cases that were graded on both sides.
 struct Comparison {
-  std::string subject;
+  record::Contrast contrast;
   size_t pairs = 0;
   size_t unpaired = 0;  ///< Cases left out because a side has an error.
   size_t passed_without = 0;
   util::Strings gained;
   util::Strings lost;
+  double p_value = 1;  ///< Holm-corrected across the run's contrasts of the same kind.
+
+  void add(const std::string& name, const Outcome& with, const Outcome& without);
 
   // These need at least one pair.
   double effect() const;
   stats::Interval interval() const { return stats::paired_difference(gained.size(), lost.size(), pairs); }
-  double p_value() const { return stats::mcnemar_p_value(gained.size(), lost.size()); }
+  double raw_p_value() const { return stats::mcnemar_p_value(gained.size(), lost.size()); }
+  bool is_significant() const { return p_value < stats::k_significance; }
 };
 
 struct SuiteScore {
@@ -44,6 +53,15 @@ struct SuiteScore {
   record::Tally tally;
   std::vector<CaseScore> cases;
   std::vector<Comparison> comparisons;
+};
+
+/// One variant, over all suites.
+struct VariantScore {
+  const record::Variant* variant = nullptr;
+  record::Tally tally;
+  record::Usage usage;
+  size_t reused = 0;                     ///< Trials, which add nothing to the usage.
+  std::optional<double> median_seconds;  ///< Of its graded trials.
 };
 
 /// Points into the run that it scores.
@@ -55,12 +73,20 @@ struct Scorecard {
   size_t unanswered = 0;    ///< Of its failures, those without a final answer in any sample.
   bool has_errors = false;  ///< Under any variant.
   record::Usage usage;
-  util::Strings covered;  ///< The tables that the first variant read.
-  util::Strings uncovered;
+  std::vector<VariantScore> variants;
+  Coverage coverage;
 };
 
 Scorecard score(const record::Run& run);
 std::vector<record::SuiteSummary> summarise(const Scorecard& card);
+
+size_t variant_index(const record::Plan& plan, const std::string& name);
+/// A case's id, behind its suite's name when there is more than one suite.
+std::string case_name(size_t suites, const SuiteScore& suite, const CaseScore& one);
+
+/// pass@k and pass^k, from k = 1, averaged over the graded cases. Empty when samples were left out, as by
+/// --stop-early, since which ones depends on the verdicts.
+std::vector<stats::PassRates> pass_rates(std::span<const SuiteScore> suites, size_t samples);
 
 /// Pass or fail once no further sample could change it, and error until then.
 record::Verdict majority(const record::Tally& samples, size_t planned);

@@ -14,7 +14,12 @@ struct Trend {
     const record::RunHeader* run = nullptr;
     const record::SuiteSummary* summary = nullptr;
 
-    bool complete() const { return run->status == record::Status::complete && summary->tally.graded() > 0; }
+    /// A proposal is listed, but is never complete in this sense.
+    bool complete() const {
+      return run->status == record::Status::complete && run->measures_workspace() && summary->tally.graded() > 0;
+    }
+    /// Null when the suite did not regress in this run.
+    const record::Regression* regression() const;
   };
 
   std::string suite;

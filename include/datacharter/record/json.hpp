@@ -23,6 +23,9 @@ void to_json(Json& json, const Plan& value);
 void from_json(const Json& json, Plan& value);
 void to_json(Json& json, const RunHeader& value);
 void from_json(const Json& json, RunHeader& value);
+/// Without the header and the plan, which are stored apart.
+void to_json(Json& json, const Run& value);
+void from_json(const Json& json, Run& value);
 void to_json(Json& json, const SuiteSummary& value);
 void from_json(const Json& json, SuiteSummary& value);
 

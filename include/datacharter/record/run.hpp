@@ -10,11 +10,15 @@
 
 namespace datacharter::record {
 
+using Parameters = std::map<std::string, std::string>;  ///< Values as JSON text.
+
 /// An agent and the guides that it is given.
 struct Variant {
   struct Guide {
     std::string name;
     std::string text;
+
+    bool operator==(const Guide&) const = default;
   };
 
   std::string name;
@@ -22,13 +26,39 @@ struct Variant {
   std::vector<Guide> guides;
   std::string system_prompt;
   std::string inputs;  ///< A hash of the prompt, tools, endpoint, model, parameters, charter and data.
+  std::optional<Parameters> parameters;  ///< Without credentials. Absent from runs that did not record them.
+  bool rival = false;                    ///< Its model is not the run's own.
+
+  /// Null when it has no guide of that name.
+  const Guide* guide(std::string_view guide_name) const;
+  /// A copy in which the guide of that name is `replacement`, or is left out if that is null.
+  Variant with_guide(const std::string& guide_name, const Guide* replacement) const;
 };
 
 /// The effect of `subject`: the variant that has it against the one that lacks it.
 struct Contrast {
+  enum class Kind : uint8_t { guides, proposal, ablation, model, change };
+
   std::string subject;
   std::string with;
   std::string without;
+  Kind kind = Kind::guides;
+};
+
+/// Variants, and which of them are compared.
+struct Design {
+  std::vector<Variant> variants;
+  std::vector<Contrast> contrasts;
+
+  /// Gives the name that it runs under: an earlier variant's, if that is the same agent with the same guides.
+  std::string add(std::string name, Variant variant);
+};
+
+/// One of a dbt project's models, which coverage counts.
+struct CountedModel {
+  std::string name;
+  std::string layer;
+  util::Strings tables;  ///< The workspace's relations that hold it.
 };
 
 struct PlannedCase {
@@ -37,6 +67,7 @@ struct PlannedCase {
   std::string location;  ///< file:line
   std::string expected_answer;
   bool skipped = false;
+  util::Strings covers;  ///< What it declares, by the names that coverage counts.
 };
 
 struct PlannedSuite {
@@ -55,9 +86,34 @@ struct Plan {
   std::string judge_model;                     ///< Empty without a judge.
   util::Strings tables;                        ///< All that the agent may read.
   std::map<std::string, util::Strings> flags;  ///< The settings given as flags, which resuming repeats.
+  std::vector<CountedModel> dbt_models;        ///< Empty without dbt, when coverage counts `tables`.
+  /// What else bears on a score, by its name in words. Empty in runs that did not record it.
+  std::map<std::string, std::string> conditions;
+  bool data_may_vary = false;  ///< The fingerprint does not vouch for all of the data.
+
+  /// The names of those that both plans record, with different values.
+  util::Strings conditions_changed_since(const Plan& earlier) const;
 };
 
 enum class Status : uint8_t { running, complete, incomplete, interrupted };
+
+/// The trigger of a run with guides that the workspace has not adopted.
+constexpr std::string_view k_proposal = "proposal";
+/// The trigger of a run that tests why another one failed.
+constexpr std::string_view k_blame = "blame";
+
+/// A suite's fall below the median of its recent comparable runs.
+struct Regression {
+  std::string suite;
+  double median = 0;
+  size_t runs = 0;  ///< Of which that is the median.
+  double drop = 0;
+  std::string reference;  ///< The latest of them to reach the median. What follows is measured against it.
+  util::Strings cases;    ///< Those that broke.
+  double p_value = 1;
+  util::Strings changes;
+  bool caused = false;  ///< One guide changed, and nothing else.
+};
 
 /// What a list of runs shows of each.
 struct RunHeader {
@@ -73,12 +129,25 @@ struct RunHeader {
   std::string replay_of;    ///< What produced the recording; empty when a model was asked.
   std::string stop_reason;  ///< Why the run ended early.
   util::Strings notes;      ///< How requests had to differ from what was asked for.
+  std::vector<Regression> regressions;
+  util::Strings data_changed;  ///< The suites whose earlier runs were all on other data.
+
+  /// Whether a model was asked about the workspace as it stood, and not about a proposal or an earlier state.
+  bool measures_workspace() const { return replay_of.empty() && trigger != k_proposal && trigger != k_blame; }
+  bool is_resumable() const {
+    return (status == Status::incomplete || status == Status::interrupted) && replay_of.empty() && trigger != k_blame;
+  }
 };
 
 struct Run {
   RunHeader header;
   Plan plan;
   std::vector<Trial> trials;
+  /// Set once retention has reduced the trials to their scores: the tables that their queries had read.
+  std::optional<util::Strings> pruned_reads;
+
+  /// By the first variant.
+  util::Strings tables_read() const;
 };
 
 /// How many cases, or samples, came to each verdict.
@@ -107,5 +176,6 @@ struct ListedRun {
 };
 
 std::string name_of(Status status);
+std::string name_of(Contrast::Kind kind);
 
 }  // namespace datacharter::record

@@ -8,8 +8,8 @@
 
 namespace datacharter::report {
 
-/// Each suite's sparkline, its latest runs, and the cases that changed.
-std::string history_view(const std::vector<analysis::Trend>& trends, const Style& style);
+/// Each suite's sparkline, its latest runs with their regressions, and the cases that changed.
+std::string history_view(const std::vector<analysis::Trend>& trends, const Style& style, const std::string& workspace);
 
 std::string run_list(const std::vector<record::ListedRun>& runs, size_t limit, const Style& style);
 

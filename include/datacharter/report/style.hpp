@@ -25,6 +25,8 @@ public:
 
   /// Untrusted text as lines behind a label and a bar, so that none can pass for ours, or for a command to a CI runner.
   std::string quoted(std::string_view indent, std::string_view label, std::string_view text) const;
+  /// Rows of untrusted text in aligned columns. The first is the heading.
+  std::string table(const std::vector<util::Strings>& rows) const;
 
 private:
   std::string paint(std::string_view code, std::string_view text) const;
@@ -40,9 +42,18 @@ std::string signed_percent(double fraction);
 std::string duration(double seconds);
 /// A name or a message from outside, on one line.
 std::string plain(std::string_view text);
+std::string describe_cost(double cost);
+/// "p = 0.031"
+std::string describe_p(double p_value);
+/// The 95% interval of a pass rate. At least one must be graded.
+std::string describe_wilson(const record::Tally& tally);
 /// Tokens, and the cost where it is known.
 std::string describe_usage(const record::Usage& usage);
 /// The first few, and how many more there are.
-std::string name_some(const util::Strings& names);
+std::string name_some(const util::Strings& names, std::string_view separator = ", ");
+/// Quoted for a shell, if it needs to be.
+std::string shell_word(const std::string& word);
+/// `datacharter runs VERB RUN`, for the workspace as the user typed it.
+std::string runs_command(std::string_view verb, const std::string& workspace, const std::string& run);
 
 }  // namespace datacharter::report

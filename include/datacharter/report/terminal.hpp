@@ -14,7 +14,8 @@ enum class Detail : uint8_t { quiet, normal, verbose };
 std::string run_report(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail,
                        const std::string& workspace);
 
-/// The pass rate, the lift, what was spent, and what the run comes to.
-std::string run_summary(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail);
+/// The pass rate, comparisons, coverage, regressions, what was spent, and what the run comes to.
+std::string run_summary(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail,
+                        const std::string& workspace);
 
 }  // namespace datacharter::report

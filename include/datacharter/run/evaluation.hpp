@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "datacharter/analysis/trends.hpp"
 #include "datacharter/grade/references.hpp"
 #include "datacharter/run/plan.hpp"
 #include "datacharter/run/scheduler.hpp"
@@ -16,6 +17,7 @@ public:
   Evaluation(Request request, const Observer& observer);
 
   /// Runs the trials and returns the run as it is stored. A run that stops early says why in its header.
+  /// To interrupt this run alone, call it in the scope of a util::Cancellation.
   record::Run execute();
 
   /// Writes the stored run's replies for --replay.
@@ -28,7 +30,9 @@ private:
   void apply_flags();
   record::RunHeader new_header(const std::string& fingerprint, std::string commit) const;
   std::vector<Series> pending_series();
+  void follow_up(const record::RunHeader& header);
   store::History& history();
+  analysis::RunLoader loader();
 
   util::Clock::time_point m_started = util::Clock::now();
   Request m_request;

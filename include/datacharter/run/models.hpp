@@ -10,12 +10,13 @@
 
 namespace datacharter::run {
 
-/// The agent's model and the judge's, from the flags and the environment.
+/// The agents' models and the judge's, from the flags and the environment.
 struct Models {
   std::unique_ptr<model::Endpoint> endpoint;  ///< Null in a replay.
-  std::shared_ptr<model::Model> agent;
+  std::shared_ptr<model::Model> recording;    ///< Null unless it is a replay.
+  std::vector<std::shared_ptr<model::Model>> by_variant;
   std::shared_ptr<model::Model> judge;  ///< Null without --judge.
-  std::string agent_name;
+  util::Strings agent_names;            ///< The run's own, then its rivals.
   std::string judge_name;
   std::string replay_of;
   int recorded_max_turns = 0;
@@ -24,8 +25,8 @@ struct Models {
 /// Sends nothing yet. Throws, with a hint, when no endpoint is configured.
 Models choose_models(const Request& request, const workspace::Settings& settings);
 
-/// Makes the models of an endpoint ready to be asked. `prompt_bytes` is the size of the longest system prompt.
-void connect(Models& models, const Request& request, const workspace::Settings& settings, size_t prompt_bytes,
-             const Observer& observer);
+/// Makes each variant's model, and the judge's, ready to be asked.
+void connect(Models& models, const Request& request, const workspace::Settings& settings,
+             const std::vector<record::Variant>& variants, const Observer& observer);
 
 }  // namespace datacharter::run

@@ -3,15 +3,27 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 
 #include "datacharter/record/progress.hpp"
-#include "datacharter/util/text.hpp"
+#include "datacharter/record/run.hpp"
 
 namespace datacharter::run {
 
 /// Values of settings as they were typed, by the keys of `workspace::setting_specs()`.
 using Flags = std::map<std::string, util::Strings>;
+
+/// Suite names and case ids.
+using CaseSet = std::set<std::pair<std::string, std::string>>;
+
+/// Some cases of a stored run, asked again under given variants in place of the workspace's guides and model.
+struct Experiment {
+  CaseSet cases;
+  record::Design design;
+  record::Run repeats;  ///< Without its trials. The workspace must still have its data and suites.
+};
 
 /// What the user asked for, before the workspace is read.
 struct Request {
@@ -26,6 +38,9 @@ struct Request {
   bool reuse = false;
   bool resume = false;
   std::filesystem::path replay;
+  util::Strings proposals;  ///< Files of guides to lay over the workspace's.
+  std::string trigger;      ///< Empty for manual or ci, as the environment says.
+  std::optional<Experiment> experiment;
 };
 
 /// How a run speaks to whoever is watching. Called only from the thread that drives it.

@@ -9,6 +9,7 @@
 
 #include "datacharter/run/budget.hpp"
 #include "datacharter/run/trial_runner.hpp"
+#include "datacharter/util/cancel.hpp"
 
 namespace datacharter::run {
 
@@ -47,6 +48,7 @@ private:
   std::vector<Series> m_series;
   const TrialRunner& m_runner;
   Budget m_budget;
+  util::Cancellation m_cancellation;  ///< Of the trials: by a fatal fault, or along with whoever started them.
 
   std::mutex m_mutex;
   std::condition_variable_any m_job_ready;

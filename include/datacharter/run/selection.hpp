@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "datacharter/run/request.hpp"
@@ -13,9 +12,6 @@ struct SelectedSuite {
   const workspace::Suite* suite = nullptr;
   std::vector<const workspace::Case*> cases;
 };
-
-/// Suite names and case ids.
-using CaseSet = std::set<std::pair<std::string, std::string>>;
 
 /// The cases that meet all of the request's filters, and are in `only` if that is given. Throws when a filter names
 /// something that is not there, or nothing is left.

@@ -28,7 +28,8 @@ public:
 
   /// Newest first.
   std::vector<record::ListedRun> list();
-  /// The id meant by an id, a prefix of one, or "last". Throws when there is not exactly one.
+  /// The id meant by an id, a prefix of one, or "last", which passes over the experiments of blame. Throws when there
+  /// is not exactly one.
   std::string resolve(const std::string& name);
   /// Without the trials' turns.
   record::Run load(const std::string& run);
@@ -38,7 +39,16 @@ public:
   /// The latest whole trial of another run that had these inputs.
   std::optional<record::Trial> find_reusable(const std::string& inputs, const std::string& except_run);
 
+  /// Newest first: the runs that still have their transcripts, apart from the `latest` of all runs.
+  std::vector<record::RunHeader> unpruned_before(size_t latest);
+  /// Replaces a stored run's plan and trials with these, and drops its transcripts.
+  void prune(const record::Run& remains);
+  /// The folder in which each run's captures have a folder, named by its id.
+  std::filesystem::path captures_folder() const { return m_database.path().parent_path() / "captures"; }
+
 private:
+  int64_t pack(const std::string& json);
+  std::string unpack(int64_t number);
   void mark_dead_runs();
   void check_sound();
   std::filesystem::path lease_file(const std::string& run) const;

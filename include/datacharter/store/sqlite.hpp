@@ -38,13 +38,16 @@ public:
   /// The first column of the last row, or 0.
   int64_t integer(const std::string& sql, const std::vector<Value>& parameters = {});
   /// All of `work` is stored, or none of it.
-  void transaction(const std::function<void()>& work);
+  void transaction(const std::function<void()>& work) { within("BEGIN IMMEDIATE", work); }
+  /// All that `work` reads is of one moment.
+  void snapshot(const std::function<void()>& work) { within("BEGIN", work); }
 
   const std::filesystem::path& path() const { return m_path; }
   [[noreturn]] void fail_as_damaged(std::string_view detail) const;
 
 private:
   void check(int result) const;
+  void within(const char* begin, const std::function<void()>& work);
 
   std::filesystem::path m_path;
   std::shared_ptr<sqlite3> m_connection;

@@ -18,13 +18,26 @@ struct Price {
   double output = 0;
 };
 
+/// When a fall in a suite's pass rate counts as a regression.
+struct RegressionRule {
+  double drop = 0.1;
+  int runs = 5;  ///< How many recent comparable runs give the median.
+};
+
+/// How many of the latest runs keep each kind of evidence.
+struct Retention {
+  int captures = 10;
+  int transcripts = 100;
+};
+
 /// What `eval.config.yaml` can set, with the built-in defaults.
 struct Settings {
-  std::string model;
+  util::Strings models;  ///< The first is scored, and any others are compared with it.
   int samples = 1;
   bool judge = false;
   std::string judge_model;
   bool compare_guides = false;
+  bool ablate = false;
   std::optional<double> threshold;
   int jobs = 0;  ///< 0 adapts to the endpoint.
   int max_turns = 12;
@@ -38,6 +51,10 @@ struct Settings {
   std::optional<double> max_cost;
   bool stop_early = false;
   std::map<std::string, Price> prices;  ///< By model.
+  RegressionRule regressions;
+  Retention retention;
+  util::Strings notify;     ///< Mail addresses.
+  std::string dbt_project;  ///< Relative to the workspace.
 };
 
 /// One setting, as a key of `eval.config.yaml` and as the flag of the same name with hyphens.

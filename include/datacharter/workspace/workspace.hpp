@@ -27,6 +27,11 @@ struct Workspace {
 /// Throws one Error that lists every problem found, each with its file and line.
 Workspace load_workspace(const std::filesystem::path& root);
 
+Guide load_guide(const std::filesystem::path& path);
+
+/// The files that `load_workspace` would read, if they are there.
+util::Strings definition_files(const std::filesystem::path& root);
+
 /// Throws unless the folder holds a charter.
 void require_workspace(const std::filesystem::path& root);
 

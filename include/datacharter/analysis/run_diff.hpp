@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+
+#include "datacharter/analysis/scorecard.hpp"
+
+namespace datacharter::analysis {
+
+/// One way in which the inputs of two runs differ.
+struct Change {
+  enum class Kind : uint8_t { guide, model, parameters, other };
+
+  Kind kind = Kind::other;
+  std::string description;
+  std::string guide;
+};
+
+/// Of their first variants, and of all but the suites.
+std::vector<Change> changes_between(const record::Run& before, const record::Run& after);
+
+struct RunDiff {
+  std::vector<Change> changes;
+  Comparison cases;  ///< What it gained was fixed, and what it lost was broken.
+  util::Strings added;
+  util::Strings removed;
+};
+
+RunDiff diff_runs(const record::Run& before, const record::Run& after);
+
+/// The suite's cases that both runs have, by id.
+Comparison compare_suite(const Scorecard& before, const Scorecard& after, const std::string& suite);
+
+}  // namespace datacharter::analysis

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "datacharter/record/run.hpp"
+
+namespace datacharter::report {
+
+/// Tells the addresses, and the environment's webhook, of a run's regressions, if it has any. Gives a message for
+/// each alert that could not be sent.
+util::Strings send_alerts(const record::RunHeader& run, const util::Strings& addresses);
+
+}  // namespace datacharter::report

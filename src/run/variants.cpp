@@ -1,0 +1,75 @@
+#include "datacharter/run/variants.hpp"
+
+namespace datacharter::run {
+
+using record::Variant;
+using Kind = record::Contrast::Kind;
+
+namespace {
+
+Variant workspace_variant(const workspace::Workspace& workspace, const Models& models) {
+  Variant variant{.model = models.agent_names[0], .parameters = workspace.settings.params};
+  std::erase_if(*variant.parameters, [](const auto& entry) { return model::is_secret_name(entry.first); });
+  for (const auto& guide : workspace.guides) variant.guides.push_back({guide.name, guide.text});
+  return variant;
+}
+
+/// Lays the files over the variant's guides, and gives their names. An empty file proposes to drop its namesake.
+util::Strings propose(Variant& variant, const util::Strings& files) {
+  util::Strings names;
+  for (const auto& file : files) {
+    const auto [name, text] = workspace::load_guide(file);
+    if (util::has(names, name)) throw Error("--with-guide: two of the files are named {}. Rename one.", name);
+    const Variant::Guide guide{name, text};
+    Variant proposed = variant.with_guide(name, text.empty() ? nullptr : &guide);
+    if (proposed.guides == variant.guides) {
+      throw Error(
+          "--with-guide: {} changes nothing, so any effect would be noise. To measure a guide that is in guides/ "
+          "already, use --ablate.",
+          file);
+    }
+    variant = std::move(proposed);
+    names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace
+
+record::Design design_variants(const workspace::Workspace& workspace, const Request& request, const Models& models) {
+  const workspace::Settings& settings = workspace.settings;
+  const Variant current = workspace_variant(workspace, models);
+  Variant scored = current;
+  const util::Strings proposed = propose(scored, request.proposals);
+  if (scored.guides.empty() && (settings.compare_guides || settings.ablate)) {
+    throw Error("{} needs a guide, or any lift would be noise. Write one as {}.",
+                settings.compare_guides ? "--compare-guides" : "--ablate",
+                (workspace.root / "guides/NAME.md").string());
+  }
+
+  record::Design design;
+  const std::string main = design.add("guides", scored);
+  const auto against = [&](Kind kind, const std::string& subject, const std::string& name, Variant without) {
+    design.contrasts.push_back({subject, main, design.add(name, std::move(without)), kind});
+  };
+  if (settings.compare_guides) {
+    Variant bare = scored;
+    bare.guides.clear();
+    against(Kind::guides, "guides", "no-guides", bare);
+  }
+  if (!proposed.empty()) against(Kind::proposal, util::join(proposed, " + "), "current-guides", current);
+  for (const auto& name : proposed.size() > 1 ? proposed : util::Strings())
+    against(Kind::proposal, name, "not-proposing-" + name, scored.with_guide(name, current.guide(name)));
+  for (const auto& guide : scored.guides) {
+    if (settings.ablate)
+      against(Kind::ablation, guide.name, "without-" + guide.name, scored.with_guide(guide.name, nullptr));
+  }
+  for (size_t i = 1; i < models.agent_names.size(); ++i) {
+    Variant rival = scored;
+    rival.model = models.agent_names[i];
+    design.contrasts.push_back({rival.model, design.add("model-" + rival.model, rival), main, Kind::model});
+  }
+  return design;
+}
+
+}  // namespace datacharter::run

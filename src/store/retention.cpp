@@ -1,0 +1,55 @@
+#include "datacharter/store/retention.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "datacharter/util/cancel.hpp"
+
+namespace datacharter::store {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+record::Trial score_of(const record::Trial& trial) {
+  record::Trial kept{trial.suite, trial.case_id, trial.variant, trial.sample};
+  kept.verdict = trial.verdict;
+  for (const record::Check& check : trial.checks) kept.checks.push_back({check.type, check.verdict});
+  kept.transcript.ending = trial.transcript.ending;
+  kept.usage = trial.usage;
+  kept.seconds = std::round(trial.seconds * 1000) / 1000;
+  kept.reused = trial.reused;
+  return kept;
+}
+
+record::Run remains_of(record::Run run) {
+  run.pruned_reads = run.tables_read();
+  for (record::Trial& trial : run.trials) trial = score_of(trial);
+  // The guides stay, so that a later run can be compared with this one, or blamed.
+  for (record::Variant& variant : run.plan.variants) variant.system_prompt.clear();
+  return run;
+}
+
+}  // namespace
+
+void apply_retention(History& history, const workspace::Retention& retention, const std::string& current_run) {
+  const auto is_needed = [&](const record::RunHeader& run) {
+    return run.id == current_run || run.status == record::Status::running || run.is_resumable();
+  };
+  for (const record::RunHeader& run : history.unpruned_before(retention.transcripts)) {
+    if (!is_needed(run) && !util::cancelled()) history.prune(remains_of(history.load(run.id)));
+  }
+
+  if (!fs::is_directory(history.captures_folder())) return;
+  // Only what the folder lists is removed, whatever the ids in the history say.
+  std::set<std::string> captured;
+  for (const auto& entry : fs::directory_iterator(history.captures_folder()))
+    captured.insert(entry.path().filename().string());
+  int seen = 0;
+  for (const auto& [run, suites] : history.list()) {
+    if (captured.contains(run.id) && ++seen > retention.captures && !is_needed(run))
+      fs::remove_all(history.captures_folder() / run.id);
+  }
+}
+
+}  // namespace datacharter::store
