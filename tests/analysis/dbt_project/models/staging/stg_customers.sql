@@ -1,0 +1,1 @@
+select id, city from {{ source('raw', 'customers') }}

@@ -1,0 +1,151 @@
+#include "datacharter/util/line_diff.hpp"
+#include "datacharter/util/regex.hpp"
+#include "support/harmable.hpp"
+
+namespace datacharter::test {
+
+namespace {
+
+Script failing(int cases) {
+  return knowing([cases](int n, const Request&) { return n > cases; });
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Harmable, "a drop after one guide changed is caused by it, the next night too") {
+  eval();
+  const std::string good = id_of(eval());
+  spoil_guide();
+  const Result broken = eval();
+  CHECK(broken.status == 0);
+  CHECK_THAT(broken.out,
+             says("Regression in main: 13% passed, 87.5 points below") && says("Chance is unlikely") &&
+                 says("It was caused by the only change since run " + good + ": guide terms.md was edited."));
+  CHECK(runs({"show", "last"}).out == broken.out);
+  eval();
+
+  const Result history = eval({"--history"});
+  CHECK_THAT(history.out, says("▼ regression") && says("Broke: c1, c2"));
+  REQUIRE(history.json["regressions"].size() == 2);
+  CHECK(history.json["regressions"][0] == broken.json["regressions"][0]);
+  CHECK(history.json["regressions"][1]["reference"] == good);
+  CHECK(history.json["regressions"][1]["attribution"] == "caused");
+  CHECK(history.json["regressions"][1]["drop"] == 0.875);
+}
+
+TEST_CASE_METHOD(Harmable,
+                 "a drop that chance could explain says so first, and one guide with another change only coincides") {
+  harm(1);
+  eval();
+  spoil_guide();
+  const Result result = eval({"--max-turns", "5"});
+  CHECK(result.json["regressions"].at(0)["attribution"] == "coincided");
+  CHECK_THAT(result.out, says("runs blame") && says("--max-turns"));
+  CHECK(result.out.find("Chance could explain it") < result.out.find("It coincided"));
+}
+
+TEST_CASE_METHOD(Fixture, "a regression is ten points below the median, unless that is configured") {
+  numbered_cases(10);
+  for (const int failures : {3, 3, 0}) {
+    endpoint.play(failing(failures));
+    eval();
+  }
+  endpoint.play(failing(3));
+  CHECK(eval().json["regressions"].empty());
+  endpoint.play(failing(4));
+  CHECK_THAT(eval().out, says("10 points below") && says("coincided with no recorded change"));
+  write("eval.config.yaml", "regressions: {drop: 15%}\n");
+  CHECK(eval().json["regressions"].empty());
+  write("eval.config.yaml", "regressions: {runs: 1}\n");
+  CHECK(eval().json["regressions"].empty());
+  write("eval.config.yaml",
+        "regressions: {drop: 10}\nretention: {transcripts: 0}\nnotify: [\"a@b.c\\r\\nBcc: x@y.z\"]\n");
+  CHECK_THAT(rejection(), says("'drop'") && says("'transcripts'") && says("bare mail address"));
+}
+
+TEST_CASE_METHOD(Harmable, "only comparable runs are held against each other") {
+  eval();
+  endpoint.play(failing(4));
+  Result result;
+  SECTION("other data") {
+    write("orders.csv", "id\n1\n");
+    result = eval();
+    CHECK_THAT(result.out, says("The data changed"));
+    CHECK_THAT(eval({"--history"}).out, says("data changed"));
+  }
+  SECTION("another suite") {
+    numbered_cases(7);
+    result = eval();
+  }
+  SECTION("some cases") {
+    result = eval({"--case", "c1"});
+  }
+  SECTION("an outage") {
+    endpoint.play(
+        [](const Request& request) { return number_in(request) == 8 ? failure(500, "down") : failing(4)(request); });
+    result = eval({"--retries", "0"});
+  }
+  CHECK(result.json.at("regressions").empty());
+}
+
+TEST_CASE_METHOD(Fixture, "the diff of two runs names both cases that swapped, and those added and removed") {
+  const auto asking = [](int n) {
+    return Case{fmt::format("SELECT {}", n), "{type: sql_excludes, value: '-1'}", fmt::format("id: c{}", n)};
+  };
+  cases({asking(1), asking(2), asking(3)});
+  endpoint.play(knowing([](int n, const Request&) { return n != 2; }));
+  const std::string first = id_of(eval());
+  cases({asking(1), asking(2), asking(4)});
+  endpoint.play(failing(1));
+  eval({"--model", "other"});
+  CHECK_THAT(runs({"diff", first, "last"}).out,
+             says("fixed: c2") && says("broken: c1") && says("added: c4") && says("removed: c3") && says("p = 1") &&
+                 says("the model went from gpt-4o-mini to other") && says("suite main was edited"));
+}
+
+TEST_CASE("a guide's diff has only the lines that changed") {
+  CHECK(util::line_diff("a\nb\nc\nd\ne", "a\nx\nc\ne\nf") == "- b\n+ x\n- d\n+ f\n");
+  CHECK(util::line_diff("", "a") == "+ a\n");
+  CHECK(util::line_diff("a\na", "a") == "- a\n");
+}
+
+TEST_CASE_METHOD(Harmable, "an alert reaches a real mail server and a webhook, with user text only as text") {
+  const Folder inbox;
+  // Debian's package is for Debian's Python, which may not be the first on the path.
+  Process server({std::filesystem::exists("/usr/bin/python3") ? "/usr/bin/python3" : "python3",
+                  DATACHARTER_SOURCE_DIR "/tests/support/mail_server.py", inbox.path().string()},
+                 {});
+  server.await("port ", 1);
+  Endpoint webhook(in_order({say("ok")}));
+  environment.insert(
+      {{"DATACHARTER_SMTP_URL", "smtp://127.0.0.1:" + util::Regex(R"(port (\d+)\.)").search(server.output())->at(1)},
+       {"DATACHARTER_SMTP_FROM", "evals@example.com"},
+       {"DATACHARTER_SMTP_USER", "ana"},
+       {"DATACHARTER_SMTP_PASSWORD", "right-password"},
+       {"DATACHARTER_WEBHOOK_URL", webhook.address() + "/hook-token/"}});
+  write("eval.config.yaml", "notify: [ana@example.com, bo@example.com]\n");
+  std::filesystem::remove(folder.path("evals/main.yaml"));
+  numbered_cases(8, "é<!channel>\r\nBcc: eve@example.com\r\n.\r\n");
+  eval();
+  CHECK(webhook.requests().empty());
+  spoil_guide();
+  CHECK_THAT(eval().err, !says("not sent"));
+
+  const Json mail = Json::parse(inbox.read("mail.json"));
+  CHECK(mail["recipients"] == Json{"ana@example.com", "bo@example.com"});
+  CHECK_THAT(util::text_of(mail, "headers"),
+             says("Subject: datacharter: 1 suite regressed") && !says("eve") && !says("channel"));
+  CHECK_THAT(util::text_of(mail, "body"), says("é<!channel>") && says("terms.md") && says("Broke: c1"));
+  REQUIRE(webhook.requests().size() == 1);
+  CHECK(webhook.requests()[0].target == "/hook-token/");
+  CHECK_THAT(util::dump(webhook.requests()[0].body), says("&lt;!channel&gt;") && !says("<"));
+
+  environment["DATACHARTER_SMTP_PASSWORD"] = "wrong-password";
+  webhook.play(in_order({failure(404, "no hook-token here")}));
+  const Result failed = eval();
+  CHECK(failed.status == 0);
+  CHECK_THAT(failed.err, says("mail alert was not sent") && says("webhook alert was not sent: the server replied 404"));
+  CHECK_THAT(failed.all_output() + folder.read_all(".datacharter"), !says("-password") && !says("hook-token"));
+}
+
+}  // namespace datacharter::test
