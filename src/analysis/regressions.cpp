@@ -1,5 +1,7 @@
 #include "datacharter/analysis/regressions.hpp"
 
+#include <utility>
+
 #include "datacharter/analysis/gate.hpp"
 #include "datacharter/analysis/run_diff.hpp"
 

@@ -75,6 +75,9 @@ Redactor::Redactor(const fs::path& workspace_root) {
       m_secrets.push_back(std::move(value));
   }
   std::erase_if(m_secrets, [](const auto& secret) { return secret.size() < k_shortest_secret; });
+  // A tool call's arguments and its result are JSON within a string.
+  for (const auto& quoted : util::map(m_secrets, [](const std::string& secret) { return util::dump(secret); }))
+    m_secrets.push_back(quoted.substr(1, quoted.size() - 2));
   sort_longest_first(m_secrets);
 }
 

@@ -24,10 +24,13 @@ util::Strings describe_regression(const record::RunHeader& run, const record::Re
                                   const std::string& workspace) {
   const bool beyond_chance = regression.p_value < stats::k_significance;
   const std::string blame = fmt::format("`{}`", runs_command("blame", workspace, run.id));
-  util::Strings lines = {fmt::format("Regression in {}: {} passed, {:.3g} points below the median of its last {} ({}).",
+  const std::string usual = regression.runs == 1
+                                ? "its last comparable run"
+                                : fmt::format("the median of its last {} comparable runs", regression.runs);
+  util::Strings lines = {fmt::format("Regression in {}: {} passed, {:.3g} points below {} ({}).",
                                      plain(regression.suite),
                                      percent(std::max(0.0, regression.median - regression.drop)), regression.drop * 100,
-                                     util::count_of(regression.runs, "comparable run"), percent(regression.median))};
+                                     usual, percent(regression.median))};
   const std::string p = describe_p(regression.p_value);
   lines.push_back(beyond_chance ? fmt::format("Chance is unlikely to explain it ({}).", p)
                                 : fmt::format("Chance could explain it ({}). {} tests it by experiment.", p, blame));

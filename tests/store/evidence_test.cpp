@@ -36,7 +36,8 @@ bool includes(const Json& whole, const Json& part) {
 TEST_CASE_METHOD(Exporting, "an export has the report, transcripts and captures, and no secret") {
   write(".env", "DB_PASSWORD='from \"dotenv\"'\nREGION=northern\n");
   write("guides/g.md", "Log in at postgres://ana:hunter2@db with sk-abcdefghijklmnop0123.");
-  endpoint.play(in_order({run_sql("SELECT 3"), say("In northern: from \"dotenv\" and set-only-later.")}));
+  endpoint.play(
+      in_order({run_sql("SELECT 3 -- from \"dotenv\""), say("In northern: from \"dotenv\" and set-only-later.")}));
   const std::string captures = ".datacharter/captures/" + id_of(eval());
   write(captures + "/clean.duckdb", std::string("\0rows", 5));
   write(captures + "/tainted.duckdb", std::string("\0set-only-later", 15));
