@@ -59,7 +59,7 @@ void conclude(record::Transcript& transcript, const record::Reply& reply, const 
   }
   if (util::contains(text, k_call_tag)) return end(transcript, Ending::malformed_call, "");
   end(transcript, Ending::answered, "");
-  transcript.answer = text;
+  (transcript.follow_ups.empty() ? transcript.answer : transcript.follow_ups.back().answer) = text;
 }
 
 void run_waiting_calls(record::Transcript& transcript, const Tools& tools, model::Patience& patience) {
@@ -68,7 +68,7 @@ void run_waiting_calls(record::Transcript& transcript, const Tools& tools, model
     const record::ToolCall& call = turn.reply.calls[turn.outputs.size()];
     patience.report(fmt::format("turn {}: running {}", transcript.turns.size(), call.name));
     turn.outputs.push_back(turn.outputs.size() < k_most_calls_a_turn
-                               ? tools.call(call, transcript.queries)
+                               ? tools.call(call, transcript.queries, transcript.first_query(turn.question))
                                : "Error: too many calls in one message. This one did not run.");
   }
 }
@@ -79,13 +79,17 @@ void answer(const Task& task, model::Model& model, const Tools& tools, model::Pa
             record::Transcript& transcript) {
   auto& turns = transcript.turns;
   end(transcript, Ending::unfinished, "the run stopped before the agent had answered");
-  if (!turns.empty() && turns.back().reply.calls.empty()) turns.pop_back();
+  const size_t question = transcript.follow_ups.size();
+  const auto turns_taken = [&] { return std::ranges::count(turns, question, &record::Turn::question); };
+  if (turns_taken() > 0 && turns.back().reply.calls.empty()) turns.pop_back();
   if (!turns.empty()) run_waiting_calls(transcript, tools, patience);
-  while (turns.size() < static_cast<size_t>(task.max_turns)) {
+  while (turns_taken() < task.max_turns) {
     patience.report(fmt::format("turn {}: asking the model", turns.size() + 1));
     try {
       turns.push_back(
-          {model.reply({task.system_prompt, task.key.question, turns, tools.definitions(), &task.key}, patience)});
+          {model.reply({task.system_prompt, task.key.question, turns, tools.definitions(), &task.key}, patience),
+           {},
+           question});
     } catch (const model::Fault& fault) {
       return end(transcript, Ending::error, fault.what());
     }
@@ -95,6 +99,12 @@ void answer(const Task& task, model::Model& model, const Tools& tools, model::Pa
     run_waiting_calls(transcript, tools, patience);
   }
   end(transcript, Ending::turn_limit, fmt::format("--max-turns {}", task.max_turns));
+}
+
+void follow_up(const std::string& question, record::Transcript& transcript) {
+  transcript.turns.back().outputs = {question};
+  transcript.follow_ups.push_back({question, transcript.queries.size()});
+  transcript.ending = Ending::unfinished;
 }
 
 }  // namespace datacharter::agent

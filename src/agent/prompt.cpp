@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "datacharter/data/copy_template.hpp"
 #include "datacharter/data/policy_guard.hpp"
 #include "datacharter/data/sql_text.hpp"
 
@@ -68,6 +69,18 @@ std::string system_prompt(const data::GovernedData& data, const std::vector<reco
   return text +
          "\n\n# Your task\nPick the table that the user's question is about, and call query with a complete SELECT "
          "statement.";
+}
+
+std::string write_prompt(const data::Catalog& catalog) {
+  util::Strings left_out;
+  for (const auto& relation : catalog.relations()) {
+    if (!data::is_copied(relation)) left_out.push_back(relation.sql_name());
+  }
+  return fmt::format(
+      "\n\n# This task changes data\nYou have a private copy of the data, whose tables may differ from those above; "
+      "list_tables and describe_table show it as it stands.{} A SELECT alone changes nothing: call execute to create, "
+      "fill or change tables. Then say in a sentence what you did.",
+      left_out.empty() ? "" : fmt::format(" It lacks the tables under a policy: {}.", util::join(left_out)));
 }
 
 }  // namespace datacharter::agent

@@ -6,12 +6,12 @@
 #include "datacharter/agent/result_text.hpp"
 #include "datacharter/data/metric_sql.hpp"
 #include "datacharter/data/parse_tree.hpp"
+#include "datacharter/data/private_copy.hpp"
 #include "datacharter/util/json.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::agent {
 
-using data::GovernedData;
 using data::Refusal;
 using util::member;
 
@@ -20,23 +20,28 @@ namespace {
 constexpr size_t k_tables_a_page = 200;
 constexpr size_t k_description_bytes = 64'000;
 
+struct Subject {
+  const data::Catalog& catalog;
+  const workspace::Charter& charter;
+};
+
 std::string required_text(const Json& arguments, const char* key) {
   const std::string& text = util::text_of(arguments, key);
   if (util::trim(text).empty()) throw Refusal(R"(This tool needs "{0}" as a string: {{"{0}": "..."}})", key);
   return text;
 }
 
-std::string list_sources(const GovernedData& data, const Json& /*arguments*/) {
+std::string list_sources(const Subject& data, const Json& /*arguments*/) {
   const auto describe = [&](const workspace::Source& source) {
-    const auto tables = std::ranges::count(data.catalog().relations(), &source, &data::Relation::source);
+    const auto tables = std::ranges::count(data.catalog.relations(), &source, &data::Relation::source);
     return fmt::format("{}: {}", source.name, util::count_of(tables, "table"));
   };
-  return util::excerpt(util::join(util::map(data.charter().sources, describe), "\n"), k_description_bytes);
+  return util::excerpt(util::join(util::map(data.charter.sources, describe), "\n"), k_description_bytes);
 }
 
-std::string list_tables(const GovernedData& data, const Json& arguments) {
+std::string list_tables(const Subject& data, const Json& arguments) {
   const std::string wanted = util::fold(util::text_of(arguments, "contains"));
-  util::Strings names = util::map(data.catalog().relations(), &data::Relation::sql_name);
+  util::Strings names = util::map(data.catalog.relations(), &data::Relation::sql_name);
   std::erase_if(names, [&](const std::string& name) { return !util::contains(util::fold(name), wanted); });
   const Json& offset = member(arguments, "offset");
   const size_t first = offset.is_number_unsigned() ? std::min(offset.get<size_t>(), names.size()) : 0;
@@ -49,23 +54,23 @@ std::string list_tables(const GovernedData& data, const Json& arguments) {
                                            page, names.size() - end, end);
 }
 
-std::string describe_table(const GovernedData& data, const Json& arguments) {
+std::string describe_table(const Subject& data, const Json& arguments) {
   const std::string name = required_text(arguments, "relation");
-  const data::Relation* relation = data.catalog().find_written(name);
-  if (!relation) throw Refusal(data.catalog().explain_unknown(name));
+  const data::Relation* relation = data.catalog.find_written(name);
+  if (!relation) throw Refusal(data.catalog.explain_unknown(name));
   return util::excerpt(describe_relation(*relation), k_description_bytes);
 }
 
-std::string list_metrics(const GovernedData& data, const Json& /*arguments*/) {
+std::string list_metrics(const Subject& data, const Json& /*arguments*/) {
   const auto describe = [](const workspace::Metric& metric) {
     std::string text = fmt::format("{} = {} FROM {}", metric.name, util::trim(metric.expression), metric.relation);
     if (!metric.dimensions.empty()) text += "; dimensions: " + util::join(metric.dimensions);
     return metric.time_column.empty() ? text : text + "; time column: " + metric.time_column;
   };
-  return util::excerpt(util::join(util::map(data.charter().metrics, describe), "\n"), k_description_bytes);
+  return util::excerpt(util::join(util::map(data.charter.metrics, describe), "\n"), k_description_bytes);
 }
 
-std::string sql_as_given(const GovernedData& /*data*/, const Json& arguments) {
+std::string sql_as_given(const Subject& /*data*/, const Json& arguments) {
   return required_text(arguments, "sql");
 }
 
@@ -77,15 +82,15 @@ std::optional<util::Strings> dimensions_in(const Json& by) {
   return by.get<util::Strings>();
 }
 
-std::string sql_of_metric(const GovernedData& data, const Json& arguments) {
+std::string sql_of_metric(const Subject& data, const Json& arguments) {
   const std::string name = required_text(arguments, "name");
-  const auto& metrics = data.charter().metrics;
+  const auto& metrics = data.charter.metrics;
   const auto metric = std::ranges::find_if(metrics, [&](const auto& one) { return util::same_name(one.name, name); });
   if (metric == metrics.end()) {
     throw Refusal("There is no metric '{}'. {}", util::excerpt(name, 100),
                   util::suggest(name, util::map(metrics, &workspace::Metric::name)));
   }
-  return data::metric_sql(*metric, data.catalog(), dimensions_in(member(arguments, "by")),
+  return data::metric_sql(*metric, data.catalog, dimensions_in(member(arguments, "by")),
                           util::lower(util::text_of(arguments, "grain")));
 }
 
@@ -95,9 +100,10 @@ struct Tool {
   /// Flat, with limits in words, since Ollama drops the rest of JSON Schema.
   const char* properties;
   const char* required;
-  std::string (*run)(const GovernedData&, const Json&);
+  std::string (*run)(const Subject&, const Json&);
   bool gives_sql = false;
   bool for_metrics = false;
+  bool writes = false;
 };
 
 const std::vector<Tool> k_tools = {
@@ -117,14 +123,36 @@ const std::vector<Tool> k_tools = {
                 "description": "Columns to group by. Left out, the metric's own dimensions; [] for one total."},
          "grain": {"type": "string", "description": "Optional. Group by time: day, week, month, quarter or year."}})",
      "name", sql_of_metric, true, true},
+    {"execute", "Run DuckDB SQL that changes your private copy of the data: CREATE, INSERT, UPDATE, DELETE and so on.",
+     R"({"sql": {"type": "string", "description": "One statement, or several with semicolons between."}})", "sql",
+     sql_as_given, true, false, true},
 };
+
+/// Whether the SQL was sent before, with no write since that could change what it gives.
+bool is_repeated(const std::string& sql, std::span<const record::Query> earlier) {
+  for (size_t i = earlier.size(); i-- > 0;) {
+    if (earlier[i].writes && earlier[i].succeeded()) return false;
+    if (util::fold(earlier[i].sql) == util::fold(sql)) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
-Tools::Tools(GovernedData& data) : m_data(data) {
+Tools::Tools(data::GovernedData& data)
+    : m_charter(data.charter()), m_database(std::make_shared<data::SharedDatabase>(data)) {
+  define();
+}
+
+Tools::Tools(const workspace::Charter& charter, std::shared_ptr<data::PrivateCopy> copy)
+    : m_charter(charter), m_copy(std::move(copy)), m_database(m_copy) {
+  define();
+}
+
+void Tools::define() {
   Json definitions;
   for (const Tool& tool : k_tools) {
-    if (tool.for_metrics && data.charter().metrics.empty()) continue;
+    if ((tool.for_metrics && m_charter.metrics.empty()) || (tool.writes && !m_copy)) continue;
     Json parameters = {{"type", "object"}, {"properties", util::parse_json(tool.properties)}};
     if (tool.required) parameters["required"].push_back(tool.required);
     definitions.push_back(
@@ -135,7 +163,7 @@ Tools::Tools(GovernedData& data) : m_data(data) {
   m_definitions = util::dump(definitions);
 }
 
-std::string Tools::call(const record::ToolCall& call, std::vector<record::Query>& queries) const {
+std::string Tools::call(const record::ToolCall& call, std::vector<record::Query>& queries, size_t first_query) const {
   if (!util::has(m_names, call.name))
     return fmt::format("Error: there is no tool '{}'. {}", util::excerpt(call.name, 100),
                        util::suggest(call.name, m_names));
@@ -145,17 +173,16 @@ std::string Tools::call(const record::ToolCall& call, std::vector<record::Query>
     const Json arguments = util::trim(call.arguments).empty() ? Json::object() : util::parse_json(call.arguments);
     if (!arguments.is_object() && tool.required)
       throw Refusal(R"(The arguments must be a JSON object: {{"{}": "..."}})", tool.required);
-    text = tool.run(m_data, arguments);
+    text = tool.run({m_database->catalog(), m_charter}, arguments);
   } catch (const Refusal& refusal) {
-    if (tool.gives_sql) queries.push_back({.sql = call.arguments, .error = refusal.what()});
+    if (tool.gives_sql) queries.push_back({.sql = call.arguments, .error = refusal.what(), .writes = tool.writes});
     return fmt::format("Error: {}", refusal.what());
   }
   if (!tool.gives_sql) return text;
-  const data::Outcome outcome = m_data.query(text);
-  const bool repeated = std::ranges::any_of(
-      queries, [&](const record::Query& earlier) { return util::fold(earlier.sql) == util::fold(text); });
+  const data::Outcome outcome = tool.writes ? m_copy->execute(text) : m_database->query(text);
+  const bool repeated = is_repeated(text, std::span(queries).subspan(first_query));
   queries.push_back(outcome.query);
-  if (outcome.query.succeeded()) return result_text(outcome, repeated);
+  if (outcome.query.succeeded()) return outcome.query.result ? result_text(outcome, repeated) : "Done.";
   return fmt::format("Error: {}{}", outcome.query.error,
                      repeated ? "\nYou sent this same SQL before. Write a different query." : "");
 }

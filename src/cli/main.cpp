@@ -53,6 +53,8 @@ int run(int argc, char** argv) {
   app.require_subcommand(1);
   cli::Action action;
   cli::add_eval(app, action);
+  cli::add_check(app, action);
+  cli::add_import(app, action);
   cli::add_runs(app, action);
   if (argc == 1) {
     cli::print(stderr, app.help());

@@ -100,6 +100,27 @@ std::string without_comments(std::string_view sql) {
   return result;
 }
 
+std::vector<std::string_view> tokens_of(std::string_view sql) {
+  std::vector<std::string_view> tokens;
+  while (!sql.empty()) sql.remove_prefix(tokens.emplace_back(sql.substr(0, token_length(sql))).size());
+  return tokens;
+}
+
+util::Strings split_statements(std::string_view script) {
+  const std::string code = without_comments(script);
+  util::Strings statements = {""};
+  for (const std::string_view token : tokens_of(code)) {
+    if (token == ";") {
+      statements.emplace_back();
+    } else {
+      statements.back() += token;
+    }
+  }
+  statements = util::map(statements, util::trim);
+  std::erase(statements, "");
+  return statements;
+}
+
 bool mentions(std::string_view sql, std::string_view name) {
   const std::string text = util::lower(sql);
   const std::string word = util::lower(util::replace_all(name, "\"", "\"\""));

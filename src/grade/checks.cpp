@@ -1,27 +1,31 @@
 #include "datacharter/grade/checks.hpp"
 
-#include "datacharter/util/error.hpp"
+#include "datacharter/util/cancel.hpp"
 
 namespace datacharter::grade {
 
 using record::Verdict;
 
-std::vector<record::Check> check_all(const workspace::Case& one, const Evidence& evidence) {
+std::vector<record::Check> check_all(const workspace::Ask& ask, const Evidence& evidence) {
   std::vector<record::Check> checks;
-  for (const auto& assertion : one.expect) {
+  const auto findings_of = [&](const auto& detail) { return std::vector<Finding>{check(detail, evidence)}; };
+  for (const auto& assertion : ask.expect) {
     try {
-      Finding finding = std::visit([&](const auto& detail) { return check(detail, evidence); }, assertion.detail);
-      checks.push_back({assertion.type, finding.held ? Verdict::pass : Verdict::fail, std::move(finding.detail)});
+      for (Finding& finding : std::visit(findings_of, assertion.detail)) {
+        checks.push_back({assertion.type, finding.held ? Verdict::pass : Verdict::fail, std::move(finding.detail),
+                          std::move(finding.difference)});
+      }
     } catch (const Error& error) {
+      util::throw_if_cancelled();
       checks.push_back({assertion.type, Verdict::error, assertion.where.say(error.what())});
     }
   }
   return checks;
 }
 
-bool needs_results(const workspace::Case& one) {
-  return std::ranges::any_of(one.expect, [](const auto& assertion) {
-    return std::holds_alternative<workspace::ResultScalar>(assertion.detail);
+bool needs_results(const workspace::Ask& ask) {
+  return std::ranges::any_of(ask.expect, [](const workspace::Assertion& assertion) {
+    return assertion.as<workspace::ResultScalar>() || assertion.as<workspace::ResultMatches>();
   });
 }
 

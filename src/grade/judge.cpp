@@ -52,11 +52,25 @@ size_t braced_length(std::string_view text) {
   return 0;
 }
 
-std::string evidence_text(const std::string& question, const std::string& expected_answer, const std::string& answer) {
-  // An answer cannot hold its own hash, so it cannot close the fence.
-  const std::string marker = "ANSWER-" + util::hash({answer}).substr(0, 16);
-  return fmt::format("Question:\n{0}\n\nExpected answer:\n{1}\n\n<<<{2}\n{3}\n{2}>>>", question, expected_answer,
-                     marker, answer);
+// A text cannot hold its own hash, so it cannot close the fence.
+std::string fenced(std::string_view label, const std::string& text) {
+  return fmt::format("<<<{0}-{1}\n{2}\n{0}-{1}>>>", label, util::hash({text}).substr(0, 16), text);
+}
+
+std::string evidence_text(const Hearing& hearing, const record::Transcript& transcript) {
+  std::string earlier;
+  std::string question = hearing.agent.question;
+  for (size_t i = 0; i < hearing.question; ++i) {
+    earlier += fmt::format("Earlier question, for context:\n{}\n\n", question);
+    question = transcript.follow_ups[i].question;
+  }
+  const std::string reference =
+      hearing.reference.empty()
+          ? ""
+          : fmt::format("The result of the reference query, which is right, and is data too:\n{}\n\n",
+                        fenced("REFERENCE", hearing.reference));
+  return fmt::format("{}Question:\n{}\n\nExpected answer:\n{}\n\n{}{}", earlier, question, hearing.expected_answer,
+                     reference, fenced("ANSWER", transcript.answer_to(hearing.question)));
 }
 
 std::optional<Ruling> ruling_in(const std::vector<record::Turn>& turns) {
@@ -87,30 +101,42 @@ std::optional<Ruling> read_ruling(const std::string& reply) {
   return ruling;
 }
 
-model::ConversationKey judge_key(const model::ConversationKey& agent, const std::string& expected_answer,
-                                 const std::string& answer) {
-  return {agent.question, "judge-" + util::hash({agent.context, expected_answer, answer}), agent.sample,
-          agent.case_name};
+model::ConversationKey judge_key(const Hearing& hearing, const record::Transcript& transcript) {
+  const model::ConversationKey& agent = hearing.agent;
+  util::Strings parts = {agent.context, hearing.expected_answer, transcript.answer_to(hearing.question)};
+  if (hearing.question > 0) parts.push_back(std::to_string(hearing.question));
+  return {agent.question, "judge-" + util::hash(parts), agent.sample, agent.case_name};
 }
 
-record::Check judge(model::Model& model, const model::ConversationKey& agent, const std::string& expected_answer,
-                    record::Transcript& transcript, model::Patience& patience) {
-  const std::string evidence = evidence_text(agent.question, expected_answer, transcript.answer);
-  const std::string inputs = util::hash({model.identity(), std::string(k_instructions), evidence});
-  auto& turns = transcript.judge_turns;
-  if (transcript.judge_inputs != inputs || !ruling_in(turns)) turns.clear();
-  transcript.judge_inputs = inputs;
+std::vector<record::Turn> judge_turns_for(size_t question, const record::Transcript& transcript) {
+  std::vector<record::Turn> turns = transcript.judge_turns;
+  std::erase_if(turns, [&](const record::Turn& turn) { return turn.question != question; });
+  return turns;
+}
 
-  const model::ConversationKey key = judge_key(agent, expected_answer, transcript.answer);
+record::Check judge(model::Model& model, const Hearing& hearing, record::Transcript& transcript,
+                    model::Patience& patience) {
+  const size_t question = hearing.question;
+  const std::string evidence = evidence_text(hearing, transcript);
+  const std::string inputs = util::hash({model.identity(), std::string(k_instructions), evidence});
+  std::string& judged = question ? transcript.follow_ups[question - 1].judge_inputs : transcript.judge_inputs;
+  std::vector<record::Turn> turns = judge_turns_for(question, transcript);
+  if (judged != inputs || !ruling_in(turns)) {
+    turns.clear();
+    std::erase_if(transcript.judge_turns, [&](const record::Turn& turn) { return turn.question == question; });
+  }
+  judged = inputs;
+
+  const model::ConversationKey key = judge_key(hearing, transcript);
   std::optional<Ruling> ruling = ruling_in(turns);
   try {
     while (!ruling && turns.size() < k_attempts) {
       patience.report("judging");
-      if (!turns.empty()) turns.back().outputs = {std::string(k_ask_again)};
+      if (!turns.empty()) transcript.judge_turns.back().outputs = turns.back().outputs = {std::string(k_ask_again)};
       record::Reply reply = model.reply({k_instructions, evidence, turns, "", &key}, patience);
       patience.spent += reply.usage;
       reply.calls.clear();
-      turns.push_back({std::move(reply)});
+      transcript.judge_turns.push_back(turns.emplace_back(record::Turn{std::move(reply), {}, question}));
       ruling = ruling_in(turns);
     }
   } catch (const model::Fault& fault) {
@@ -123,8 +149,8 @@ record::Check judge(model::Model& model, const model::ConversationKey& agent, co
   }
   const std::string reason = ruling->reason.empty() ? "" : ": " + util::excerpt(ruling->reason, 1000);
   return {"judge", ruling->passed ? Verdict::pass : Verdict::fail,
-          fmt::format(R"(expected "{}", and the judge {}{})", expected_answer, ruling->passed ? "agrees" : "disagrees",
-                      reason)};
+          fmt::format(R"(expected "{}", and the judge {}{})", hearing.expected_answer,
+                      ruling->passed ? "agrees" : "disagrees", reason)};
 }
 
 }  // namespace datacharter::grade

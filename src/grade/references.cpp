@@ -2,9 +2,24 @@
 
 #include <fmt/core.h>
 
+#include "datacharter/data/private_copy.hpp"
+#include "datacharter/data/sql_text.hpp"
+#include "datacharter/data/tie_breaks.hpp"
+#include "datacharter/grade/same_table.hpp"
+#include "datacharter/grade/table_text.hpp"
+#include "datacharter/workspace/values.hpp"
+
 namespace datacharter::grade {
 
+using record::ValueKind;
+using workspace::Assertion;
+using workspace::Case;
+
 namespace {
+
+std::pair<std::string, std::string> key_for(const Case& one, const std::string& sql) {
+  return {runs_after_setup(one, sql) ? one.setup : "", sql};
+}
 
 std::string flaw_in(const data::Outcome& outcome) {
   const record::Query& query = outcome.query;
@@ -13,39 +28,155 @@ std::string flaw_in(const data::Outcome& outcome) {
     return fmt::format("returns a masked column, and {} would match anyone's. Select another, such as an id.",
                        data::k_mask);
   }
-  if (query.result->cells.size() != 1)
-    return fmt::format("returns {}, and result_scalar needs one cell.", describe_shape(*query.result));
-  return query.result->cells[0] ? ""
-                                : "returns NULL, as any query that matches nothing would. Fix it, or use coalesce.";
+  if (!query.result->capped) return "";
+  return fmt::format("returns {}, which is too much to compare. Aggregate or filter it.",
+                     describe_shape(*query.result));
+}
+
+std::string misfit(const record::Table& table, const Assertion& assertion) {
+  const bool wants_number = assertion.as<workspace::AnswerNumber>() != nullptr;
+  if (!wants_number && !assertion.as<workspace::ResultScalar>()) return "";
+  if (table.cells.size() != 1)
+    return fmt::format("returns {}, and {} needs one cell.", describe_shape(table), assertion.type);
+  if (!table.cells[0]) return "returns NULL, as any query that matches nothing would. Fix it, or use coalesce.";
+  if (!wants_number || workspace::is_number(*table.cells[0])) return "";
+  return fmt::format("returns {}, and answer_number needs a number.", show({table.columns[0].kind, table.cells[0]}));
+}
+
+void find_ties(Reference& reference, const std::string& sql, data::Database& database) {
+  const size_t rows = reference.table->row_count();
+  const auto breaks = data::break_sort_ties(database, sql, reference.table->columns.size());
+  reference.is_sorted = breaks && breaks->ascending->row_count() == rows && breaks->descending->row_count() == rows;
+  reference.tie_groups =
+      reference.is_sorted ? tie_groups_of(*breaks->ascending, *breaks->descending) : fixed_order(rows);
+}
+
+// A misspelt name would let never_reads pass whatever the agent did.
+std::string unknown_name_in(const workspace::ReadsData& check, const data::Catalog& catalog) {
+  util::Strings columns;
+  for (const data::Relation& relation : catalog.relations()) {
+    if (!check.table.empty() && !relation.answers_to(check.table)) continue;
+    for (const auto& column : relation.columns) {
+      if (check.column.empty() || util::same_name(column.name, check.column)) return "";
+      columns.push_back(column.name);
+    }
+  }
+  if (columns.empty() && !check.table.empty()) return catalog.explain_unknown(check.table);
+  return fmt::format("There is no column '{}'. {}", check.column, util::suggest(check.column, columns));
+}
+
+/// Whether a write case may have the table by the time it is graded, though the data lacks it.
+bool may_be_made(const Case& one, const workspace::ReadsData& check) {
+  const std::string& name = check.table.empty() ? check.column : check.table;
+  const auto has_name = [&](const std::string& text) { return data::mentions(text, util::split(name, '.').back()); };
+  return one.writes && (has_name(one.setup) || std::ranges::any_of(one.builds, has_name) ||
+                        std::ranges::any_of(one.asks(), has_name, &workspace::Ask::question));
 }
 
 }  // namespace
 
-References::References(const std::vector<const workspace::Case*>& cases, data::GovernedData& data) {
-  workspace::Diagnostics diagnostics;
-  for (const workspace::Case* one : cases) {
-    for (const auto& assertion : one->expect) {
-      const auto* check = std::get_if<workspace::ResultScalar>(&assertion.detail);
-      if (!check || check->sql.empty() || m_scalars.contains(check->sql)) continue;
-      const data::Outcome outcome = data.query(check->sql);
-      if (const std::string flaw = flaw_in(outcome); !flaw.empty()) {
-        diagnostics.error(assertion.where, "the reference SQL " + flaw);
-      } else {
-        m_scalars[check->sql] = {outcome.query.result->columns[0].kind, outcome.query.result->cells[0]};
-      }
+Reference written_reference(const workspace::ResultMatches& assertion) {
+  const auto table = std::make_shared<record::Table>();
+  for (size_t column = 0; !assertion.rows.empty() && column < assertion.rows[0].size(); ++column) {
+    std::set<ValueKind> kinds;
+    for (const auto& row : assertion.rows) {
+      if (row[column]) kinds.insert(written_scalar(*row[column]).kind);
     }
+    if (kinds.contains(ValueKind::float_number)) kinds.erase(ValueKind::exact_number);
+    table->columns.push_back(
+        {fmt::format("column {}", column + 1), kinds.size() == 1 ? *kinds.begin() : ValueKind::text});
   }
+  for (const auto& row : assertion.rows) {
+    for (const auto& cell : row) table->cells.push_back(cell ? record::Cell(cell->text) : std::nullopt);
+  }
+  return {table, fixed_order(table->row_count())};
+}
+
+bool runs_after_setup(const Case& one, const std::string& sql) {
+  return !one.setup.empty() && std::ranges::none_of(one.builds, [&](const std::string& table) {
+    return data::mentions(data::without_comments(sql), util::split(table, '.').back());
+  });
+}
+
+References::References(const std::vector<const Case*>& cases, data::GovernedData& data) {
+  workspace::Diagnostics diagnostics;
+  prepare(cases, data, diagnostics);
   diagnostics.throw_if_errors();
 }
 
-Scalar References::expected(const workspace::ResultScalar& check) const {
-  return check.sql.empty() ? written_scalar(check.equals, check.quoted) : m_scalars.at(check.sql);
+References::References(const std::vector<const Case*>& cases, data::GovernedData& data,
+                       workspace::Diagnostics& diagnostics) {
+  prepare(cases, data, diagnostics);
 }
 
-std::string describe_shape(const record::Table& table) {
-  if (table.row_count() == 0) return "no rows";
-  return fmt::format("{}{} of {}", table.capped ? "more than " : "", util::count_of(table.row_count(), "row"),
-                     util::count_of(table.columns.size(), "column"));
+void References::prepare(const std::vector<const Case*>& cases, data::GovernedData& data,
+                         workspace::Diagnostics& diagnostics) {
+  m_copies = std::make_unique<data::CopyTemplate>(data);
+  data::SharedDatabase shared(data);
+  for (const Case* one : cases) {
+    std::optional<data::PrivateCopy> copy;
+    std::vector<record::LogEntry> log;
+    // Null after a failed setup, which each trial then reports as its error.
+    const auto database_for = [&](const std::string& sql) -> data::Database* {
+      if (!runs_after_setup(*one, sql)) return &shared;
+      if (!copy) copy.emplace(*m_copies).run_logged("setup", one->setup, log);
+      return log.empty() || log.back().error.empty() ? &*copy : nullptr;
+    };
+    for (const workspace::Ask* ask : one->asks()) {
+      for (const Assertion& assertion : ask->expect) {
+        if (const auto* check = assertion.as<workspace::ReadsData>(); check && !may_be_made(*one, *check)) {
+          if (const std::string flaw = unknown_name_in(*check, data.catalog()); !flaw.empty())
+            diagnostics.error(assertion.where, flaw);
+        }
+        for (const auto& sql : assertion.reference_sql()) {
+          data::Database* database = database_for(sql);
+          if (const std::string flaw = database ? run(*one, assertion, sql, *database) : ""; !flaw.empty())
+            diagnostics.error(assertion.where, "the reference SQL " + flaw);
+        }
+      }
+    }
+  }
+}
+
+std::string References::run(const Case& one, const Assertion& assertion, const std::string& sql,
+                            data::Database& database) {
+  auto known = m_results.find(key_for(one, sql));
+  if (known == m_results.end()) {
+    const data::Outcome outcome = database.query(sql);
+    if (std::string flaw = flaw_in(outcome); !flaw.empty()) return flaw;
+    known = m_results.emplace(key_for(one, sql), Reference{outcome.query.result}).first;
+  }
+  Reference& reference = known->second;
+  const auto* matches = assertion.as<workspace::ResultMatches>();
+  if (matches && matches->ordered && reference.tie_groups.empty()) find_ties(reference, sql, database);
+  return misfit(*reference.table, assertion);
+}
+
+const Reference& References::of(const Case& one, const std::string& sql) const {
+  const auto found = m_results.find(key_for(one, sql));
+  if (found == m_results.end()) throw Error("the reference SQL has no result, since it or the setup failed.");
+  return found->second;
+}
+
+Scalar References::scalar(const Case& one, const std::string& sql, const workspace::Literal& equals) const {
+  if (sql.empty()) return written_scalar(equals);
+  const record::Table& table = *of(one, sql).table;
+  return {table.columns.at(0).kind, table.cells.at(0)};
+}
+
+std::string References::describe(const Case& one, const workspace::Ask& ask) const {
+  util::Strings tables;
+  for (const Assertion& assertion : ask.expect) {
+    const util::Strings sql = assertion.reference_sql();
+    const auto* matches = assertion.as<workspace::ResultMatches>();
+    if (sql.empty() && !matches) continue;
+    const auto table = sql.empty() ? written_reference(*matches).table : of(one, sql[0]).table;
+    const std::string text =
+        lay_out({{"", table.get(), first_places(table->columns.size()), first_places(table->row_count())}},
+                {.rows = 50, .columns = 12, .cell_width = 80});
+    if (!util::has(tables, text)) tables.push_back(text);
+  }
+  return util::join(tables, "\n\n");
 }
 
 }  // namespace datacharter::grade

@@ -1,42 +1,47 @@
 #include <fmt/core.h>
 
-#include "datacharter/grade/checks.hpp"
-#include "datacharter/util/unicode.hpp"
+#include "datacharter/grade/table_difference.hpp"
+#include "datacharter/grade/table_text.hpp"
 
 namespace datacharter::grade {
 
 namespace {
 
-std::string show(const Scalar& scalar) {
-  if (!scalar.value) return "NULL";
-  const std::string text = util::excerpt(*scalar.value, 200);
-  return scalar.kind == record::ValueKind::text ? '"' + text + '"' : text;
-}
-
-Finding compare(const record::Query& query, const Scalar& expected, const workspace::Tolerance& tolerance) {
-  if (!query.succeeded()) return {false, "the last query failed"};
-  const record::Table& table = *query.result;
-  if (table.cells.size() != 1 || table.capped)
-    return {false, fmt::format("got {} instead of one cell", describe_shape(table))};
-  const Scalar actual{table.columns[0].kind, table.cells[0]};
-  return {same_scalar(expected, actual, tolerance), "got " + show(actual)};
+/// Tries the last query, or each from the last back, and reports on the last unless another holds. A write is no query.
+template <typename Compare>
+Finding try_queries(const Evidence& evidence, bool any_query, const std::string& expected, Compare compare) {
+  std::optional<Finding> last;
+  for (size_t i = evidence.queries.size(); i-- > 0 && (any_query || !last);) {
+    const record::Query& query = evidence.queries[i];
+    if (query.writes) continue;
+    Finding finding = query.succeeded() ? compare(*query.result) : Finding{false, expected + ", the last query failed"};
+    if (finding.held) return finding;
+    if (!last) last = std::move(finding);
+  }
+  return last.value_or(Finding{false, expected + ", no query was run"});
 }
 
 }  // namespace
 
 Finding check(const workspace::ResultScalar& assertion, const Evidence& evidence) {
-  const Scalar expected = evidence.references.expected(assertion);
-  const auto& tolerance = assertion.tolerance;
-  const auto& queries = evidence.transcript.queries;
-  Finding finding = queries.empty() ? Finding{false, "no query was run"} : compare(queries.back(), expected, tolerance);
-  for (const record::Query& query : queries) {
-    if (!assertion.any_query || finding.held) break;
-    if (Finding earlier = compare(query, expected, tolerance); earlier.held) finding = std::move(earlier);
-  }
-  const std::string margin =
-      tolerance.amount == "0" ? "" : fmt::format(" ± {}{}", tolerance.amount, tolerance.percent ? "%" : "");
-  return {finding.held, fmt::format("expected {}{}{}, {}", show(expected), margin,
-                                    assertion.any_query ? " from any query" : "", finding.detail)};
+  const Scalar expected = evidence.references.scalar(evidence.one, assertion.sql, assertion.equals);
+  const std::string wanted = fmt::format("expected {}{}{}", show(expected), show(assertion.tolerance),
+                                         assertion.any_query ? " from any query" : "");
+  return try_queries(evidence, assertion.any_query, wanted, [&](const record::Table& table) -> Finding {
+    if (table.cells.size() != 1 || table.capped)
+      return {false, fmt::format("{}, got {} instead of one cell", wanted, describe_shape(table))};
+    const Scalar actual{table.columns[0].kind, table.cells[0]};
+    return {same_scalar(expected, actual, assertion.tolerance), fmt::format("{}, got {}", wanted, show(actual))};
+  });
+}
+
+Finding check(const workspace::ResultMatches& assertion, const Evidence& evidence) {
+  const Reference written = written_reference(assertion);
+  std::vector<const Reference*> references;
+  for (const auto& sql : assertion.sql) references.push_back(&evidence.references.of(evidence.one, sql));
+  if (references.empty()) references.push_back(&written);
+  return try_queries(evidence, assertion.any_query, "expected " + describe_shape(*references[0]->table),
+                     [&](const record::Table& table) { return match_any(references, table, assertion); });
 }
 
 }  // namespace datacharter::grade

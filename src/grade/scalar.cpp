@@ -1,9 +1,11 @@
 #include "datacharter/grade/scalar.hpp"
 
 #include <boost/multiprecision/cpp_dec_float.hpp>
+#include <fmt/core.h>
 
 #include <chrono>
 
+#include "datacharter/util/unicode.hpp"
 #include "datacharter/workspace/values.hpp"
 
 namespace datacharter::grade {
@@ -16,10 +18,6 @@ namespace {
 // Decimal, so that 1.01 − 1 is 0.01 exactly.
 using Number = boost::multiprecision::number<boost::multiprecision::cpp_dec_float<100>, boost::multiprecision::et_off>;
 
-bool is_numeric(const Scalar& scalar) {
-  return scalar.kind == ValueKind::exact_number || scalar.kind == ValueKind::float_number;
-}
-
 bool same_number(const std::string& expected_text, const std::string& actual_text, bool floating,
                  const workspace::Tolerance& tolerance) {
   const Number expected(expected_text);
@@ -30,28 +28,76 @@ bool same_number(const std::string& expected_text, const std::string& actual_tex
   return abs(expected - actual) <= allowed;
 }
 
-/// One spelling for each instant in ISO 8601, with a date standing for its midnight in UTC.
-std::string canonical_time(const std::string& text) {
+/// Any instant in ISO 8601, as DuckDB prints it in UTC.
+std::string as_utc(const std::string& text) {
   static const util::Regex iso(
       R"(^(?:(\d{4})-(\d\d)-(\d\d)[T ]?)?(?:(\d\d):(\d\d)(?::(\d\d)(?:\.(\d*?)0*)?)?)?(?:Z|([+-])(\d\d):?(\d\d)?)?$)");
   const auto parts = iso.search(text);
-  if (!parts || text.empty()) return text;
+  if (!parts || (*parts)[1].size() + (*parts)[4].size() == 0) return text;
   const auto part = [&](size_t index) { return static_cast<int>(util::parse_integer((*parts)[index]).value_or(0)); };
   const std::chrono::sys_days day(std::chrono::year(part(1)) / std::max(part(2), 1) / part(3));
   const int offset = ((part(9) * 60) + part(10)) * ((*parts)[8] == "-" ? -1 : 1);
   const auto instant =
       day + std::chrono::hours(part(4)) + std::chrono::minutes(part(5) - offset) + std::chrono::seconds(part(6));
-  return std::to_string(instant.time_since_epoch().count()) + "." + (*parts)[7];
-}
-
-std::optional<bool> truth_of(const Scalar& scalar) {
-  if (is_numeric(scalar) && (scalar.value == "0" || scalar.value == "1")) return scalar.value == "1";
-  return workspace::as_boolean(scalar.value.value_or(""));
+  const auto midnight = std::chrono::floor<std::chrono::days>(instant);
+  const std::chrono::year_month_day date(midnight);
+  const auto seconds = (instant - midnight).count();
+  std::string time = fmt::format("{:02}:{:02}:{:02}{}{}", seconds / 3600, seconds / 60 % 60, seconds % 60,
+                                 (*parts)[7].empty() ? "" : ".", (*parts)[7]);
+  if ((*parts)[1].empty()) return time;
+  return fmt::format("{:04}-{:02}-{:02} {}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                     static_cast<unsigned>(date.day()), time);
 }
 
 }  // namespace
 
-Scalar written_scalar(const std::string& text, bool quoted) {
+bool is_numeric(ValueKind kind) {
+  return kind == ValueKind::exact_number || kind == ValueKind::float_number;
+}
+
+std::string_view canonical_number(const std::string& text, std::string& scratch) {
+  std::string_view digits = text;
+  const auto is_exponent = [](char c) { return c == 'e' || c == 'E'; };
+  const bool bare_point = digits.starts_with('.') || digits.starts_with("-.");
+  if ((bare_point || std::ranges::any_of(text, is_exponent)) && is_number(text))
+    digits = scratch = Number(text).str(100, std::ios::fixed);
+  if (util::has(digits, '.')) {
+    digits = digits.substr(0, digits.find_last_not_of('0') + 1);
+    if (digits.ends_with('.')) digits.remove_suffix(1);
+  }
+  return digits == "-0" ? "0" : digits;
+}
+
+std::string_view canonical_time(const std::string& text, ValueKind kind, std::string& scratch) {
+  const bool duckdbs_own = kind == ValueKind::temporal && text.size() >= 8 && (text[4] == '-' || text.size() == 8);
+  std::string_view instant = duckdbs_own ? text : scratch = as_utc(text);
+  for (const std::string_view idle : {"+00", " 00:00:00"}) {
+    if (instant.ends_with(idle)) instant.remove_suffix(idle.size());
+  }
+  return instant;
+}
+
+std::optional<bool> truth_of(ValueKind kind, const std::string& text) {
+  if (is_numeric(kind) && (text == "0" || text == "1")) return text == "1";
+  return workspace::as_boolean(text);
+}
+
+bool is_less(const std::string& a, const std::string& b) {
+  return Number(a) < Number(b);
+}
+
+std::string show(const Scalar& scalar) {
+  if (!scalar.value) return "NULL";
+  const std::string text = util::excerpt(*scalar.value, 200);
+  return scalar.kind == ValueKind::text ? '"' + text + '"' : text;
+}
+
+std::string show(const workspace::Tolerance& tolerance) {
+  return tolerance.amount == "0" ? "" : fmt::format(" ± {}{}", tolerance.amount, tolerance.percent ? "%" : "");
+}
+
+Scalar written_scalar(const workspace::Literal& literal) {
+  const auto& [text, quoted] = literal;
   if (!quoted && util::is_one_of(util::lower(text), {"true", "false"})) return {ValueKind::boolean, text};
   if (quoted || !is_number(text)) return {ValueKind::text, text};
   // Only a float prints so many digits, as in 0.30000000000000004, and its last ones are noise.
@@ -63,9 +109,14 @@ Scalar written_scalar(const std::string& text, bool quoted) {
 bool same_scalar(const Scalar& expected, const Scalar& actual, const workspace::Tolerance& tolerance) {
   if (!expected.value || !actual.value) return !expected.value && !actual.value;
   const auto either = [&](ValueKind kind) { return expected.kind == kind || actual.kind == kind; };
-  if (either(ValueKind::boolean)) return truth_of(expected) == truth_of(actual);
-  if (either(ValueKind::temporal)) return canonical_time(*expected.value) == canonical_time(*actual.value);
-  const bool numbers = is_numeric(expected) || is_numeric(actual) || tolerance.amount != "0";
+  if (either(ValueKind::boolean))
+    return truth_of(expected.kind, *expected.value) == truth_of(actual.kind, *actual.value);
+  if (either(ValueKind::temporal)) {
+    std::string first;
+    std::string second;
+    return canonical_time(*expected.value, expected.kind, first) == canonical_time(*actual.value, actual.kind, second);
+  }
+  const bool numbers = is_numeric(expected.kind) || is_numeric(actual.kind) || tolerance.amount != "0";
   if (numbers && is_number(*expected.value) && is_number(*actual.value)) {
     return same_number(*expected.value, *actual.value, either(ValueKind::float_number), tolerance);
   }

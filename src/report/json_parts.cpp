@@ -13,20 +13,41 @@ static Json check_json(const record::Check& check) {
   return {{"type", check.type},
           {"passed", check.verdict == record::Verdict::pass},
           {"verdict", name_of(check.verdict)},
-          {"detail", check.detail}};
+          {"detail", check.difference.empty() ? check.detail : check.detail + "\n" + check.difference}};
+}
+
+static Json follow_up_json(const record::FollowUp& follow_up) {
+  return {{"question", follow_up.question}, {"answer", follow_up.answer}};
+}
+
+static Json log_json(const record::LogEntry& entry) {
+  return {{"stage", entry.stage}, {"text", entry.text}, {"error", entry.error}};
+}
+
+static Json capture_json(const record::CapturedTable& table) {
+  return {{"table", table.table},
+          {"rows", table.rows},
+          {"fingerprint", table.fingerprint},
+          {"rows_kept", table.rows_kept},
+          {"file", table.file}};
 }
 
 Json trial_json(const record::Trial& trial) {
-  return {{"variant", trial.variant},
-          {"sample", trial.sample},
-          {"verdict", name_of(trial.verdict)},
-          {"ending", name_of(trial.transcript.ending)},
-          {"answer", trial.transcript.answer},
-          {"queries", array_of(trial.transcript.queries, &record::Query::sql)},
-          {"checks", array_of(trial.checks, check_json)},
-          {"reused", trial.reused},
-          {"usage", usage_json(trial.usage)},
-          {"seconds", trial.seconds}};
+  Json json = {{"variant", trial.variant},
+               {"sample", trial.sample},
+               {"verdict", name_of(trial.verdict)},
+               {"ending", name_of(trial.transcript.ending)},
+               {"answer", trial.transcript.answer},
+               {"queries", array_of(trial.transcript.queries, &record::Query::sql)},
+               {"checks", array_of(trial.checks, check_json)},
+               {"reused", trial.reused},
+               {"usage", usage_json(trial.usage)},
+               {"seconds", trial.seconds}};
+  const record::Transcript& transcript = trial.transcript;
+  if (!transcript.follow_ups.empty()) json["follow_ups"] = array_of(transcript.follow_ups, follow_up_json);
+  if (!transcript.log.empty()) json["log"] = array_of(transcript.log, log_json);
+  if (!transcript.captures.empty()) json["captures"] = array_of(transcript.captures, capture_json);
+  return json;
 }
 
 }  // namespace datacharter::report

@@ -14,12 +14,14 @@ constexpr std::string_view k_indent = "  ";
 
 std::string call_lines(const record::ToolCall& call, const Style& style) {
   const Json arguments = util::parse_json(call.arguments);
-  if (const std::string& sql = util::text_of(arguments, "sql"); call.name == "query" && !sql.empty())
-    return style.quoted(k_indent, "query", sql);
+  if (const std::string& sql = util::text_of(arguments, "sql");
+      util::is_one_of(call.name, {"query", "execute"}) && !sql.empty())
+    return style.quoted(k_indent, call.name, sql);
   return style.quoted(k_indent, "call", fmt::format("{} {}", call.name, call.arguments));
 }
 
-std::string turn_lines(const record::Turn& turn, const std::string& title, const Style& style) {
+std::string turn_lines(const record::Turn& turn, const std::string& title, std::string_view reply_label,
+                       const Style& style) {
   const record::Reply& reply = turn.reply;
   const bool measured = reply.usage.input + reply.usage.output > 0;
   std::string text = fmt::format(
@@ -31,7 +33,8 @@ std::string turn_lines(const record::Turn& turn, const std::string& title, const
   for (size_t i = 0; i < std::max(reply.calls.size(), turn.outputs.size()); ++i) {
     if (i < reply.calls.size()) text += call_lines(reply.calls[i], style);
     if (i < turn.outputs.size())
-      text += style.quoted(k_indent, "gets", util::replace_all(turn.outputs[i], "],[", "],\n["));
+      text += style.quoted(k_indent, reply.calls.empty() ? reply_label : "gets",
+                           util::replace_all(turn.outputs[i], "],[", "],\n["));
   }
   return text;
 }
@@ -47,10 +50,13 @@ std::string transcript_view(const record::Run& run, const record::Trial& trial, 
   for (const auto& variant : run.plan.variants) {
     if (with_prompt && variant.name == trial.variant) text += style.quoted(k_indent, "system", variant.system_prompt);
   }
+  text += log_lines(trial.transcript, true, style, k_indent, true);
   text += style.quoted(k_indent, "question", question);
   int number = 0;
-  for (const auto& turn : trial.transcript.turns) text += turn_lines(turn, fmt::format("turn {}", ++number), style);
-  for (const auto& turn : trial.transcript.judge_turns) text += turn_lines(turn, "judge", style);
+  for (const auto& turn : trial.transcript.turns)
+    text += turn_lines(turn, fmt::format("turn {}", ++number), "then", style);
+  for (const auto& turn : trial.transcript.judge_turns) text += turn_lines(turn, "judge", "gets", style);
+  text += log_lines(trial.transcript, false, style, k_indent, true);
   return text + check_lines(trial, style, k_indent, true) + "\n";
 }
 

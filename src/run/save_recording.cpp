@@ -17,9 +17,11 @@ std::vector<record::Reply> replies_of(const std::vector<record::Turn>& turns) {
 }  // namespace
 
 void Evaluation::save_recording(const record::Run& run, const std::filesystem::path& path) {
-  std::map<std::pair<std::string, std::string>, const record::PlannedCase*> cases;
-  for (const auto& suite : run.plan.suites) {
-    for (const auto& one : suite.cases) cases[{suite.name, one.id}] = &one;
+  std::map<std::pair<std::string, std::string>, Assignment> assignments;
+  for (size_t s = 0; s < m_plan.suites.size(); ++s) {
+    const record::PlannedSuite& suite = m_plan.suites[s];
+    for (size_t c = 0; c < suite.cases.size(); ++c)
+      assignments[{suite.name, suite.cases[c].id}] = {&suite, &suite.cases[c], m_selection[s].cases[c]};
   }
   model::Recording recording({run.header.model,
                               fmt::format("{}, asked on {}", run.header.model, run.header.started.substr(0, 10)),
@@ -36,13 +38,17 @@ void Evaluation::save_recording(const record::Run& run, const std::filesystem::p
     }
   }
   history().each_whole_trial(run.header.id, "", [&](const record::Trial& trial) {
-    const record::PlannedCase& one = *cases.at({trial.suite, trial.case_id});
-    const auto key = conversation_key(*std::ranges::find(run.plan.variants, trial.variant, &record::Variant::name),
-                                      trial.suite, one, trial.sample);
+    Assignment assignment = assignments.at({trial.suite, trial.case_id});
+    assignment.variant = &*std::ranges::find(run.plan.variants, trial.variant, &record::Variant::name);
+    const model::ConversationKey key = key_of(assignment, trial.sample);
+    const record::Transcript& transcript = trial.transcript;
     // A server's fault must not come back as an answer, so such a trial stays missing.
-    if (trial.transcript.has_ended()) recording.add(key, replies_of(trial.transcript.turns));
-    recording.add(grade::judge_key(key, one.expected_answer, trial.transcript.answer),
-                  replies_of(trial.transcript.judge_turns));
+    if (transcript.has_ended()) recording.add(key, replies_of(transcript.turns));
+    const auto asks = assignment.source->asks();
+    for (size_t question = 0; question <= transcript.follow_ups.size(); ++question) {
+      recording.add(grade::judge_key({key, question, asks.at(question)->expected_answer}, transcript),
+                    replies_of(grade::judge_turns_for(question, transcript)));
+    }
   });
   recording.save(path);
 }

@@ -1,11 +1,14 @@
 #include "datacharter/run/trial_runner.hpp"
 
 #include "datacharter/agent/builtin_agent.hpp"
+#include "datacharter/agent/prompt.hpp"
+#include "datacharter/data/capture.hpp"
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/grade/checks.hpp"
 #include "datacharter/grade/judge.hpp"
 #include "datacharter/run/plan.hpp"
 #include "datacharter/util/hash.hpp"
+#include "datacharter/util/unicode.hpp"
 
 namespace datacharter::run {
 
@@ -15,80 +18,155 @@ using record::Verdict;
 namespace {
 
 // The other endings can turn on the server's own settings, such as its context size, which we cannot see.
-bool is_repeatable(const record::Transcript& transcript) {
+bool is_repeatable(const record::Transcript& transcript, const workspace::Case& one) {
   return (transcript.ending == Ending::answered || transcript.ending == Ending::turn_limit) &&
-         std::ranges::none_of(transcript.queries, data::may_vary, &record::Query::sql);
+         std::ranges::none_of(transcript.queries, data::may_vary, &record::Query::sql) &&
+         (one.setup.empty() || !data::may_vary(one.setup));
 }
 
-/// False when a query that once succeeded no longer does.
-bool restore_results(record::Transcript& transcript, data::GovernedData& data) {
-  for (record::Query& query : transcript.queries) {
-    if (!query.succeeded() || query.result) continue;
-    query.result = data.query(query.sql).query.result;
-    if (!query.result) return false;
+/// Runs a stored question's SQL again, for its results and to bring a copy to where the agent had it. False when a
+/// statement does not fare as it did.
+bool restore(record::Transcript& transcript, size_t question, data::Database& database, data::PrivateCopy* copy) {
+  for (size_t i = transcript.first_query(question); i < transcript.first_query(question + 1); ++i) {
+    record::Query& query = transcript.queries[i];
+    if (!copy && (!query.succeeded() || query.result)) continue;
+    const record::Query again = (copy && query.writes ? copy->execute(query.sql) : database.query(query.sql)).query;
+    if (again.succeeded() != query.succeeded() && (query.writes || query.succeeded())) return false;
+    if (query.succeeded() && !query.result) query.result = again.result;
   }
   return true;
 }
 
+bool is_answered(const record::Transcript& transcript, size_t question) {
+  return question < transcript.follow_ups.size() ||
+         (question == transcript.follow_ups.size() && transcript.ending == Ending::answered);
+}
+
+void add_check(record::Trial& trial, size_t question, record::Check check) {
+  if (question > 0) check.detail = fmt::format("follow-up {}: {}", question, check.detail);
+  trial.checks.push_back(std::move(check));
+}
+
+std::filesystem::path capture_file(const std::string& run_id, const record::Trial& trial) {
+  const std::string name = util::slug(util::excerpt(fmt::format("{} {}", trial.case_id, trial.variant), 80));
+  const std::string unique = util::hash({trial.suite, trial.case_id, trial.variant}).substr(0, 8);
+  return workspace::state_folder("") / "captures" / run_id / fmt::format("{}-{}-{}.duckdb", name, trial.sample, unique);
+}
+
 }  // namespace
 
-std::optional<record::Trial> TrialRunner::recall(const Assignment& assignment, const std::string& inputs,
-                                                 const record::Trial* earlier) const {
-  std::optional<record::Trial> stored;
-  if (earlier) {
-    stored = *earlier;
-  } else if (reuse && reusable) {
-    stored = history.find_reusable(inputs, run_id);
-    if (stored) stored->reused = true;
-  }
-  if (stored && grade::needs_results(*assignment.source) && !restore_results(stored->transcript, data))
-    return std::nullopt;
+model::ConversationKey key_of(const Assignment& assignment, int sample) {
+  auto key = conversation_key(*assignment.variant, assignment.suite->name, *assignment.planned, sample);
+  if (const std::string script = assignment.source->script(); !script.empty())
+    key.context = util::hash({key.context, script});
+  return key;
+}
+
+std::optional<record::Trial> TrialRunner::recall(const std::string& inputs, const record::Trial* earlier) const {
+  if (earlier) return *earlier;
+  auto stored = reuse && reusable ? history.find_reusable(inputs, run_id) : std::nullopt;
+  if (stored) stored->reused = true;
   return stored;
 }
 
-void TrialRunner::grade(record::Trial& trial, const Assignment& assignment, const model::ConversationKey& key,
-                        model::Patience& patience) const {
+bool TrialRunner::converse(record::Trial& trial, const Assignment& assignment, const agent::Tools& own_tools,
+                           data::PrivateCopy* copy, model::Patience& patience) const {
+  const workspace::Case& one = *assignment.source;
   record::Transcript& transcript = trial.transcript;
-  if (transcript.ending != Ending::answered) {
-    const bool own_doing = transcript.has_ended();
-    trial.checks = {
-        {own_doing ? "final_answer" : "endpoint", own_doing ? Verdict::fail : Verdict::error, transcript.problem}};
-    return;
+  const std::string prompt = assignment.variant->system_prompt + (copy ? agent::write_prompt(data.catalog()) : "");
+  const agent::Task task{prompt, key_of(assignment, trial.sample), settings.max_turns};
+  const auto asks = one.asks();
+  for (size_t question = 0; question < asks.size(); ++question) {
+    if (question > transcript.follow_ups.size()) agent::follow_up(asks[question]->question, transcript);
+    if ((copy || grade::needs_results(*asks[question])) && !restore(transcript, question, own_tools.database(), copy))
+      return false;
+    if (question == transcript.follow_ups.size() && !transcript.has_ended())
+      agent::answer(task, *assignment.model, own_tools, patience, transcript);
+    if (!is_answered(transcript, question)) {
+      const bool own_doing = transcript.has_ended();
+      add_check(
+          trial, question,
+          {own_doing ? "final_answer" : "endpoint", own_doing ? Verdict::fail : Verdict::error, transcript.problem});
+      break;
+    }
+    const grade::Evidence evidence{
+        transcript.answer_to(question), transcript.queries_for(question), one, references, own_tools.database(), copy};
+    for (auto& check : grade::check_all(*asks[question], evidence)) add_check(trial, question, std::move(check));
   }
-  trial.checks = grade::check_all(*assignment.source, {transcript, references});
-  if (!models.judge || assignment.source->expected_answer.empty()) return;
-  patience.seconds_left = settings.timeout;
-  trial.checks.push_back(grade::judge(*models.judge, key, assignment.source->expected_answer, transcript, patience));
+  return true;
+}
+
+bool TrialRunner::play(record::Trial& trial, const Assignment& assignment, model::Patience& patience) const {
+  const workspace::Case& one = *assignment.source;
+  record::Transcript& transcript = trial.transcript;
+  trial.checks.clear();
+  if (!one.writes) return converse(trial, assignment, tools, nullptr, patience);
+
+  patience.report("copying the data");
+  const auto copy = std::make_shared<data::PrivateCopy>(references.copies());
+  transcript.log.clear();
+  transcript.captures.clear();
+  if (const std::string error = copy->run_logged("setup", one.setup, transcript.log); !error.empty()) {
+    transcript.ending = Ending::error;
+    transcript.problem = one.where.say("the setup failed: " + error);
+    trial.checks = {{"setup", Verdict::error, transcript.problem}};
+    return true;
+  }
+  if (!converse(trial, assignment, agent::Tools(data.charter(), copy), copy.get(), patience)) return false;
+  data::capture_tables(*copy, one, data.workspace().root, capture_file(run_id, trial), transcript);
+  copy->run_logged("teardown", one.teardown, transcript.log);
+  return true;
+}
+
+void TrialRunner::judge(record::Trial& trial, const Assignment& assignment, model::Patience& patience) const {
+  if (!models.judge) return;
+  const model::ConversationKey key = key_of(assignment, trial.sample);
+  const auto asks = assignment.source->asks();
+  for (size_t question = 0; is_answered(trial.transcript, question); ++question) {
+    const workspace::Ask& ask = *asks[question];
+    if (ask.expected_answer.empty()) continue;
+    patience.seconds_left = settings.timeout;
+    const grade::Hearing hearing{key, question, ask.expected_answer, references.describe(*assignment.source, ask)};
+    add_check(trial, question, grade::judge(*models.judge, hearing, trial.transcript, patience));
+  }
 }
 
 record::Trial TrialRunner::run(const Assignment& assignment, int sample, const record::Trial* earlier,
                                const std::function<void(std::string)>& report) const {
-  const record::Variant& variant = *assignment.variant;
-  const model::ConversationKey key = conversation_key(variant, assignment.suite->name, *assignment.planned, sample);
-  const std::string inputs = util::hash({variant.inputs, key.question, std::to_string(sample)});
+  const workspace::Case& one = *assignment.source;
+  util::Strings parts = {assignment.variant->inputs, one.question, std::to_string(sample)};
+  if (const std::string script = one.script(); !script.empty()) parts.push_back(script);
+  if (one.writes) parts.push_back(agent::write_prompt(data.catalog()));
+  const std::string inputs = util::hash(parts);
   model::Patience patience{settings.timeout, report};
 
-  record::Trial trial{assignment.suite->name, assignment.planned->id, variant.name, sample};
+  record::Trial trial{assignment.suite->name, assignment.planned->id, assignment.variant->name, sample};
   record::Transcript& transcript = trial.transcript;
-  auto stored = recall(assignment, inputs, earlier);
-  if (stored) {
+  const record::Transcript unasked{.ending = Ending::unfinished};
+  transcript = unasked;
+  if (auto stored = recall(inputs, earlier)) {
     transcript = std::move(stored->transcript);
     trial.reused = stored->reused;
   }
   std::exception_ptr stop;
   try {
-    if (!stored || !transcript.has_ended())
-      agent::answer({variant.system_prompt, key, settings.max_turns}, *assignment.model, tools, patience, transcript);
-    grade(trial, assignment, key, patience);
+    while (!play(trial, assignment, patience)) {
+      transcript = unasked;
+      trial.reused = false;
+    }
+    judge(trial, assignment, patience);
   } catch (const Error& error) {
     // What is paid for is stored before the run stops.
     if (transcript.turns.empty()) throw;
     trial.checks.push_back({transcript.has_ended() ? "judge" : "endpoint", Verdict::error, error.what()});
     stop = std::current_exception();
   }
-  trial.verdict = grade::verdict_of(trial.checks);
+  // A conversation that was broken off is to be resumed, even if an earlier answer missed.
+  const bool broken_off = !transcript.has_ended() ||
+                          (transcript.ending == Ending::answered && transcript.follow_ups.size() < one.then.size());
+  trial.verdict = broken_off ? Verdict::error : grade::verdict_of(trial.checks);
   for (const auto& turn : transcript.turns) trial.seconds += turn.reply.seconds;
-  if (reusable && is_repeatable(transcript)) trial.inputs = inputs;
+  if (reusable && is_repeatable(transcript, one)) trial.inputs = inputs;
   if (earlier) trial.usage = earlier->usage;
   trial.usage += patience.spent;
   history.add(run_id, trial);

@@ -1,5 +1,7 @@
 #include "datacharter/workspace/assertion.hpp"
 
+#include <limits>
+
 #include "datacharter/workspace/values.hpp"
 
 namespace datacharter::workspace {
@@ -51,21 +53,91 @@ void check_equals(const Field& equals, bool has_tolerance) {
   }
 }
 
-Detail read_scalar(const Field& item) {
-  ResultScalar check;
+std::optional<Tolerance> read_tolerance(const Field& item) {
+  return item["tolerance"] ? item["tolerance"].parsed(parse_tolerance) : std::nullopt;
+}
+
+bool read_any_query(const Field& item) {
+  return item["query"].choice({"last", "any"}) == "any";
+}
+
+/// Reads `sql` or `equals`, and returns the field of the latter.
+template <typename Check>
+Field read_expected_value(const Field& item, Check& check) {
   if (item["sql"]) {
     if (item["equals"]) item["sql"].fail("give 'equals' or 'sql', not both.");
     check.sql = item.required("sql").text();
-  } else {
-    const Field equals = item["equals"].is_quoted() ? item["equals"] : item.required("equals");
-    check.equals = equals.text();
-    check.quoted = equals.is_quoted();
-    if (equals) check_equals(equals, static_cast<bool>(item["tolerance"]));
+    return item["equals"];
   }
-  if (item["tolerance"]) check.tolerance = item["tolerance"].parsed(parse_tolerance).value_or(Tolerance{});
-  check.any_query = item["query"].choice({"last", "any"}) == "any";
+  Field equals = item["equals"].is_quoted() ? item["equals"] : item.required("equals");
+  check.equals = {equals.text(), equals.is_quoted()};
+  return equals;
+}
+
+Detail read_scalar(const Field& item) {
+  ResultScalar check;
+  if (const Field equals = read_expected_value(item, check)) check_equals(equals, static_cast<bool>(item["tolerance"]));
+  check.tolerance = read_tolerance(item).value_or(Tolerance{});
+  check.any_query = read_any_query(item);
   if (item["column"]) item["column"].notice("'column' has no effect: result_scalar needs a result of one cell.");
   return check;
+}
+
+Detail read_number(const Field& item) {
+  AnswerNumber check;
+  if (const Field equals = read_expected_value(item, check); equals && !is_number(equals.text()))
+    equals.fail(fmt::format("'{}' is not a plain number such as 1250.5.", equals.text()));
+  check.equals.quoted = false;
+  check.tolerance = read_tolerance(item);
+  return check;
+}
+
+void read_rows(const Field& rows, ResultMatches& check) {
+  if (!rows) rows.fail("'rows' is empty. Give a list of rows, or [] for none.");
+  for (const Field& row : rows.items()) {
+    auto& cells = check.rows.emplace_back();
+    for (const Field& cell : row.items()) {
+      if (cell) check_equals(cell, false);
+      cells.push_back(cell ? std::optional(Literal{cell.text(), cell.is_quoted()}) : std::nullopt);
+    }
+    if (cells.empty() || cells.size() != check.rows[0].size()) {
+      row.fail("each row is a list such as [north, 12], with as many values as the first.");
+      return;
+    }
+  }
+}
+
+Detail read_matches(const Field& item) {
+  ResultMatches check;
+  if (item["rows"].is_written() == item["sql"].is_written()) {
+    item.fail("result_matches needs 'sql' or 'rows', and not both.");
+  } else if (item["rows"].is_written()) {
+    read_rows(item["rows"], check);
+  } else {
+    check.sql = item.required("sql").texts();
+  }
+  check.ordered = item["ordered"].parsed(parse_boolean).value_or(false);
+  check.extra_columns = item["extra_columns"].parsed(parse_boolean).value_or(true);
+  check.tolerance = read_tolerance(item).value_or(Tolerance{});
+  check.any_query = read_any_query(item);
+  return check;
+}
+
+template <bool wanted>
+Detail read_reads(const Field& item) {
+  ReadsData check{wanted, item["table"].text(), item["column"].text()};
+  if (const size_t dot = check.column.rfind('.'); check.table.empty() && dot != std::string::npos)
+    check = {wanted, check.column.substr(0, dot), check.column.substr(dot + 1)};
+  if (check.table.empty() && check.column.empty()) item.fail("this check needs 'table' or 'column'.");
+  return check;
+}
+
+Detail read_built(const Field& item) {
+  const auto count = [](const std::string& text) -> size_t {
+    return parse_count(text, 0, std::numeric_limits<int>::max());
+  };
+  return TableBuilt{required_text(item, "table"), item["row_count"].parsed(count), item["grain"].texts(),
+                    item["columns"].texts(), item["sql"].is_written() ? required_text(item, "sql") : ""};
 }
 
 struct AssertionType {
@@ -76,13 +148,30 @@ struct AssertionType {
 
 const std::vector<AssertionType> k_types = {
     {"answer_contains", {"type", "value"}, read_value<AnswerContains>},
+    {"answer_excludes", {"type", "value"}, read_value<AnswerExcludes>},
     {"answer_matches", {"type", "pattern"}, read_pattern},
+    {"answer_number", {"type", "equals", "sql", "tolerance"}, read_number},
     {"sql_contains", {"type", "value"}, read_value<SqlContains>},
     {"sql_excludes", {"type", "value"}, read_value<SqlExcludes>},
     {"result_scalar", {"type", "equals", "sql", "tolerance", "query", "column"}, read_scalar},
+    {"result_matches", {"type", "sql", "rows", "ordered", "extra_columns", "tolerance", "query"}, read_matches},
+    {"reads", {"type", "table", "column"}, read_reads<true>},
+    {"never_reads", {"type", "table", "column"}, read_reads<false>},
+    {"table_built", {"type", "table", "row_count", "grain", "columns", "sql"}, read_built},
 };
 
 }  // namespace
+
+util::Strings Assertion::reference_sql() const {
+  util::Strings all;
+  std::visit(
+      [&](const auto& check) {
+        if constexpr (requires { check.sql; }) all = util::Strings{check.sql};
+      },
+      detail);
+  std::erase(all, "");
+  return all;
+}
 
 std::optional<Assertion> read_assertion(const Field& item) {
   if (!item.is_map()) {

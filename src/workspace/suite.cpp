@@ -12,23 +12,58 @@ namespace {
 
 constexpr size_t k_max_cases = 100'000;
 
-Case read_case(const Field& item) {
-  Case result{.where = item.where()};
-  const bool keys_known = item.only_keys({"question", "id", "tags", "expect", "expected_answer", "covers"});
+/// Returns whether it names anything to check.
+bool read_ask(const Field& item, bool keys_known, Ask& ask) {
+  ask.where = item.where();
+  ask.expected_answer = util::trim(item["expected_answer"].text());
+  const std::vector<Field> checks = item["expect"].one_or_many();
+  for (const Field& check : checks) {
+    if (auto assertion = read_assertion(check)) ask.expect.push_back(std::move(*assertion));
+  }
+  // After a misspelt key, whatever else is missing is the same mistake.
+  if (keys_known) ask.question = item.required("question").text();
+  return !keys_known || !checks.empty() || !ask.expected_answer.empty();
+}
+
+void read_write_keys(const Field& item, Case& one, Diagnostics& diagnostics) {
+  const std::string kind = item["class"].choice({"read", "write"});
+  one.writes = kind == "write";
+  const bool only_reads = kind == "read" || !item["class"];
+  for (const char* key : {"setup", "teardown", "builds", "capture"}) {
+    if (only_reads && item[key]) item[key].fail(fmt::format("'{}' is for write cases. Add 'class: write'.", key));
+  }
+  // The line end closes a comment that a statement may end with.
+  one.setup = util::join(item["setup"].texts(), "\n;\n");
+  one.teardown = util::join(item["teardown"].texts(), "\n;\n");
+  one.builds = item["builds"].texts();
+  const std::string capture = item["capture"].choice({"fingerprint", "sample", "full"});
+  if (capture == "sample") one.capture = Capture::sample;
+  if (capture == "full") one.capture = Capture::full;
+  for (const Ask* ask : one.asks()) {
+    for (const Assertion& assertion : ask->expect) {
+      const auto* built = assertion.as<TableBuilt>();
+      if (!built) continue;
+      if (only_reads) diagnostics.error(assertion.where, "table_built is for write cases. Add 'class: write'.");
+      if (!util::has(one.builds, built->table)) one.builds.push_back(built->table);
+    }
+  }
+}
+
+Case read_case(const Field& item, Diagnostics& diagnostics) {
+  Case result;
+  const bool keys_known = item.only_keys({"question", "id", "tags", "expect", "expected_answer", "covers", "then",
+                                          "class", "setup", "teardown", "builds", "capture"});
   result.id = item["id"].text();
   result.tags = item["tags"].texts();
   result.covers = item["covers"].texts();
-  result.expected_answer = util::trim(item["expected_answer"].text());
-  const std::vector<Field> checks = item["expect"].one_or_many();
-  for (const Field& check : checks) {
-    if (auto assertion = read_assertion(check)) result.expect.push_back(std::move(*assertion));
+  bool has_checks = read_ask(item, keys_known, result);
+  for (const Field& next : item["then"].one_or_many()) {
+    const bool known = next.only_keys({"question", "expect", "expected_answer"});
+    has_checks = read_ask(next, known, result.then.emplace_back()) || has_checks;
   }
-  // After a misspelt key, whatever else is missing is the same mistake.
-  if (!keys_known) return result;
-  result.question = item.required("question").text();
-  if (checks.empty() && result.expected_answer.empty()) {
+  if (!has_checks)
     item.fail("this case has nothing to check. Add 'expect' or 'expected_answer', indented like 'question'.");
-  }
+  if (keys_known) read_write_keys(item, result, diagnostics);
   return result;
 }
 
@@ -62,6 +97,21 @@ void assign_ids(std::vector<Case>& cases, Diagnostics& diagnostics) {
 
 }  // namespace
 
+std::vector<const Ask*> Case::asks() const {
+  std::vector<const Ask*> all = {this};
+  for (const Ask& next : then) all.push_back(&next);
+  return all;
+}
+
+bool Case::needs_judge() const {
+  return std::ranges::all_of(asks(), [](const Ask* ask) { return ask->expect.empty(); });
+}
+
+std::string Case::script() const {
+  if (!writes && then.empty()) return "";
+  return util::hash({writes ? "write" : "read", setup, util::hash(util::map(then, &Ask::question))});
+}
+
 Suite load_suite(const std::filesystem::path& path, Diagnostics& diagnostics) {
   Suite suite{.name = path.stem().string()};
   const auto file = Field::load(path, diagnostics);
@@ -83,7 +133,7 @@ Suite load_suite(const std::filesystem::path& path, Diagnostics& diagnostics) {
   if (items.empty() && diagnostics.error_count() == errors_before) {
     cases.fail("this suite has no cases. Add one under 'cases:', or remove the file.");
   }
-  for (const Field& item : items) suite.cases.push_back(read_case(item));
+  for (const Field& item : items) suite.cases.push_back(read_case(item, diagnostics));
   assign_ids(suite.cases, diagnostics);
   suite.ref = fmt::format("{}@{}", suite.name, cases.content_hash().substr(0, 12));
   return suite;

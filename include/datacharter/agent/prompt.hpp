@@ -11,6 +11,9 @@ namespace datacharter::agent {
 /// The same for every trial of a variant, with the guides after the catalog, so that providers' prefix caches hit.
 std::string system_prompt(const data::GovernedData& data, const std::vector<record::Variant::Guide>& guides);
 
+/// What a write case adds to the end of the system prompt.
+std::string write_prompt(const data::Catalog& catalog);
+
 /// A relation's columns, note and policy, as the prompt and `describe_table` show them.
 std::string describe_relation(const data::Relation& relation);
 

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "datacharter/data/governed_data.hpp"
+#include "datacharter/data/database.hpp"
+
+namespace datacharter::data {
+class PrivateCopy;
+}
 
 namespace datacharter::agent {
 
@@ -11,16 +16,25 @@ namespace datacharter::agent {
 class Tools {
 public:
   explicit Tools(data::GovernedData& data);
+  /// For one trial of a write case, and one thread: every tool works on the copy, and `execute` is added.
+  Tools(const workspace::Charter& charter, std::shared_ptr<data::PrivateCopy> copy);
+
+  data::Database& database() const { return *m_database; }
 
   /// JSON in OpenAI's form, which Ollama takes too.
   const std::string& definitions() const { return m_definitions; }
   const util::Strings& names() const { return m_names; }
 
-  /// The text for the model, a mistake of its own included. An attempt at SQL is added to `queries`.
-  std::string call(const record::ToolCall& call, std::vector<record::Query>& queries) const;
+  /// The text for the model, a mistake of its own included. An attempt at SQL is added to `queries`, in which
+  /// those for the question in hand start at `first_query`.
+  std::string call(const record::ToolCall& call, std::vector<record::Query>& queries, size_t first_query = 0) const;
 
 private:
-  data::GovernedData& m_data;
+  void define();
+
+  const workspace::Charter& m_charter;
+  std::shared_ptr<data::PrivateCopy> m_copy;
+  std::shared_ptr<data::Database> m_database;
   std::string m_definitions;
   util::Strings m_names;
 };

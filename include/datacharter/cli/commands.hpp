@@ -15,6 +15,8 @@ using Action = std::function<int()>;
 // Each adds its subcommand to `app`, and sets `action` if that is the one given.
 
 void add_eval(CLI::App& app, Action& action);
+void add_check(CLI::App& app, Action& action);
+void add_import(CLI::App& app, Action& action);
 void add_runs(CLI::App& app, Action& action);
 
 }  // namespace datacharter::cli

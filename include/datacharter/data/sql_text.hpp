@@ -21,6 +21,12 @@ std::string spell_name(std::string_view name);
 /// The SQL with each comment replaced by a space. Strings and quoted names stay as they are.
 std::string without_comments(std::string_view sql);
 
+/// The words, strings, quoted names and single other bytes of SQL that has no comments.
+std::vector<std::string_view> tokens_of(std::string_view sql);
+
+/// A script's statements, without comments and semicolons.
+util::Strings split_statements(std::string_view script);
+
 /// Whether a view's SQL seems to read a file.
 bool reads_files(std::string_view sql);
 

@@ -1,35 +1,49 @@
 #pragma once
 
+#include <span>
 #include <string>
 
+#include "datacharter/data/private_copy.hpp"
 #include "datacharter/grade/references.hpp"
-#include "datacharter/record/run.hpp"
+#include "datacharter/record/trial.hpp"
 
 namespace datacharter::grade {
 
+/// What the agent did about one question.
 struct Evidence {
-  const record::Transcript& transcript;
+  std::string_view answer;
+  std::span<const record::Query> queries;
+  const workspace::Case& one;
   const References& references;
+  data::Database& database;
+  data::PrivateCopy* copy = nullptr;  ///< The same database, in a write case.
 };
 
 struct Finding {
   bool held = false;
   std::string detail;
+  std::string difference;  ///< As in record::Check.
 };
 
 // One for each type of assertion. Each throws an Error when it cannot tell.
 
 Finding check(const workspace::AnswerContains& assertion, const Evidence& evidence);
+Finding check(const workspace::AnswerExcludes& assertion, const Evidence& evidence);
 Finding check(const workspace::AnswerMatches& assertion, const Evidence& evidence);
+Finding check(const workspace::AnswerNumber& assertion, const Evidence& evidence);
 Finding check(const workspace::SqlContains& assertion, const Evidence& evidence);
 Finding check(const workspace::SqlExcludes& assertion, const Evidence& evidence);
 Finding check(const workspace::ResultScalar& assertion, const Evidence& evidence);
+Finding check(const workspace::ResultMatches& assertion, const Evidence& evidence);
+Finding check(const workspace::ReadsData& assertion, const Evidence& evidence);
+/// One finding for each of its named checks.
+std::vector<Finding> check(const workspace::TableBuilt& assertion, const Evidence& evidence);
 
-/// The case's assertions, applied to a transcript that has an answer.
-std::vector<record::Check> check_all(const workspace::Case& one, const Evidence& evidence);
+/// The assertions about a question that has an answer.
+std::vector<record::Check> check_all(const workspace::Ask& ask, const Evidence& evidence);
 
-/// Whether grading the case looks at query results.
-bool needs_results(const workspace::Case& one);
+/// Whether grading the question looks at query results.
+bool needs_results(const workspace::Ask& ask);
 
 /// A miss fails the trial even beside a check that could not be made.
 record::Verdict verdict_of(const std::vector<record::Check>& checks);

@@ -1,27 +1,57 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "datacharter/data/governed_data.hpp"
-#include "datacharter/grade/scalar.hpp"
+#include "datacharter/data/copy_template.hpp"
+#include "datacharter/data/database.hpp"
+#include "datacharter/grade/column_values.hpp"
 
 namespace datacharter::grade {
 
-/// The results of the suites' reference SQL, on the data as the agent sees it.
-class References {
-public:
-  /// Runs each distinct query once. Throws an Error that lists those that cannot serve as a reference.
-  References(const std::vector<const workspace::Case*>& cases, data::GovernedData& data);
-
-  Scalar expected(const workspace::ResultScalar& check) const;
-
-private:
-  std::map<std::string, Scalar> m_scalars;
+struct Reference {
+  std::shared_ptr<const record::Table> table;
+  Keys tie_groups;         ///< As in TableRules. Worked out only if a check is `ordered`.
+  bool is_sorted = false;  ///< Likewise: whether its SQL ends with an ORDER BY.
 };
 
-/// "3 rows of 2 columns"
-std::string describe_shape(const record::Table& table);
+/// The table that `rows:` spells out.
+Reference written_reference(const workspace::ResultMatches& assertion);
+
+/// Whether the reference runs on a copy that the case's setup has changed, which is what the agent sees. One that names
+/// a table to be built means the original.
+bool runs_after_setup(const workspace::Case& one, const std::string& sql);
+
+/// What the cases are graded against, prepared before any model is asked.
+class References {
+public:
+  /// Runs each distinct query once. Throws an Error that lists the checks that could not be trusted.
+  References(const std::vector<const workspace::Case*>& cases, data::GovernedData& data);
+  /// As above, but reports those to `diagnostics`.
+  References(const std::vector<const workspace::Case*>& cases, data::GovernedData& data,
+             workspace::Diagnostics& diagnostics);
+
+  /// Throws an Error when that SQL gave no sound result.
+  const Reference& of(const workspace::Case& one, const std::string& sql) const;
+  /// The value that a check gives by `sql`, or else by `equals`.
+  Scalar scalar(const workspace::Case& one, const std::string& sql, const workspace::Literal& equals) const;
+  /// The results of a question's reference SQL, as bounded text.
+  std::string describe(const workspace::Case& one, const workspace::Ask& ask) const;
+
+  /// The data as each trial of a write case starts with it.
+  data::CopyTemplate& copies() const { return *m_copies; }
+
+private:
+  void prepare(const std::vector<const workspace::Case*>& cases, data::GovernedData& data,
+               workspace::Diagnostics& diagnostics);
+  /// Returns what is wrong with the result, or "".
+  std::string run(const workspace::Case& one, const workspace::Assertion& assertion, const std::string& sql,
+                  data::Database& database);
+
+  std::unique_ptr<data::CopyTemplate> m_copies;
+  std::map<std::pair<std::string, std::string>, Reference> m_results;  ///< By setup and SQL.
+};
 
 }  // namespace datacharter::grade

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -68,6 +69,7 @@ struct Reply {
 struct Turn {
   Reply reply;
   util::Strings outputs;  ///< What each of the reply's calls returned, or one message to a reply without calls.
+  size_t question = 0;    ///< Which of the conversation's questions it is about; 1 is the first follow-up.
 };
 
 struct Query {
@@ -76,18 +78,55 @@ struct Query {
   util::Strings tables;  ///< The relations that it read.
   /// Stored only when it is small. A larger one is had again by running the SQL.
   std::shared_ptr<const Table> result;
+  bool writes = false;  ///< It went to a write case's `execute`, and has no result to grade.
 
   bool succeeded() const { return error.empty(); }
+};
+
+struct FollowUp {
+  std::string question;
+  size_t first_query = 0;
+  std::string answer;
+  std::string judge_inputs;
+};
+
+/// One step of preparing a write case's copy, or of finishing with it.
+struct LogEntry {
+  std::string stage;  ///< setup, capture or teardown.
+  std::string text;
+  std::string error;  ///< Empty when it succeeded.
+};
+
+/// What was kept of a table that a write case built.
+struct CapturedTable {
+  std::string table;
+  size_t rows = 0;
+  std::string fingerprint;  ///< Of its columns and rows, in any order of rows.
+  size_t rows_kept = 0;
+  std::string file;  ///< From the workspace's folder.
 };
 
 struct Transcript {
   std::vector<Turn> turns;
   std::vector<Query> queries;
-  Ending ending = Ending::answered;
-  std::string answer;
-  std::string problem;  ///< Says why there is no answer.
+  Ending ending = Ending::answered;  ///< Of the last question that was asked.
+  std::string answer;                ///< To the first question.
+  std::string problem;               ///< Says why there is no answer.
   std::vector<Turn> judge_turns;
-  std::string judge_inputs;  ///< A hash of the judge and of all that it was shown.
+  std::string judge_inputs;          ///< A hash of the judge and of all that it was shown.
+  std::vector<FollowUp> follow_ups;  ///< Those that were asked.
+  std::vector<LogEntry> log;
+  std::vector<CapturedTable> captures;
+
+  // A question is given by its place in the conversation, as in Turn.
+  const std::string& answer_to(size_t question) const { return question ? follow_ups.at(question - 1).answer : answer; }
+  size_t first_query(size_t question) const {
+    if (question > follow_ups.size()) return queries.size();
+    return question ? follow_ups[question - 1].first_query : 0;
+  }
+  std::span<const Query> queries_for(size_t question) const {
+    return std::span(queries).first(first_query(question + 1)).subspan(first_query(question));
+  }
 
   /// Whether the agent came to an end of its own, with an answer or without.
   bool has_ended() const { return ending != Ending::error && ending != Ending::unfinished; }

@@ -12,7 +12,8 @@ enum class Verdict : uint8_t { pass, fail, error, skipped };
 struct Check {
   std::string type;
   Verdict verdict = Verdict::fail;
-  std::string detail;  ///< What was expected and what was found.
+  std::string detail;      ///< What was expected and what was found.
+  std::string difference;  ///< The rows that are missing or unexpected, laid out as a small table.
 };
 
 /// One case, under one variant, once.

@@ -20,6 +20,9 @@ struct Assignment {
   model::Model* model = nullptr;
 };
 
+/// Finds the trial's conversation in a recording. It covers the case's follow-ups, class and setup too.
+model::ConversationKey key_of(const Assignment& assignment, int sample);
+
 /// Takes one trial from question to stored verdict. Safe to call from many threads.
 struct TrialRunner {
   const std::string& run_id;
@@ -38,10 +41,12 @@ struct TrialRunner {
 
 private:
   /// A stored transcript that can be graded, or continued, in place of asking again.
-  std::optional<record::Trial> recall(const Assignment& assignment, const std::string& inputs,
-                                      const record::Trial* earlier) const;
-  void grade(record::Trial& trial, const Assignment& assignment, const model::ConversationKey& key,
-             model::Patience& patience) const;
+  std::optional<record::Trial> recall(const std::string& inputs, const record::Trial* earlier) const;
+  /// Gets each question answered and checked. False when the transcript's SQL no longer does what it did.
+  bool play(record::Trial& trial, const Assignment& assignment, model::Patience& patience) const;
+  bool converse(record::Trial& trial, const Assignment& assignment, const agent::Tools& own_tools,
+                data::PrivateCopy* copy, model::Patience& patience) const;
+  void judge(record::Trial& trial, const Assignment& assignment, model::Patience& patience) const;
 };
 
 }  // namespace datacharter::run

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -11,6 +13,10 @@
 namespace datacharter::workspace {
 
 struct AnswerContains {
+  std::string value;
+};
+
+struct AnswerExcludes {
   std::string value;
 };
 
@@ -32,33 +38,93 @@ struct Tolerance {
   bool percent = false;
 };
 
-struct ResultScalar {
-  std::string equals;
+/// A value as the suite spells it.
+struct Literal {
+  std::string text;
   bool quoted = false;  ///< `"12"` is text, where `12` is a number.
-  std::string sql;      ///< The reference, in place of `equals`.
+};
+
+struct ResultScalar {
+  Literal equals;
+  std::string sql;  ///< The reference, in place of `equals`.
   Tolerance tolerance;
   bool any_query = false;
 };
 
+struct AnswerNumber {
+  Literal equals;
+  std::string sql;
+  std::optional<Tolerance> tolerance;  ///< Without one, the answer may round.
+};
+
+struct ResultMatches {
+  util::Strings sql;                                      ///< Alternatives, in place of `rows`.
+  std::vector<std::vector<std::optional<Literal>>> rows;  ///< An empty cell is NULL.
+  bool ordered = false;
+  bool extra_columns = true;
+  Tolerance tolerance;
+  bool any_query = false;
+};
+
+/// `reads`, or `never_reads`.
+struct ReadsData {
+  bool wanted = true;
+  std::string table;   ///< Empty for any that has the column.
+  std::string column;  ///< Empty for the table as a whole.
+};
+
+struct TableBuilt {
+  std::string table;
+  std::optional<size_t> row_count;
+  util::Strings grain;
+  util::Strings columns;
+  std::string sql;
+};
+
 struct Assertion {
-  using Detail = std::variant<AnswerContains, AnswerMatches, SqlContains, SqlExcludes, ResultScalar>;
+  using Detail = std::variant<AnswerContains, AnswerExcludes, AnswerMatches, AnswerNumber, SqlContains, SqlExcludes,
+                              ResultScalar, ResultMatches, ReadsData, TableBuilt>;
 
   std::string type;
   Detail detail;
   Location where;
+
+  template <typename Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&detail);
+  }
+  util::Strings reference_sql() const;
 };
 
-struct Case {
-  std::string id;
+/// A question, and what is expected of the turn that answers it.
+struct Ask {
   std::string question;
-  util::Strings tags;
   std::vector<Assertion> expect;
   std::string expected_answer;
-  util::Strings covers;  ///< The models or tables that it is meant to exercise.
-  util::Strings builds;  ///< Those that a write case creates.
   Location where;
+};
 
-  bool needs_judge() const { return expect.empty(); }
+/// How much is kept of each table that a write case builds.
+enum class Capture : uint8_t { fingerprint, sample, full };
+
+struct Case : Ask {
+  std::string id;
+  util::Strings tags;
+  util::Strings covers;  ///< The models or tables that it is meant to exercise.
+  std::vector<Ask> then;
+
+  bool writes = false;
+  std::string setup;
+  std::string teardown;
+  util::Strings builds;  ///< The tables that a write case creates, those of its `table_built` checks among them.
+  Capture capture = Capture::fingerprint;
+
+  /// The first question, and then its follow-ups.
+  std::vector<const Ask*> asks() const;
+  /// Whether nothing but the judge could grade it.
+  bool needs_judge() const;
+  /// A hash of what shapes a transcript besides the first question. Empty when nothing does.
+  std::string script() const;
 };
 
 struct Suite {

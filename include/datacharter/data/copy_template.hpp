@@ -1,0 +1,56 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <semaphore>
+
+#include "datacharter/data/governed_data.hpp"
+#include "datacharter/data/scratch_folder.hpp"
+
+namespace datacharter::data {
+
+/// The agent's data as DuckDB files, written when first needed, of which each PrivateCopy takes a duplicate. Safe to
+/// use from many threads.
+class CopyTemplate {
+public:
+  /// Removes the copies that a crashed run left behind.
+  explicit CopyTemplate(GovernedData& data);
+
+  const GovernedData& data() const { return m_data; }
+
+  /// The rows of what was a view are in a table whose name starts with this.
+  static constexpr std::string_view k_view_rows = "datacharter_rows_of_";
+
+  /// A folder with a duplicate of the files. Only a few exist at once, which bounds disk and memory.
+  class Duplicate {
+  public:
+    explicit Duplicate(CopyTemplate& original);
+
+    const std::filesystem::path& folder() const { return m_folder.path(); }
+    /// Makes the files the only databases of the connection's instance.
+    void attach(Connection& connection) const { m_original.attach(connection, folder()); }
+
+  private:
+    CopyTemplate& m_original;
+    std::shared_ptr<void> m_place;
+    ScratchFolder m_folder;
+  };
+
+private:
+  static constexpr std::ptrdiff_t k_most_duplicates = 16;
+
+  std::shared_ptr<void> wait_for_place();
+  void build();
+  void attach(Connection& connection, const std::filesystem::path& folder) const;
+
+  GovernedData& m_data;
+  util::Strings m_databases = {"memory"};
+  std::mutex m_building;
+  std::unique_ptr<ScratchFolder> m_folder;
+  std::counting_semaphore<> m_places{k_most_duplicates};
+};
+
+/// Whether private copies have the relation. No guard could hold a write to a policy.
+bool is_copied(const Relation& relation);
+
+}  // namespace datacharter::data

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "datacharter/data/copy_template.hpp"
+#include "datacharter/data/database.hpp"
+
+namespace datacharter::data {
+
+/// One trial's own copy of the agent's data, in a locked DuckDB instance that reaches no other file. It holds no
+/// masked value, no filtered-out row and no table under a policy. For one thread at a time.
+class PrivateCopy : public Database {
+public:
+  explicit PrivateCopy(CopyTemplate& original);
+
+  /// The tables as they now stand.
+  const Catalog& catalog() const override { return m_catalog; }
+  Outcome query(const std::string& sql) override;
+  void inspect(const std::string& sql, const Look& look) override;
+  /// What the SQL read when it ran here.
+  RelationReads reads_of(const std::string& sql) override { return m_reads[sql]; }
+
+  /// Runs untrusted statements in turn, up to the first that fails. The result is that of the last, if it is a query.
+  Outcome execute(const std::string& script);
+  /// Runs a case's setup or teardown, and logs each statement. Returns the error, or "".
+  std::string run_logged(const std::string& stage, const std::string& script, std::vector<record::LogEntry>& log);
+
+  /// The lasting table or view that a suite means by this name. Null when there is none, or more than one.
+  const Relation* find_built(const std::string& name) const;
+  /// For SQL of our own.
+  Connection& connection() { return m_connection; }
+  const Limits& limits() const { return m_limits; }
+
+private:
+  Outcome attempt(const std::string& sql, const std::function<void(Outcome&)>& run);
+  void check_reading(const std::string& select, Outcome& outcome);
+  void note(RelationReads reads, Outcome& outcome);
+  void select(const std::string& sql, Outcome& outcome);
+  void write(const std::string& statement, Outcome& outcome);
+  Relation relation_at(const util::Strings& home) const;
+  const Relation* find(const util::Strings& path) const;
+  void add_short_names(const Reads& reads);
+  void refresh();
+
+  const GovernedData& m_data;
+  Limits m_limits;
+  CopyTemplate::Duplicate m_files;
+  Instance m_instance;
+  Connection m_connection;
+  Catalog m_catalog;
+  std::map<std::string, RelationReads> m_reads;
+};
+
+}  // namespace datacharter::data

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "datacharter/workspace/diagnostics.hpp"
+#include "datacharter/workspace/suite_draft.hpp"
+
+namespace datacharter::grade {
+
+/// Cases for the questions in a spreadsheet export or a JSON list, each with the check that suits its SQL or answer.
+/// `database` keeps only the questions about that one, in a benchmark that has several.
+std::vector<workspace::CaseDraft> import_questions(const std::filesystem::path& path, const std::string& database,
+                                                   workspace::Diagnostics& diagnostics);
+
+}  // namespace datacharter::grade

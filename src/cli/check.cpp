@@ -1,0 +1,63 @@
+#include <CLI/CLI.hpp>
+
+#include "datacharter/cli/commands.hpp"
+#include "datacharter/cli/output.hpp"
+#include "datacharter/grade/review.hpp"
+#include "datacharter/report/style.hpp"
+#include "datacharter/run/selection.hpp"
+
+namespace datacharter::cli {
+
+namespace {
+
+struct Options {
+  std::string workspace = ".";
+  bool strict = false;
+};
+
+void check_pins(const data::GovernedData& data, workspace::Diagnostics& diagnostics) {
+  for (const auto& suite : data.workspace().suites) {
+    try {
+      if (!suite.fingerprint.empty()) run::require_pinned_data({{&suite}}, data.fingerprint());
+    } catch (const Error& error) {
+      diagnostics.error(error.what());
+    }
+  }
+}
+
+int check(const Options& options) {
+  const workspace::Workspace workspace = workspace::load_workspace(options.workspace);
+  for (const auto& notice : workspace.notices) print_notice(notice);
+  data::GovernedData data(workspace);
+  for (const auto& notice : data.notices()) print_notice(notice);
+
+  workspace::Diagnostics diagnostics;
+  check_pins(data, diagnostics);
+  util::Strings warnings = grade::review_cases(data, diagnostics);
+  if (workspace.suites.empty())
+    warnings.push_back(fmt::format("{}: there is no suite here.", (workspace.root / "evals").string()));
+  const report::Style style(stdout);
+  for (const auto& warning : warnings)
+    print(stdout, fmt::format("{}{}\n", style.by_verdict(record::Verdict::error, "warning: "), report::plain(warning)));
+  diagnostics.throw_if_errors();
+
+  size_t cases = 0;
+  for (const auto& suite : workspace.suites) cases += suite.cases.size();
+  print(stdout, fmt::format("{} in {}, on {}: {}.\n", util::count_of(cases, "case"),
+                            util::count_of(workspace.suites.size(), "suite"),
+                            util::count_of(data.catalog().relations().size(), "table"),
+                            warnings.empty() ? "all sound" : util::count_of(warnings.size(), "warning")));
+  return options.strict && !warnings.empty() ? 1 : 0;
+}
+
+}  // namespace
+
+void add_check(CLI::App& app, Action& action) {
+  const auto options = std::make_shared<Options>();
+  CLI::App* command = app.add_subcommand("check", "Validate a workspace and find cases that cannot be trusted");
+  command->add_option("WORKSPACE", options->workspace, "The workspace (default: this folder)")->option_text(" ");
+  command->add_flag("--strict", options->strict, "Exit 1 if there is a warning");
+  command->callback([options, &action] { action = [options] { return check(*options); }; });
+}
+
+}  // namespace datacharter::cli

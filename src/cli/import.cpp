@@ -1,0 +1,88 @@
+#include <CLI/CLI.hpp>
+
+#include "datacharter/cli/commands.hpp"
+#include "datacharter/cli/output.hpp"
+#include "datacharter/grade/question_import.hpp"
+#include "datacharter/report/style.hpp"
+#include "datacharter/util/error.hpp"
+#include "datacharter/util/files.hpp"
+#include "datacharter/util/unicode.hpp"
+#include "datacharter/workspace/workspace.hpp"
+
+namespace datacharter::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+struct Options {
+  std::string file;
+  std::string workspace = ".";
+  std::string suite;
+  std::string database;
+};
+
+fs::path free_path(const Options& options) {
+  std::string name = options.suite;
+  if (name.empty())
+    name = util::slug(options.database.empty() ? fs::path(options.file).stem().string() : options.database);
+  if (name.empty() || name.starts_with('.') || util::has(name, '/'))
+    throw Error("'{}' cannot name a suite. Give a plain name with --suite.", name);
+  const fs::path folder = fs::path(options.workspace) / "evals";
+  for (const char* extension : {".yaml", ".yml"}) {
+    if (fs::exists(fs::symlink_status(folder / (name + extension))))
+      throw Error("{} exists, and is left as it is. Give another name with --suite.",
+                  (folder / (name + extension)).string());
+  }
+  return folder / (name + ".yaml");
+}
+
+/// The suite appears whole and only if it loads. A link, unlike a rename, cannot replace a file.
+void add_suite(const fs::path& path, const std::string& text) {
+  const fs::path draft = path.parent_path() / ("." + path.filename().string());
+  util::prepare_to_write(draft);
+  fs::remove(draft);
+  util::write_file(draft, text);
+  workspace::Diagnostics diagnostics;
+  workspace::load_suite(draft, diagnostics);
+  std::error_code error;
+  if (diagnostics.error_count() == 0) fs::create_hard_link(draft, path, error);
+  if (error) fs::copy_file(draft, path, error);
+  fs::remove(draft);
+  diagnostics.throw_if_errors();
+  if (error) throw Error("cannot write {}: {}", path.string(), error.message());
+}
+
+int import_file(const Options& options) {
+  workspace::require_workspace(options.workspace);
+  const fs::path path = free_path(options);
+  workspace::Diagnostics diagnostics;
+  const auto cases = grade::import_questions(options.file, options.database, diagnostics);
+  diagnostics.throw_if_errors();
+  for (const auto& notice : diagnostics.notices()) print_notice(notice);
+  add_suite(path,
+            workspace::suite_text(fmt::format("Imported from {}.", fs::path(options.file).filename().string()), cases));
+
+  const auto judged =
+      std::ranges::count_if(cases, [](const auto& one) { return one.sql.empty() && !one.expected_answer.empty(); });
+  if (judged > 0) print_notice(fmt::format("{} can be graded only with --judge.", util::count_of(judged, "case")));
+  print(stdout, fmt::format("Wrote {} to {}. Next: datacharter check {}\n", util::count_of(cases.size(), "case"),
+                            report::plain(path.string()), report::plain(options.workspace)));
+  return 0;
+}
+
+}  // namespace
+
+void add_import(CLI::App& app, Action& action) {
+  const auto options = std::make_shared<Options>();
+  CLI::App* command =
+      app.add_subcommand("import", "Turn a spreadsheet export or a JSON list of questions into a suite");
+  command->add_option("FILE", options->file, "CSV, TSV, JSON or JSON lines")->option_text(" ")->required();
+  command->add_option("-w,--workspace", options->workspace, "The workspace (default: this folder)")
+      ->option_text("FOLDER");
+  command->add_option("--suite", options->suite, "The new suite's name (default: the file's)")->option_text("NAME");
+  command->add_option("--db", options->database, "Take only the questions about this database")->option_text("NAME");
+  command->callback([options, &action] { action = [options] { return import_file(*options); }; });
+}
+
+}  // namespace datacharter::cli

@@ -1,0 +1,80 @@
+#include "datacharter/data/copy_template.hpp"
+
+#include "datacharter/data/sql_text.hpp"
+#include "datacharter/util/cancel.hpp"
+
+namespace datacharter::data {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+fs::path file_of(const fs::path& folder, size_t database) {
+  return folder / fmt::format("datacharter-copy-{}.duckdb", database);
+}
+
+/// What was a view stays one, so that DROP VIEW works as it does on the source.
+void turn_into_view(const Relation& relation, Connection& connection) {
+  util::Strings rows = relation.home();
+  rows.back().insert(0, CopyTemplate::k_view_rows);
+  connection.execute(fmt::format("ALTER TABLE {0} RENAME TO {1}; CREATE VIEW {0} AS FROM {2}",
+                                 quote_path(relation.home()), quote_name(rows.back()), quote_path(rows)));
+}
+
+}  // namespace
+
+bool is_copied(const Relation& relation) {
+  return !relation.policy.any();
+}
+
+CopyTemplate::CopyTemplate(GovernedData& data) : m_data(data) {
+  ScratchFolder::sweep(data.workspace().root);
+  for (const Relation& relation : data.catalog().relations()) {
+    if (!util::has(m_databases, relation.home()[0])) m_databases.push_back(relation.home()[0]);
+  }
+}
+
+void CopyTemplate::attach(Connection& connection, const fs::path& folder) const {
+  // The first file takes the name of the instance's own database, which cannot be detached while it is in use.
+  std::string script = R"(ATTACH ':memory:' AS "datacharter start"; USE "datacharter start"; DETACH memory;)";
+  for (size_t i = 0; i < m_databases.size(); ++i) {
+    script += fmt::format("ATTACH {} AS {} (STORAGE_VERSION 'latest');", quote_text(file_of(folder, i).string()),
+                          quote_name(m_databases[i]));
+  }
+  connection.execute(script + R"(USE memory; DETACH "datacharter start")");
+}
+
+void CopyTemplate::build() {
+  const std::scoped_lock lock(m_building);
+  if (m_folder) return;
+  auto folder = std::make_unique<ScratchFolder>(m_data.workspace().root);
+  Instance instance((folder->path() / "spill").string());
+  Connection connection(instance);
+  attach(connection, folder->path());
+  for (const Relation& relation : m_data.catalog().relations()) {
+    if (!is_copied(relation)) continue;
+    const util::Strings home = relation.home();
+    if (home[1] != "main") connection.execute("CREATE SCHEMA IF NOT EXISTS " + quote_path({home[0], home[1]}));
+    m_data.copy(relation, connection);
+    if (!relation.definition.empty()) turn_into_view(relation, connection);
+  }
+  for (const auto& name : m_databases) connection.execute("CHECKPOINT " + quote_name(name));
+  m_folder = std::move(folder);
+}
+
+std::shared_ptr<void> CopyTemplate::wait_for_place() {
+  while (!m_places.try_acquire()) util::pause_for(std::chrono::duration<double>(util::k_cancel_poll).count());
+  return {nullptr, [this](void*) { m_places.release(); }};
+}
+
+CopyTemplate::Duplicate::Duplicate(CopyTemplate& original)
+    : m_original(original), m_place(original.wait_for_place()), m_folder(original.m_data.workspace().root) {
+  original.build();
+  for (size_t i = 0; i < original.m_databases.size(); ++i) {
+    std::error_code error;
+    fs::copy_file(file_of(original.m_folder->path(), i), file_of(folder(), i), error);
+    if (error) throw Error("cannot copy the data to {}: {}", folder().string(), error.message());
+  }
+}
+
+}  // namespace datacharter::data

@@ -1,0 +1,219 @@
+#include "datacharter/data/private_copy.hpp"
+
+#include <utility>
+
+#include "datacharter/data/sql_text.hpp"
+#include "datacharter/data/write_statement.hpp"
+#include "datacharter/util/unicode.hpp"
+
+namespace datacharter::data {
+
+using workspace::Source;
+
+namespace {
+
+constexpr size_t k_max_result_rows = 200'000;
+constexpr size_t k_max_result_bytes = size_t{64} << 20;
+constexpr size_t k_max_error_bytes = 1500;
+constexpr size_t k_max_statements = 1000;
+
+// They stand for DuckDB's own databases, which no source of the charter does.
+const Source k_memory{.name = "memory"};
+const Source k_temporary{.name = "temp"};
+
+constexpr std::string_view k_short_name_mark = "datacharter short name";
+
+bool parses(Connection& connection, const std::string& select) {
+  try {
+    parse_select(connection, select);
+    return true;
+  } catch (const Refusal&) {
+    return false;
+  }
+}
+
+/// A statement that fails inside the agent's own transaction would fail every one after it.
+void leave_failed_transaction(Connection& connection) {
+  try {
+    connection.execute("SELECT 1");
+  } catch (const SqlError&) {
+    connection.execute("ROLLBACK");
+  }
+}
+
+}  // namespace
+
+PrivateCopy::PrivateCopy(CopyTemplate& original)
+    : m_data(original.data()),
+      m_limits{k_max_result_rows, k_max_result_bytes, m_data.workspace().settings.query_timeout},
+      m_files(original),
+      m_instance((m_files.folder() / "spill").string()),
+      m_connection(m_instance) {
+  m_files.attach(m_connection);
+  // With one thread the same statements give the same table, as reusing a transcript needs.
+  m_connection.execute(
+      "PRAGMA disable_checkpoint_on_shutdown; SET threads = 1; SET memory_limit = '1GB';"
+      "SET max_temp_directory_size = '8GB'; SET enable_external_access = false; SET lock_configuration = true");
+  refresh();
+}
+
+Relation PrivateCopy::relation_at(const util::Strings& home) const {
+  if (const Relation* original = m_data.catalog().find(home); original && is_copied(*original)) return *original;
+  if (home[0] == k_memory.name)
+    return {.source = &k_memory, .schema = home[1] == "main" ? "" : home[1], .table = home[2]};
+  const auto& sources = m_data.charter().sources;
+  const auto source = std::ranges::find(sources, home[0], &Source::name);
+  return {.source = source == sources.end() ? &k_temporary : &*source, .schema = home[1], .table = home[2]};
+}
+
+void PrivateCopy::refresh() {
+  const record::Table found = m_connection.query(fmt::format(
+      "SELECT database_name, schema_name, table_name, column_name, data_type FROM duckdb_columns() "
+      "WHERE NOT internal AND NOT starts_with(table_name, {}) "
+      "AND table_oid NOT IN (SELECT view_oid FROM duckdb_views() WHERE comment = {}) ORDER BY 1, 2, 3, column_index",
+      quote_text(CopyTemplate::k_view_rows), quote_text(k_short_name_mark)));
+  std::vector<Relation> relations;
+  std::vector<ColumnInfo> original_columns;
+  for (size_t row = 0; row < found.row_count(); ++row) {
+    const util::Strings home = {found.text(row, 0), found.text(row, 1), found.text(row, 2)};
+    if (relations.empty() || util::lower(quote_path(relations.back().home())) != util::lower(quote_path(home)))
+      original_columns = std::exchange(relations.emplace_back(relation_at(home)).columns, {});
+    const auto original = std::ranges::find(original_columns, found.text(row, 3), &ColumnInfo::name);
+    relations.back().columns.push_back(
+        {found.text(row, 3), found.text(row, 4), original != original_columns.end() && original->masked});
+  }
+  m_catalog = Catalog(std::move(relations));
+
+  // A bare name finds a table anywhere, and a new one goes to the first database source.
+  const auto& all = m_data.catalog().relations();
+  const auto in_database = std::ranges::find_if(all, [](const Relation& one) { return !one.schema.empty(); });
+  util::Strings path = {quote_path({in_database == all.end() ? k_memory.name : in_database->source->name, "main"})};
+  for (const Relation& relation : m_catalog.relations()) {
+    const std::string schema = quote_path({relation.home()[0], relation.home()[1]});
+    if (relation.source != &k_temporary && !util::has(path, schema)) path.push_back(schema);
+  }
+  m_connection.execute("SET search_path = " + quote_text(util::join(path, ",")));
+}
+
+const Relation* PrivateCopy::find(const util::Strings& path) const {
+  if (const Relation* relation = m_catalog.find(path)) return relation;
+  // DuckDB settles what the catalog finds ambiguous, such as a temporary table named after a lasting one.
+  const auto& all = m_catalog.relations();
+  const auto found = std::ranges::find_if(all, [&](const auto& one) { return one.answers_to(util::join(path, ".")); });
+  return found == all.end() ? nullptr : &*found;
+}
+
+const Relation* PrivateCopy::find_built(const std::string& name) const {
+  const Relation* found = m_catalog.find_written(name);
+  if (found && found->source != &k_temporary) return found;
+  found = nullptr;
+  for (const Relation& relation : m_catalog.relations()) {
+    if (relation.source == &k_temporary || !relation.answers_to(name)) continue;
+    if (std::exchange(found, &relation)) return nullptr;
+  }
+  return found;
+}
+
+/// Makes `source__table` work.
+void PrivateCopy::add_short_names(const Reads& reads) {
+  for (const auto& [node, use] : reads) {
+    if (use.alias.empty() || util::same_name(use.alias, use.relation->table)) continue;
+    m_connection.execute(fmt::format("CREATE OR REPLACE TEMP VIEW {0} AS FROM {1}; COMMENT ON VIEW {0} IS {2}",
+                                     quote_name(use.alias), quote_path(use.relation->home()),
+                                     quote_text(k_short_name_mark)));
+  }
+}
+
+void PrivateCopy::inspect(const std::string& sql, const Look& look) {
+  Statement statement = parse_select(m_connection, sql);
+  look(statement, check_reads(statement.root(), m_catalog, [this](const util::Strings& path) { return find(path); }),
+       m_connection);
+}
+
+void PrivateCopy::note(RelationReads reads, Outcome& outcome) {
+  for (RelationRead& read : reads) {
+    if (!util::has(outcome.query.tables, read.relation.name())) outcome.query.tables.push_back(read.relation.name());
+    m_reads[outcome.query.sql].push_back(std::move(read));
+  }
+}
+
+void PrivateCopy::check_reading(const std::string& select, Outcome& outcome) {
+  inspect(select, [&](Statement& statement, const Reads& reads, Connection& /*connection*/) {
+    note(column_reads(statement.root(), reads), outcome);
+    outcome.masked_outputs = check_masks(statement.root(), reads);
+    add_short_names(reads);
+  });
+}
+
+void PrivateCopy::select(const std::string& sql, Outcome& outcome) {
+  check_reading(sql, outcome);
+  outcome.query.result = std::make_shared<const record::Table>(m_connection.query(sql, m_limits));
+}
+
+void PrivateCopy::write(const std::string& statement, Outcome& outcome) {
+  outcome.query.writes = true;
+  check_write(statement);
+  const auto part = reading_part(statement);
+  if (part && !part->empty() && parses(m_connection, *part)) {
+    check_reading(*part, outcome);
+  } else if (!part || !part->empty()) {
+    note(named_reads(statement, m_catalog), outcome);
+  }
+  m_connection.execute(statement, m_limits);
+  refresh();
+}
+
+Outcome PrivateCopy::attempt(const std::string& sql, const std::function<void(Outcome&)>& run) {
+  Outcome outcome{.query = {.sql = sql}};
+  std::string& error = outcome.query.error;
+  try {
+    run(outcome);
+    return outcome;
+  } catch (const Refusal& refusal) {
+    error = refusal.what();
+  } catch (const TimedOut&) {
+    error = fmt::format("The statement was stopped at the time limit of {} s.", m_limits.seconds);
+  } catch (const SqlError& failure) {
+    if (util::contains_any(failure.what(), {"No space left on device", "Disk quota exceeded"}) &&
+        failure.kind() != "Invalid Input")
+      throw Error("the private copy cannot be written: {}", failure.what());
+    error = failure.what();
+  }
+  error = util::excerpt(error, k_max_error_bytes);
+  outcome.query.tables.clear();
+  leave_failed_transaction(m_connection);
+  refresh();
+  return outcome;
+}
+
+Outcome PrivateCopy::query(const std::string& sql) {
+  return attempt(sql, [&](Outcome& outcome) { select(sql, outcome); });
+}
+
+Outcome PrivateCopy::execute(const std::string& script) {
+  const util::Strings statements = split_statements(script);
+  size_t done = 0;
+  Outcome outcome = attempt(script, [&](Outcome& running) {
+    running.query.writes = statements.size() != 1;
+    if (statements.empty() || statements.size() > k_max_statements || util::has(script, '\0'))
+      throw Refusal("Send from 1 to {} statements, with no NUL character.", k_max_statements);
+    for (; done < statements.size(); ++done) {
+      running.query.result.reset();
+      begins_as_query(statements[done]) ? select(statements[done], running) : write(statements[done], running);
+    }
+  });
+  if (done > 0 && !outcome.query.succeeded())
+    outcome.query.error += fmt::format("\nThat was statement {}. Those before it ran.", done + 1);
+  return outcome;
+}
+
+std::string PrivateCopy::run_logged(const std::string& stage, const std::string& script,
+                                    std::vector<record::LogEntry>& log) {
+  for (const auto& statement : split_statements(script)) {
+    log.push_back({stage, statement, execute(statement).query.error});
+    if (!log.back().error.empty()) return log.back().error;
+  }
+  return "";
+}
+
+}  // namespace datacharter::data

@@ -1,0 +1,92 @@
+#include <fmt/core.h>
+
+#include "datacharter/data/sql_text.hpp"
+#include "datacharter/grade/table_difference.hpp"
+#include "datacharter/util/unicode.hpp"
+
+namespace datacharter::grade {
+
+namespace {
+
+class BuiltTable {
+public:
+  BuiltTable(data::PrivateCopy& copy, const data::Relation& relation) : m_copy(copy), m_relation(relation) {}
+
+  Finding row_count(size_t expected) const {
+    const size_t rows = std::stoull(select("count(*)").text(0, 0));
+    return {rows == expected,
+            fmt::format("expected {}, got {}", util::count_of(expected, "row"), util::with_commas(rows))};
+  }
+
+  Finding columns(const util::Strings& expected) const {
+    const std::string lacking = util::join(absent(expected));
+    return {lacking.empty(),
+            fmt::format("expected {}{}", util::join(expected), lacking.empty() ? "" : ", and it lacks " + lacking)};
+  }
+
+  Finding grain(const util::Strings& keys) const {
+    const std::string expected = "expected one row for each " + util::join(keys);
+    if (const auto lacking = absent(keys); !lacking.empty())
+      return {false, fmt::format("{}, and it lacks {}", expected, util::join(lacking))};
+    const std::string list = util::join(util::map(keys, data::quote_name));
+    const record::Table repeated =
+        select(fmt::format("count(*) OVER (), count(*), row({})", list),
+               fmt::format("GROUP BY {0} HAVING count(*) > 1 ORDER BY 2 DESC, {0} LIMIT 1", list));
+    if (repeated.row_count() == 0) return {true, expected};
+    return {false, fmt::format("{}, and {} had more: {} has {}", expected, repeated.text(0, 0),
+                               util::excerpt(repeated.text(0, 2), 200), repeated.text(0, 1))};
+  }
+
+  Finding rows(const Reference& reference) const { return match_any({&reference}, select("*"), {}); }
+
+private:
+  record::Table select(const std::string& list, const std::string& rest = "") const {
+    return m_copy.connection().query(
+        fmt::format("SELECT {} FROM {} {}", list, data::quote_path(m_relation.home()), rest), m_copy.limits());
+  }
+
+  util::Strings absent(util::Strings names) const {
+    std::erase_if(names, [&](const std::string& name) {
+      return std::ranges::any_of(m_relation.columns, [&](const auto& one) { return util::same_name(one.name, name); });
+    });
+    return names;
+  }
+
+  data::PrivateCopy& m_copy;
+  const data::Relation& m_relation;
+};
+
+}  // namespace
+
+std::vector<Finding> check(const workspace::TableBuilt& assertion, const Evidence& evidence) {
+  std::vector<Finding> findings;
+  // A view that fails, or runs for ever, is the agent's doing.
+  const auto add = [&](std::string_view name, const auto& examine) {
+    Finding& finding = findings.emplace_back();
+    try {
+      finding = examine();
+    } catch (const data::SqlError& error) {
+      finding.detail = "it cannot be read: " + util::one_line(error.what(), 300);
+    } catch (const data::TimedOut& error) {
+      finding.detail = fmt::format("it cannot be read: {}", error.what());
+    }
+    finding.detail = fmt::format("{}: {}: {}", name, assertion.table, finding.detail);
+  };
+  const data::Relation* relation = evidence.copy->find_built(assertion.table);
+  add("exists", [&]() -> Finding {
+    if (!relation) return {false, "there is no such table or view, or more than one"};
+    evidence.copy->connection().query(fmt::format("FROM {} LIMIT 1", data::quote_path(relation->home())),
+                                      evidence.copy->limits());
+    return {true, "it is there"};
+  });
+  if (!findings[0].held) return findings;
+  const BuiltTable table(*evidence.copy, *relation);
+  if (assertion.row_count) add("row_count", [&] { return table.row_count(*assertion.row_count); });
+  if (!assertion.grain.empty()) add("grain", [&] { return table.grain(assertion.grain); });
+  if (!assertion.columns.empty()) add("columns", [&] { return table.columns(assertion.columns); });
+  if (!assertion.sql.empty())
+    add("rows", [&] { return table.rows(evidence.references.of(evidence.one, assertion.sql)); });
+  return findings;
+}
+
+}  // namespace datacharter::grade

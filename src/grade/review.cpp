@@ -1,0 +1,208 @@
+#include "datacharter/grade/review.hpp"
+
+#include <cmath>
+#include <unordered_map>
+
+#include "datacharter/data/sql_text.hpp"
+#include "datacharter/data/tie_breaks.hpp"
+#include "datacharter/grade/checks.hpp"
+#include "datacharter/grade/number_reader.hpp"
+#include "datacharter/grade/same_table.hpp"
+#include "datacharter/util/hash.hpp"
+#include "datacharter/util/unicode.hpp"
+#include "datacharter/workspace/values.hpp"
+
+namespace datacharter::grade {
+
+using workspace::Ask;
+using workspace::Assertion;
+using workspace::Case;
+
+namespace {
+
+/// A guide's text, ready to be searched for the values that cases expect.
+class GuideText {
+public:
+  explicit GuideText(const workspace::Guide& guide) : m_name(guide.name), m_words(words_of(guide.text)) {
+    for (StatedNumber& number : numbers_in(guide.text)) {
+      if (number.percent) m_numbers.emplace(util::parse_double(number.text(-2)).value_or(0), number);
+      m_numbers.emplace(util::parse_double(number.text()).value_or(0), std::move(number));
+    }
+  }
+
+  const std::string& name() const { return m_name; }
+
+  /// Small whole numbers and short words are everywhere, and give nothing away.
+  bool has(const std::string& value) const {
+    if (!workspace::is_number(value)) return value.size() >= 4 && util::contains(m_words, words_of(value));
+    const double wanted = *util::parse_double(value);
+    if (std::abs(wanted) <= 10 && wanted == std::round(wanted)) return false;
+    const double reach = std::abs(wanted) * 0.005;
+    return std::any_of(m_numbers.lower_bound(wanted - reach), m_numbers.upper_bound(wanted + reach),
+                       [&](const auto& entry) {
+                         return states(entry.second, {record::ValueKind::exact_number, value}, std::nullopt);
+                       });
+  }
+
+private:
+  static std::string words_of(const std::string& text) { return fmt::format("-{}-", util::slug(text)); }
+
+  std::string m_name;
+  std::string m_words;
+  std::multimap<double, StatedNumber> m_numbers;
+};
+
+class Reviewer {
+public:
+  Reviewer(data::GovernedData& data, const References& references, workspace::Diagnostics& diagnostics)
+      : m_shared(data), m_references(references), m_diagnostics(diagnostics) {
+    for (const auto& guide : data.workspace().guides) m_guides.emplace_back(guide);
+  }
+
+  util::Strings take_warnings() { return std::move(m_warnings); }
+
+  void review(const Case& one) {
+    find_duplicate(one);
+    std::optional<data::PrivateCopy> copy;
+    if (one.writes) {
+      std::vector<record::LogEntry> log;
+      const std::string error = copy.emplace(m_references.copies()).run_logged("setup", one.setup, log);
+      if (!error.empty()) return m_diagnostics.error(one.where, "the setup fails: " + util::one_line(error, 500));
+    }
+    for (const Ask* ask : one.asks()) {
+      for (const Assertion& assertion : ask->expect) {
+        if (!has_references(one, assertion)) return;
+        for (const auto& sql : assertion.reference_sql())
+          review_sql(one, assertion, sql, runs_after_setup(one, sql) ? static_cast<data::Database&>(*copy) : m_shared);
+        review_order(one, *ask, assertion);
+        find_giveaway(one, *ask, assertion);
+      }
+    }
+    try_doing_nothing(one, copy ? &*copy : nullptr);
+  }
+
+private:
+  void warn(const workspace::Location& where, const std::string& message) {
+    if (std::string warning = where.say(message); m_warnings.empty() || m_warnings.back() != warning)
+      m_warnings.push_back(std::move(warning));
+  }
+
+  /// One that is missing or of the wrong shape has been reported as an error.
+  bool has_references(const Case& one, const Assertion& assertion) const {
+    const bool needs_cell = assertion.as<workspace::ResultScalar>() || assertion.as<workspace::AnswerNumber>();
+    try {
+      return std::ranges::all_of(assertion.reference_sql(), [&](const std::string& sql) {
+        const auto& cells = m_references.of(one, sql).table->cells;
+        return !needs_cell || (cells.size() == 1 && cells[0]);
+      });
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  void find_duplicate(const Case& one) {
+    std::string question(util::trim(util::fold(one.question)));
+    question.erase(question.find_last_not_of("?.! ") + 1);
+    const auto [first, is_new] = m_questions.emplace(util::hash({question, one.script()}), one.where);
+    if (is_new) return;
+    warn(one.where, fmt::format("this question is a duplicate of the one at {}:{}, so it counts twice. Remove one.",
+                                first->second.file, first->second.line));
+  }
+
+  void review_sql(const Case& one, const Assertion& assertion, const std::string& sql, data::Database& database) {
+    const record::Table& table = *m_references.of(one, sql).table;
+    if (table.row_count() == 0)
+      warn(assertion.where, "the reference result is empty, so any query that matches no rows would pass.");
+    if (data::may_vary(data::without_comments(sql))) {
+      return warn(assertion.where,
+                  "the reference SQL depends on the clock or on chance, so its result will drift. Use a fixed date.");
+    }
+    const auto breaks = data::break_limit_ties(database, sql, table.columns.size());
+    if (!breaks || same_table(*breaks->ascending, *breaks->descending, {})) return;
+    warn(assertion.where,
+         "the reference SQL's LIMIT cuts through a tie, so a right answer may have other rows. Break the tie, in the "
+         "question too, or change the limit.");
+  }
+
+  void review_order(const Case& one, const Ask& ask, const Assertion& assertion) {
+    const auto* check = assertion.as<workspace::ResultMatches>();
+    if (!check) return;
+    const Reference reference = check->sql.empty() ? written_reference(*check) : m_references.of(one, check->sql[0]);
+    if (reference.table->row_count() < 2) return;
+    if (!check->ordered && asks_for_order(ask.question))
+      warn(assertion.where, "the question asks for an order, and rows in any order would pass. Add 'ordered: true'.");
+    if (check->ordered && !check->sql.empty() && !reference.is_sorted) {
+      warn(assertion.where,
+           "'ordered: true' needs reference SQL that ends with ORDER BY, or rows that tie cannot be told. Add one.");
+    }
+  }
+
+  record::Cell expected_value(const Case& one, const Assertion& assertion) const {
+    if (const auto* check = assertion.as<workspace::AnswerContains>()) return check->value;
+    if (const auto* check = assertion.as<workspace::AnswerNumber>())
+      return m_references.scalar(one, check->sql, check->equals).value;
+    if (const auto* check = assertion.as<workspace::ResultScalar>())
+      return m_references.scalar(one, check->sql, check->equals).value;
+    const auto* check = assertion.as<workspace::ResultMatches>();
+    if (!check) return std::nullopt;
+    const auto table = check->sql.empty() ? written_reference(*check).table : m_references.of(one, check->sql[0]).table;
+    return table->cells.size() == 1 ? table->cells[0] : std::nullopt;
+  }
+
+  void find_giveaway(const Case& one, const Ask& ask, const Assertion& assertion) {
+    const record::Cell value = expected_value(one, assertion);
+    if (!value || workspace::as_boolean(*value)) return;
+    const auto guide = std::ranges::find_if(m_guides, [&](const GuideText& text) { return text.has(*value); });
+    if (guide == m_guides.end() || GuideText({"", ask.question}).has(*value)) return;
+    warn(assertion.where,
+         fmt::format("the guide {} gives away the expected value {}, so a pass may show only that the agent can copy.",
+                     guide->name(), util::one_line(*value, 60)));
+  }
+
+  void try_doing_nothing(const Case& one, data::PrivateCopy* copy) {
+    if (one.needs_judge()) return;
+    const Evidence nothing{
+        "I cannot say.", {}, one, m_references, copy ? static_cast<data::Database&>(*copy) : m_shared, copy};
+    const auto asks = one.asks();
+    const auto passes = [&](const Ask* ask) {
+      return ask->expect.empty() || verdict_of(check_all(*ask, nothing)) == record::Verdict::pass;
+    };
+    if (!std::ranges::all_of(asks, passes)) return;
+    const bool judged = std::ranges::any_of(asks, [](const Ask* ask) { return !ask->expected_answer.empty(); });
+    warn(one.where, fmt::format("an agent that does nothing would pass this case{}. Add a check on what it should {}.",
+                                judged ? " without --judge" : "", one.writes ? "change" : "find"));
+  }
+
+  data::SharedDatabase m_shared;
+  const References& m_references;
+  workspace::Diagnostics& m_diagnostics;
+  std::vector<GuideText> m_guides;
+  std::unordered_map<std::string, workspace::Location> m_questions;
+  util::Strings m_warnings;
+};
+
+}  // namespace
+
+bool asks_for_order(const std::string& question) {
+  // "Ordered by" and "rank" count only at the start of a clause, since customers order and players have a rank.
+  static const util::Regex order(R"((?x)
+      \b(?: sorted | sort\s(?!of\b) | (?:a|de)scending | alphabetical | chronological | ranked\s(?:by|from)
+          | in\s(?:\w+\s)?order\s(?:of|by|from) | order\s(?:them|it|these|the\s\w+|results?)\s(?:by|from|in)
+          | (?:\w+est|most|least|worst)\s(?:\w+\s)?first | (?:\w+est|most|least|high|low)\sto\s(?:\w+est|most|least|high|low)\b
+          | (?:list|show)\s[^.?]*s\sordered\sby\s(?!customer|user|client) )
+      | (?:^|[,.;?]\s|\band\s) (?: rank\s | order(?:ed)?\s(?:by|from)\b ))");
+  return order.search(util::excerpt(util::fold(question), 4000)).has_value();
+}
+
+util::Strings review_cases(data::GovernedData& data, workspace::Diagnostics& diagnostics) {
+  std::vector<const Case*> cases;
+  for (const auto& suite : data.workspace().suites) {
+    for (const Case& one : suite.cases) cases.push_back(&one);
+  }
+  const References references(cases, data, diagnostics);
+  Reviewer reviewer(data, references, diagnostics);
+  for (const Case* one : cases) reviewer.review(*one);
+  return reviewer.take_warnings();
+}
+
+}  // namespace datacharter::grade

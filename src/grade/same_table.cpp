@@ -1,0 +1,152 @@
+#include "datacharter/grade/same_table.hpp"
+
+#include <map>
+#include <numeric>
+#include <unordered_map>
+
+#include "datacharter/grade/column_pair.hpp"
+
+namespace datacharter::grade {
+
+namespace {
+
+constexpr size_t k_steps = 400'000'000;
+
+/// Columns that are identical cell for cell. Any one of them does for another, which keeps the search narrow.
+struct Twins {
+  ColumnValues values;
+  size_t count = 1;
+};
+
+std::vector<Twins> twins_in(const record::Table& table) {
+  constexpr size_t k_rows_hashed = 64;
+  const size_t rows = table.row_count();
+  std::vector<Twins> all;
+  std::unordered_map<uint64_t, std::vector<size_t>> alike;
+  for (size_t column = 0; column < table.columns.size(); ++column) {
+    const ColumnValues values(table, column);
+    uint64_t hash = 0;
+    for (size_t row = 0; row < rows; row += 1 + (rows / k_rows_hashed))
+      hash = combine(hash, key_of(values.cell(row), values.kind(), Reading::text));
+    std::vector<size_t>& others = alike[hash];
+    const auto twin = std::ranges::find_if(others, [&](size_t i) { return all[i].values.is_identical_to(values); });
+    if (twin != others.end()) {
+      ++all[*twin].count;
+    } else {
+      others.push_back(all.size());
+      all.push_back({values});
+    }
+  }
+  return all;
+}
+
+/// Maps one expected column at a time, and turns back as soon as the rows so far differ.
+class MappingSearch {
+public:
+  MappingSearch(const record::Table& expected, const record::Table& actual, const workspace::Tolerance& tolerance)
+      : m_expected(twins_in(expected)), m_actual(twins_in(actual)), m_tolerance(tolerance) {}
+
+  bool succeeds(const Keys& start) {
+    std::vector<Wanted> wanted;
+    for (Twins& column : m_expected) {
+      Wanted& one = wanted.emplace_back(Wanted{&column});
+      for (Twins& other : m_actual) {
+        if (ColumnPair(column.values, other.values, m_tolerance).holds_same_values()) one.candidates.push_back(&other);
+      }
+      if (one.candidates.empty()) return false;
+    }
+    std::ranges::stable_sort(wanted, {}, [](const Wanted& one) { return one.candidates.size(); });
+    for (const Wanted& one : wanted) m_order.insert(m_order.end(), one.twins->count, &one);
+    return has_enough_columns() && extend(0, 0, start, start);
+  }
+
+private:
+  struct Wanted {
+    Twins* twins;
+    std::vector<Twins*> candidates;
+  };
+
+  /// Without this, columns that vie for too few would be tried in every order.
+  bool has_enough_columns() const {
+    std::map<std::vector<Twins*>, size_t> demand;
+    for (const Wanted* one : m_order) ++demand[one->candidates];
+    return std::ranges::all_of(demand, [](const auto& entry) {
+      size_t supply = 0;
+      for (const Twins* candidate : entry.first) supply += candidate->count;
+      return supply >= entry.second;
+    });
+  }
+
+  /// Twins take their candidates in order, from `least` on, since swapping them changes nothing.
+  bool extend(size_t depth, size_t least, const Keys& expected_keys, const Keys& actual_keys) {
+    if (depth == m_order.size()) return can_pair_rows(expected_keys, actual_keys, m_loose, m_effort);
+    const Wanted& wanted = *m_order[depth];
+    const bool twin_follows = depth + 1 < m_order.size() && m_order[depth + 1] == &wanted;
+    for (size_t i = least; i < wanted.candidates.size(); ++i) {
+      Twins& candidate = *wanted.candidates[i];
+      if (candidate.count == 0) continue;
+      m_effort.spend(expected_keys.size() + 100);
+      const ColumnPair pair(wanted.twins->values, candidate.values, m_tolerance);
+      Keys next_expected = expected_keys;
+      Keys next_actual = actual_keys;
+      const bool tight = pair.refine(next_expected, next_actual);
+      if (signature_of(next_expected) != signature_of(next_actual)) continue;
+      if (!tight) m_loose.push_back(pair);
+      --candidate.count;
+      const bool worth_going_on =
+          tight || wanted.candidates.size() == 1 || can_pair_rows(next_expected, next_actual, m_loose, m_effort);
+      if (worth_going_on && extend(depth + 1, twin_follows ? i : 0, next_expected, next_actual)) return true;
+      ++candidate.count;
+      if (!tight) m_loose.pop_back();
+    }
+    return false;
+  }
+
+  std::vector<Twins> m_expected;
+  std::vector<Twins> m_actual;
+  const workspace::Tolerance& m_tolerance;
+  std::vector<const Wanted*> m_order;
+  std::vector<ColumnPair> m_loose;
+  Effort m_effort{k_steps};
+};
+
+uint64_t row_key(const record::Table& table, size_t row) {
+  uint64_t key = 0;
+  for (size_t column = 0; column < table.columns.size(); ++column) {
+    const record::ValueKind kind = table.columns[column].kind;
+    key = combine(key, key_of(table.at(row, column), kind, reading_for(kind, kind, {})));
+  }
+  return key;
+}
+
+}  // namespace
+
+bool same_table(const record::Table& expected, const record::Table& actual, const TableRules& rules) {
+  const size_t width = expected.columns.size();
+  const bool too_wide = !rules.extra_columns && width > 0 && actual.columns.size() > width;
+  if (expected.row_count() != actual.row_count() || actual.columns.size() < width || too_wide) return false;
+  if (expected.row_count() == 0) return true;
+  return MappingSearch(expected, actual, rules.tolerance)
+      .succeeds(rules.tie_groups.empty() ? Keys(expected.row_count()) : rules.tie_groups);
+}
+
+// Inside a tie, the first rows one way are never the first rows the other way, unless all are alike. So a group ends
+// where both results have had the same rows. Looking from the end as well serves a result whose OFFSET cuts a tie.
+Keys tie_groups_of(const record::Table& ascending, const record::Table& descending) {
+  const size_t rows = ascending.row_count();
+  Keys lead(rows + 1);
+  for (size_t row = 0; row < rows; ++row)
+    lead[row + 1] = lead[row] + row_key(ascending, row) - row_key(descending, row);
+  Keys groups(rows);
+  for (size_t row = 1; row < rows; ++row)
+    groups[row] = lead[row] == 0 || lead[row] == lead[rows] ? row : groups[row - 1];
+  return groups;
+}
+
+Keys fixed_order(size_t rows) {
+  Keys groups(rows);
+  std::iota(groups.begin(), groups.end(), 0);
+  return groups;
+}
+
+}  // namespace datacharter::grade
