@@ -2,7 +2,7 @@
 PRESET ?= release
 BUILD := $(if $(filter release,$(PRESET)),build,build/$(PRESET))
 
-.PHONY: all configure demo test test-live bench lint format clean
+.PHONY: all configure demo test test-live bench defog lint format clean
 
 all: configure
 	@cmake --build --preset $(PRESET) --target datacharter
@@ -22,8 +22,13 @@ test-live: all
 	@scripts/test-live.sh $(BUILD)/datacharter $(ARGS)
 
 bench: configure
-	@cmake --build --preset $(PRESET) --target datacharter datacharter-bench
+	@cmake --build --preset $(PRESET) --target datacharter datacharter-bench datacharter-bench-comparison
 	@$(BUILD)/tests/datacharter-bench $(ARGS)
+	@$(if $(ARGS),true,$(BUILD)/tests/datacharter-bench-comparison)
+
+defog: configure
+	@cmake --build --preset $(PRESET) --target datacharter-defog
+	@$(BUILD)/tests/datacharter-defog "$(DATA)"
 
 lint: configure
 	@scripts/setup.sh --lint

@@ -23,3 +23,10 @@ catch_discover_tests(datacharter-tests)
 
 add_executable(datacharter-bench EXCLUDE_FROM_ALL bench/main.cpp)
 target_link_libraries(datacharter-bench PRIVATE datacharter-support)
+
+add_executable(datacharter-bench-comparison EXCLUDE_FROM_ALL bench/comparison.cpp)
+target_link_libraries(datacharter-bench-comparison PRIVATE datacharter-core)
+
+add_executable(datacharter-defog EXCLUDE_FROM_ALL bench/defog.cpp)
+target_link_libraries(datacharter-defog PRIVATE datacharter-support)
+add_dependencies(datacharter-defog datacharter)

@@ -1,40 +1,9 @@
 #include <random>
 
 #include "datacharter/data/sql_text.hpp"
-#include "support/fixture.hpp"
+#include "support/grading.hpp"
 
 namespace datacharter::test {
-
-namespace {
-
-class Grading : public Fixture {
-public:
-  /// The verdict on an agent that sends these replies.
-  Result grade(const std::string& checks, const std::vector<Response>& replies) {
-    cases({{"question", checks}});
-    endpoint.play(in_order(replies));
-    return eval();
-  }
-
-  struct Row {
-    std::string sql;
-    std::string check;
-    std::string verdict;
-  };
-
-  void check_rows(const std::vector<Row>& rows) {
-    std::vector<Case> all;
-    for (const Row& row : rows) all.push_back({row.sql, "{" + row.check + "}"});
-    cases(all);
-    const Strings verdicts = util::split(eval().verdicts(), ' ');
-    for (size_t i = 0; i < rows.size(); ++i) {
-      CAPTURE(rows[i].sql, rows[i].check);
-      CHECK(verdicts.at(i) == rows[i].verdict);
-    }
-  }
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(Grading, "SQL checks ignore comments, case and spacing, and tell attempts from successes") {
   check_rows({

@@ -1,0 +1,2 @@
+select id as station_id, label as station, district
+from {{ ref('raw_stations') }}
