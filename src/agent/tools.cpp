@@ -90,6 +90,12 @@ std::string sql_of_metric(const Subject& data, const Json& arguments) {
     throw Refusal("There is no metric '{}'. {}", util::excerpt(name, 100),
                   util::suggest(name, util::map(metrics, &workspace::Metric::name)));
   }
+  // A write case's copy may lack one.
+  util::Strings relations = util::map(metric->joins, &workspace::Metric::Join::relation);
+  relations.push_back(metric->relation);
+  for (const auto& relation : relations) {
+    if (!data.catalog.find_written(relation)) throw Refusal(data.catalog.explain_unknown(relation));
+  }
   return data::metric_sql(*metric, data.catalog, dimensions_in(member(arguments, "by")),
                           util::lower(util::text_of(arguments, "grain")));
 }

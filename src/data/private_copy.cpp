@@ -32,12 +32,18 @@ bool parses(Connection& connection, const std::string& select) {
   }
 }
 
-/// A statement that fails inside the agent's own transaction would fail every one after it.
-void leave_failed_transaction(Connection& connection) {
+bool is_disk_full(const SqlError& error) {
+  return util::is_one_of(error.kind(), {"IO", "FATAL", "TransactionContext"}) &&
+         util::contains_any(error.what(), {"No space left on device", "Disk quota exceeded"});
+}
+
+/// Inside the agent's own transaction, a statement that fails would stay half done. Returns a note on what was undone.
+std::string roll_back(Connection& connection) {
   try {
-    connection.execute("SELECT 1");
-  } catch (const SqlError&) {
     connection.execute("ROLLBACK");
+    return "\nThe open transaction was rolled back.";
+  } catch (const SqlError&) {
+    return "";
   }
 }
 
@@ -170,18 +176,15 @@ Outcome PrivateCopy::attempt(const std::string& sql, const std::function<void(Ou
     run(outcome);
     return outcome;
   } catch (const Refusal& refusal) {
-    error = refusal.what();
+    error = util::excerpt(refusal.what(), k_max_error_bytes);
   } catch (const TimedOut&) {
-    error = fmt::format("The statement was stopped at the time limit of {} s.", m_limits.seconds);
+    error = fmt::format("The statement was stopped at the time limit of {} s.{}", m_limits.seconds,
+                        roll_back(m_connection));
   } catch (const SqlError& failure) {
-    if (util::contains_any(failure.what(), {"No space left on device", "Disk quota exceeded"}) &&
-        failure.kind() != "Invalid Input")
-      throw Error("the private copy cannot be written: {}", failure.what());
-    error = failure.what();
+    if (is_disk_full(failure)) throw Error("the private copy cannot be written: {}", failure.what());
+    error = util::excerpt(failure.what(), k_max_error_bytes) + roll_back(m_connection);
   }
-  error = util::excerpt(error, k_max_error_bytes);
   outcome.query.tables.clear();
-  leave_failed_transaction(m_connection);
   refresh();
   return outcome;
 }
@@ -203,7 +206,7 @@ Outcome PrivateCopy::execute(const std::string& script) {
     }
   });
   if (done > 0 && !outcome.query.succeeded())
-    outcome.query.error += fmt::format("\nThat was statement {}. Those before it ran.", done + 1);
+    outcome.query.error += fmt::format("\nThat was statement {} of the script.", done + 1);
   return outcome;
 }
 

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cstdio>
+
 #include "datacharter/data/csv_layout.hpp"
 #include "datacharter/data/duck.hpp"
 #include "datacharter/data/sql_text.hpp"
@@ -52,7 +54,7 @@ private:
 };
 
 void add_value(FileRecord& record, const std::string& name, std::string_view value) {
-  const std::string text = util::replace_all(util::replace_all(value, "\r\n", "\n"), "\u00A0", " ");
+  const std::string text = util::replace_all(value, "\u00A0", " ");
   if (!util::trim(text).empty()) record.fields[util::slug(name)].emplace_back(util::trim(text));
 }
 
@@ -114,15 +116,19 @@ std::optional<CsvLayout> find_header(const std::string& text,
   return best;
 }
 
-record::Table read_cells(const fs::path& path, const CsvLayout& layout) {
+record::Table read_cells(const fs::path& path, const std::string& text, const CsvLayout& layout) {
   util::Strings columns;
   for (size_t i = 0; i < layout.names.size(); ++i) columns.push_back(fmt::format("f{}: 'VARCHAR'", i));
+  // DuckDB reads only files, and only those whose lines all end alike, as the text's do.
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
+  if (!file || std::fputs(text.c_str(), file.get()) < 0 || std::fseek(file.get(), 0, SEEK_SET) != 0)
+    throw Error("cannot write a temporary file. Is the disk full?");
   Instance instance("");
   try {
     return Connection(instance).query(fmt::format(
         R"(FROM read_csv({}, auto_detect = false, header = false, hive_partitioning = false, parallel = false,
            null_padding = true, quote = '"', escape = '"', delim = {}, skip = {}, columns = {{{}}}))",
-        quote_files({fs::absolute(path).string()}), quote_text({&layout.delimiter, 1}), layout.records_before_data,
+        fmt::format("'/dev/fd/{}'", fileno(file.get())), quote_text({&layout.delimiter, 1}), layout.records_before_data,
         util::join(columns)));
   } catch (const SqlError& error) {
     const auto line = util::Regex(R"(Line: (\d+))").search(util::printable(util::excerpt(error.what(), 100)));
@@ -133,8 +139,8 @@ record::Table read_cells(const fs::path& path, const CsvLayout& layout) {
   }
 }
 
-std::vector<FileRecord> read_csv_records(const fs::path& path, const CsvLayout& layout) {
-  const record::Table table = read_cells(path, layout);
+std::vector<FileRecord> read_csv_records(const fs::path& path, const std::string& text, const CsvLayout& layout) {
+  const record::Table table = read_cells(path, text, layout);
   std::vector<FileRecord> records;
   for (size_t row = 0; row < table.row_count(); ++row) {
     FileRecord record{.decimal_comma = layout.delimiter == ';'};
@@ -155,7 +161,7 @@ std::vector<FileRecord> read_records(const fs::path& path, const std::function<b
   const bool is_json = util::trim(text).starts_with('[') || util::trim(text).starts_with('{');
   const auto layout = is_json ? std::nullopt : find_header(text, is_header);
   if (!is_json && !layout) return {};
-  std::vector<FileRecord> records = layout ? read_csv_records(path, *layout) : read_json_records(path, text);
+  std::vector<FileRecord> records = layout ? read_csv_records(path, text, *layout) : read_json_records(path, text);
   LineFinder finder(text, layout ? layout->header_line : 0);
   for (FileRecord& record : records) record.where = {path.string(), finder.line_of(record)};
   return records;

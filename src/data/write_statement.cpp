@@ -84,6 +84,8 @@ void check_write(const std::string& statement) {
 std::optional<std::string> reading_part(const std::string& statement) {
   const Outline outline(statement);
   const std::string_view verb = outline.word(0);
+  // A write may have these, and a SELECT may not.
+  if (verb != "create" && (mentions(statement, "default") || mentions(statement, "nextval"))) return std::nullopt;
   const size_t conflict = outline.find({"conflict"});
   const size_t end = outline.word(conflict - 1) == "on" ? conflict - 1 : outline.find({"returning"});
   if (verb == "create") return outline.text(outline.find({"as"}) + 1, end);

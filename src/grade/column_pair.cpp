@@ -30,16 +30,18 @@ double ColumnPair::reach(double expected) const {
   return allowed + (2e-9 * (std::abs(expected) + allowed)) + 2e-12;
 }
 
-// Doubles settle all but the cells near the bound, which go to `same_scalar`.
-bool ColumnPair::cells_match(size_t expected_row, size_t actual_row) const {
-  const double expected = expected_numbers()[expected_row];
-  const double actual = actual_numbers()[actual_row];
-  if (std::isnan(expected)) return true;  // The keys have matched these.
+std::optional<bool> ColumnPair::doubles_match(double expected, double actual) const {
   const double gap = std::abs(expected - actual);
   const double size = std::max(std::abs(expected), std::abs(actual));
   double allowed = m_tolerance->percent ? m_amount * std::abs(expected) / 100 : m_amount;
   if (m_floating) allowed += std::max(1e-12, 1e-9 * size);
-  if (std::abs(gap - allowed) > 1e-15 * (size + allowed)) return gap < allowed;
+  return std::abs(gap - allowed) > 1e-15 * (size + allowed) ? std::optional(gap < allowed) : std::nullopt;
+}
+
+bool ColumnPair::cells_match(size_t expected_row, size_t actual_row) const {
+  const double expected = expected_numbers()[expected_row];
+  if (std::isnan(expected)) return true;  // The keys have matched these.
+  if (const auto settled = doubles_match(expected, actual_numbers()[actual_row])) return *settled;
   const record::Cell& expected_cell = m_expected->cell(expected_row);
   const record::Cell& actual_cell = m_actual->cell(actual_row);
   return expected_cell == actual_cell ||
@@ -68,10 +70,13 @@ bool ColumnPair::refine(Keys& expected_keys, Keys& actual_keys) const {
   // A run of sorted values ends where nothing in it matches anything after it, and its start is its key.
   const auto& expected = m_expected->ascending();
   const auto& actual = m_actual->ascending();
+  const auto match = [&, &ours = expected_numbers(), &theirs = actual_numbers()](size_t a, size_t b) {
+    return doubles_match(ours[expected[a]], theirs[actual[b]]);
+  };
   bool tight = true;
   for (size_t start = 0, i = 0; i < expected.size(); ++i) {
-    if (i > 0 && !cells_match(expected[i - 1], actual[i]) && !cells_match(expected[i], actual[i - 1])) start = i;
-    if (start < i) tight = tight && cells_match(expected[start], actual[i]) && cells_match(expected[i], actual[start]);
+    if (i > 0 && match(i - 1, i) == false && match(i, i - 1) == false) start = i;
+    if (start < i) tight = tight && match(start, i) == true && match(i, start) == true;
     expected_keys[expected[i]] = combine(expected_keys[expected[i]], start);
     actual_keys[actual[i]] = combine(actual_keys[actual[i]], start);
   }

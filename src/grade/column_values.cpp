@@ -12,6 +12,7 @@ using record::ValueKind;
 
 namespace {
 
+constexpr size_t k_digits_of_a_double = 15;
 constexpr uint64_t k_null_key = 0;
 constexpr uint64_t k_number_key = 1;
 
@@ -19,11 +20,16 @@ uint64_t hash_of(std::string_view text) {
   return std::hash<std::string_view>()(text);
 }
 
+bool looks_like_time(std::string_view text) {
+  return (text.size() >= 10 && text[4] == '-' && text[7] == '-') || (text.size() >= 5 && text[2] == ':') ||
+         text.ends_with("infinity");
+}
+
 bool can_be_read(const std::string& text, ValueKind kind, Reading reading) {
   switch (reading) {
     case Reading::text: return true;
     case Reading::truth: return truth_of(kind, text).has_value();
-    case Reading::time: return kind == ValueKind::text && util::contains_any(text, {"-", ":", "infinity"});
+    case Reading::time: return kind == ValueKind::text && looks_like_time(text);
     default: return workspace::is_number(text) || util::is_one_of(text, {"nan", "inf", "-inf"});
   }
 }
@@ -92,11 +98,8 @@ const ColumnValues::Keyed& ColumnValues::keyed(Reading reading) {
 /// Numbers that one double stands for are told apart by their digits.
 bool ColumnValues::is_below(uint32_t a, uint32_t b) const {
   const std::vector<double>& values = m_numbers->values;
-  if (values[a] != values[b] || kind() == ValueKind::float_number) return values[a] < values[b];
-  constexpr size_t k_digits_of_a_double = 15;
-  const std::string& first = *cell(a);
-  const std::string& second = *cell(b);
-  return std::max(first.size(), second.size()) > k_digits_of_a_double && first != second && is_less(first, second);
+  if (values[a] != values[b] || !m_outgrows_doubles) return values[a] < values[b];
+  return cell(a) != cell(b) && is_less(*cell(a), *cell(b));
 }
 
 const ColumnValues::Numbers& ColumnValues::numbers() {
@@ -106,6 +109,7 @@ const ColumnValues::Numbers& ColumnValues::numbers() {
     const auto value = cell(row) ? util::parse_double(*cell(row)) : std::nullopt;
     if (!value) continue;
     numbers.values[row] = *value;
+    m_outgrows_doubles |= kind() != ValueKind::float_number && cell(row)->size() > k_digits_of_a_double;
     if (!numbers.lowest_row || is_below(row, *numbers.lowest_row)) numbers.lowest_row = row;
     if (!numbers.highest_row || is_below(*numbers.highest_row, row)) numbers.highest_row = row;
   }
@@ -120,7 +124,7 @@ const std::vector<uint32_t>& ColumnValues::ascending() {
     if (!std::isnan(values[row])) finite.emplace_back(values[row], row);
   }
   std::ranges::sort(finite, [this](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first < b.first : is_below(a.second, b.second);
+    return a.first != b.first || !m_outgrows_doubles ? a.first < b.first : is_below(a.second, b.second);
   });
   m_ascending.emplace();
   for (const auto& [value, row] : finite) m_ascending->push_back(row);

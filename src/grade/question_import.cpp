@@ -40,6 +40,14 @@ std::string value_of(const FileRecord& record, const Strings& names) {
   return util::join(values_of(record, names));
 }
 
+/// What a spreadsheet has in place of an answer is none.
+std::string answer_in(const FileRecord& record) {
+  const std::string answer = value_of(record, k_answer);
+  const bool is_gap =
+      util::is_one_of(util::lower(answer), {"n/a", "#n/a", "#ref!", "#value!", "#div/0!", "tbd", "-", "?"});
+  return is_gap ? "" : answer;
+}
+
 bool is_header(const Strings& names) {
   const auto has_one_of = [&](const Strings& known) { return std::ranges::find_first_of(names, known) != names.end(); };
   return has_one_of(k_question) && (has_one_of(k_sql) || has_one_of(k_answer));
@@ -63,7 +71,7 @@ std::string number_in(const std::string& answer, bool decimal_comma) {
 
 void add_answer(const FileRecord& record, CaseDraft& draft) {
   constexpr size_t k_most_words = 3;
-  const std::string answer = value_of(record, k_answer);
+  const std::string answer = answer_in(record);
   // SQL settles the verdict, and an agent may word a date, a list or a sentence in many ways.
   draft.expected_answer = answer;
   if (answer.empty() || !draft.sql.empty()) return;
@@ -90,7 +98,7 @@ CaseDraft draft_of(const FileRecord& record) {
   const auto is_sorted = [](const std::string& sql) { return data::mentions(util::fold(sql), "order by"); };
   draft.ordered = !draft.sql.empty() && std::ranges::all_of(draft.sql, is_sorted) && asks_for_order(draft.question);
   add_answer(record, draft);
-  if (draft.sql.empty() && value_of(record, k_answer).empty())
+  if (draft.sql.empty() && answer_in(record).empty())
     throw Error("this row has neither SQL nor an answer. Give it one, or remove it.");
   for (const auto& name : k_tags) {
     for (const auto& tag : util::split(value_of(record, {name}), ',')) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <numeric>
+#include <set>
 #include <unordered_map>
 
 #include "datacharter/grade/column_pair.hpp"
@@ -40,6 +41,23 @@ std::vector<Twins> twins_in(const record::Table& table) {
   return all;
 }
 
+using Columns = std::vector<Twins*>;
+
+size_t count_in(const Columns& columns) {
+  size_t count = 0;
+  for (const Twins* twins : columns) count += twins->count;
+  return count;
+}
+
+void fold_in_any_order(const Columns& columns, Reading reading, Keys& keys) {
+  Keys sums(keys.size());
+  for (Twins* twins : columns) {
+    const Keys& cells = twins->values.keyed(reading).keys;
+    for (size_t row = 0; row < keys.size(); ++row) sums[row] += twins->count * combine(cells[row], 0);
+  }
+  for (size_t row = 0; row < keys.size(); ++row) keys[row] = combine(keys[row], sums[row]);
+}
+
 /// Maps one expected column at a time, and turns back as soon as the rows so far differ.
 class MappingSearch {
 public:
@@ -55,26 +73,37 @@ public:
       }
       if (one.candidates.empty()) return false;
     }
-    std::ranges::stable_sort(wanted, {}, [](const Wanted& one) { return one.candidates.size(); });
+    std::ranges::sort(wanted, {}, [](const Wanted& one) { return std::pair(one.candidates.size(), one.twins); });
     for (const Wanted& one : wanted) m_order.insert(m_order.end(), one.twins->count, &one);
-    return has_enough_columns() && extend(0, 0, start, start);
+    Keys expected_keys = start;
+    Keys actual_keys = start;
+    return settle_rivals(wanted, expected_keys, actual_keys) && extend(0, 0, expected_keys, actual_keys);
   }
 
 private:
   struct Wanted {
     Twins* twins;
-    std::vector<Twins*> candidates;
+    Columns candidates;
   };
 
-  /// Without this, columns that vie for too few would be tried in every order.
-  bool has_enough_columns() const {
-    std::map<std::vector<Twins*>, size_t> demand;
-    for (const Wanted* one : m_order) ++demand[one->candidates];
-    return std::ranges::all_of(demand, [](const auto& entry) {
-      size_t supply = 0;
-      for (const Twins* candidate : entry.first) supply += candidate->count;
-      return supply >= entry.second;
-    });
+  /// Columns with the same candidates would be tried in every order. So this is false at once when those are too few;
+  /// and when all are needed, each row's cells in them, in any order, go into its key.
+  bool settle_rivals(const std::vector<Wanted>& wanted, Keys& expected_keys, Keys& actual_keys) const {
+    std::map<Columns, Columns> rivals_for;
+    for (const Wanted& one : wanted) rivals_for[one.candidates].push_back(one.twins);
+    for (const auto& [candidates, rivals] : rivals_for) {
+      if (count_in(candidates) < count_in(rivals)) return false;
+      if (rivals.size() == 1 || count_in(candidates) > count_in(rivals)) continue;
+      std::set<Reading> readings;
+      for (const Twins* rival : rivals) {
+        for (const Twins* candidate : candidates)
+          readings.insert(reading_for(rival->values.kind(), candidate->values.kind(), m_tolerance));
+      }
+      if (readings.size() > 1) continue;
+      fold_in_any_order(rivals, *readings.begin(), expected_keys);
+      fold_in_any_order(candidates, *readings.begin(), actual_keys);
+    }
+    return true;
   }
 
   /// Twins take their candidates in order, from `least` on, since swapping them changes nothing.

@@ -41,7 +41,7 @@ Places likeliest_mapping(const Table& expected, const Table& actual) {
     size_t expected = 0;
     size_t actual = 0;
 
-    auto merit() const { return std::tuple(shared, same_name, same_kind, same_place); }
+    auto merit() const { return std::tuple(shared, same_name, same_kind, same_place, ~expected, ~actual); }
   };
   std::vector<Option> options;
   for (size_t column = 0; column < actual.columns.size(); ++column) {
@@ -59,7 +59,7 @@ Places likeliest_mapping(const Table& expected, const Table& actual) {
       for (const size_t owner : found->second) ++options[(column * width) + owner].shared;
     }
   }
-  std::ranges::stable_sort(options, std::greater(), &Option::merit);
+  std::ranges::sort(options, std::greater(), &Option::merit);
   Places mapping(width, std::string::npos);
   std::vector<bool> taken(actual.columns.size());
   for (const Option& option : options) {

@@ -38,7 +38,8 @@ std::string lay_out(const std::vector<Listing>& listings, const Room& room) {
     if (listing.columns.size() > room.columns) cells.emplace_back("…");
     for (size_t i = 0; i < cells.size(); ++i) widths[i] = std::max(widths[i], characters_in(cells[i]));
   };
-  add_line("", listings[0], [&](size_t column) { return listings[0].table->columns[column].name; });
+  add_line(listings[0].label.empty() ? "" : "row", listings[0],
+           [&](size_t column) { return listings[0].table->columns[column].name; });
   for (const Listing& listing : listings) {
     for (size_t i = 0; i < std::min(listing.rows.size(), room.rows); ++i) {
       add_line(listing.label, listing,

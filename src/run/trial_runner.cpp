@@ -119,7 +119,7 @@ bool TrialRunner::play(record::Trial& trial, const Assignment& assignment, model
 }
 
 void TrialRunner::judge(record::Trial& trial, const Assignment& assignment, model::Patience& patience) const {
-  if (!models.judge) return;
+  if (!models.judge || !trial.transcript.has_ended()) return;
   const model::ConversationKey key = key_of(assignment, trial.sample);
   const auto asks = assignment.source->asks();
   for (size_t question = 0; is_answered(trial.transcript, question); ++question) {

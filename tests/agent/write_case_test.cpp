@@ -118,9 +118,17 @@ TEST_CASE_METHOD(Writing, "a write that fails or runs away is a tool error, and 
                               "class: write");
   CHECK(result.verdicts() == "pass");
   const auto requests = endpoint.requests();
-  CHECK_THAT(requests.at(1).last(), says("That was statement 2"));
+  CHECK_THAT(requests.at(1).last(), says("That was statement 2") && says("rolled back"));
   CHECK_THAT(requests.at(2).last(), says("time limit"));
   CHECK_THAT(requests.at(4).last(), says("totals(region VARCHAR"));
+}
+
+TEST_CASE_METHOD(Writing, "a metric on a table that the copy lacks is a tool error") {
+  charter(
+      "sources:\n  orders: {type: csv, path: orders.csv}\nmetrics:\n  n: {relation: orders, expression: count(*)}\n");
+  grade("{type: answer_contains, value: x}", {call("query_metric", R"({"name": "n"})"), say("x")},
+        "class: write, setup: DROP TABLE orders");
+  CHECK_THAT(endpoint.requests().at(1).last(), says("There is no table 'orders'"));
 }
 
 TEST_CASE_METHOD(Writing, "setup and teardown are logged, and a failed setup is an error") {

@@ -64,8 +64,8 @@ TEST_CASE_METHOD(Importing, "a sheet imports the same however it was saved") {
   const std::string plain = suite_from("q.csv", "question,answer\n\"Sales, net?\",1250.5\n");
   for (const char* saved :
        {"\uFEFFquestion,answer\r\n\"Sales, net?\",\"1,250.5\"\r\n,\r\n",
-        "Our questions;\n;\nQuestion;Answer\nSales, net?;1.250,5 €\n", "sep=;\nquestion;answer;\nSales, net?;1250,5;\n",
-        "answer\t Question \n\n1250.5\tSales, net?"})
+        "Our questions;\n;\nQuestion;Answer\nSales, net?;1.250,5 €\n",
+        "sep=;\nquestion;answer;\r\nSales, net?;1250,5;\n", "answer\t Question \n\n1250.5\tSales, net?"})
     CHECK(suite_from("q.csv", saved) == plain);
 }
 

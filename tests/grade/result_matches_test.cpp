@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Grading, "a miss shows the rows that differ, and its cause when
       row("FROM range(50)", "FROM range(10)", "fail", "… and 35 more"),
   });
   check_rows({row(totals, "SELECT sum(amount), region FROM orders WHERE NOT refunded GROUP BY 2", "fail")});
-  CHECK_THAT(eval().out, says("│             region  total\n") && says("│ missing     north   30.5") &&
+  CHECK_THAT(eval().out, says("│ row         region  total\n") && says("│ missing     north   30.5") &&
                              says("│ unexpected  north   10.5"));
 }
 
@@ -97,6 +97,15 @@ TEST_CASE_METHOD(Grading, "many identical columns do not blow the comparison up"
     return fmt::format("SELECT {}, {} FROM range(20) t(i)", util::join(Strings(60, "i % 2")), last);
   };
   check_rows({row(select("i // 10"), select("i // 10"), "pass"), row(select("i // 10"), select("1 - i % 2"), "fail")});
+}
+
+TEST_CASE_METHOD(Grading, "nor do many columns that differ only in which row they mark") {
+  const auto select = [](int last_marked) {
+    Strings columns = {fmt::format("i = {}", last_marked)};
+    for (int marked = 0; marked < 39; ++marked) columns.push_back(fmt::format("i = {}", marked));
+    return fmt::format("SELECT {} FROM range(40) t(i)", util::join(columns));
+  };
+  check_rows({row(select(39), select(39), "pass"), row(select(39), select(5), "fail")});
 }
 
 TEST_CASE_METHOD(Grading, "a reference table that cannot be trusted stops the load") {

@@ -35,6 +35,9 @@ public:
   double reach(double expected) const;
 
 private:
+  /// Nothing when they are so near the bound that only their digits can tell.
+  std::optional<bool> doubles_match(double expected, double actual) const;
+
   ColumnValues* m_expected;
   ColumnValues* m_actual;
   const workspace::Tolerance* m_tolerance;

@@ -66,6 +66,7 @@ private:
   std::array<std::optional<bool>, k_readings> m_fits;
   std::array<std::optional<Keyed>, k_readings> m_keyed;
   std::optional<Numbers> m_numbers;
+  bool m_outgrows_doubles = false;
   std::optional<std::vector<uint32_t>> m_ascending;
 };
 
