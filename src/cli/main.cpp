@@ -55,6 +55,8 @@ int run(int argc, char** argv) {
   cli::Action action;
   cli::add_init(app, action);
   cli::add_eval(app, action);
+  cli::add_check(app, action);
+  cli::add_import(app, action);
   cli::add_runs(app, action);
   cli::add_test(app, action);
   cli::add_drift(app, action);
