@@ -26,7 +26,7 @@ std::string safe_part(std::string_view text) {
   std::string part(text.substr(text.size() - std::min(text.size(), k_longest)));
   for (char& c : part) {
     const bool inner = &c != &part.front() && &c != &part.back();
-    if (std::isalnum(static_cast<unsigned char>(c)) == 0 && !(inner && (c == '.' || c == '-'))) c = '_';
+    if (std::isalnum(static_cast<unsigned char>(c)) == 0 && (!inner || (c != '.' && c != '-'))) c = '_';
   }
   return part.empty() ? "_" : part;
 }

@@ -26,7 +26,7 @@ TEST_CASE("McNemar's p-value is the exact binomial one") {
 TEST_CASE("the interval of a paired effect covers the truth about 95 times in 100") {
   const auto [gain, loss, pairs] =
       GENERATE(table<double, double, size_t>({{0.5, 0.05, 20}, {0.1, 0.1, 50}, {0.3, 0.2, 200}}));
-  std::mt19937 random(11);
+  std::mt19937 random(11);  // NOLINT(bugprone-random-generator-seed)
   std::discrete_distribution<int> outcome({gain, loss, 1 - gain - loss});
   int covered = 0;
   for (int round = 0; round < 2000; ++round) {
@@ -41,7 +41,7 @@ TEST_CASE("the interval of a paired effect covers the truth about 95 times in 10
 
 TEST_CASE("the Wilson interval covers the true rate about 95 times in 100") {
   const auto [rate, cases] = GENERATE(table<double, size_t>({{0.5, 20}, {0.9, 40}, {0.75, 200}}));
-  std::mt19937 random(12);
+  std::mt19937 random(12);  // NOLINT(bugprone-random-generator-seed)
   std::binomial_distribution<size_t> passes(cases, rate);
   int covered = 0;
   for (int round = 0; round < 4000; ++round) {
@@ -76,7 +76,7 @@ TEST_CASE("Holm's correction steps down, keeps the order of the p-values, and st
 TEST_CASE("the cases said to be needed show the effect about four times in five") {
   const auto [gained, lost] = GENERATE(table<size_t, size_t>({{5, 0}, {4, 1}, {8, 2}, {3, 2}}));
   const size_t needed = stats::pairs_needed(gained, lost, 20);
-  std::mt19937 random(13);
+  std::mt19937 random(13);  // NOLINT(bugprone-random-generator-seed)
   int shown = 0;
   for (int round = 0; round < 1000; ++round) {
     size_t up = 0;

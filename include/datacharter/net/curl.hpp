@@ -4,7 +4,7 @@
 
 #include "datacharter/util/text.hpp"
 
-struct curl_slist;
+struct curl_slist;  // NOLINT(readability-identifier-naming)
 
 // What this room's clients share of libcurl.
 
