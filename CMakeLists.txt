@@ -22,6 +22,9 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(SQLite3 3.37 REQUIRED)
 pkg_check_modules(Libraries REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc libxxhash libzip yaml-cpp zlib)
+find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
+# Debian builds cpp-httplib as a library, whose header calls libcrypto too. Elsewhere it is only a header.
+pkg_check_modules(Httplib IMPORTED_TARGET cpp-httplib libcrypto)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
@@ -30,12 +33,16 @@ embed_files(datacharter-core datacharter/run/scaffold.hpp datacharter::run::demo
   "${PROJECT_SOURCE_DIR}/examples/ecommerce" charter.yaml recording.jsonl data/* evals/* guides/*)
 set_source_files_properties(src/util/version.cpp PROPERTIES COMPILE_DEFINITIONS DATACHARTER_VERSION="${PROJECT_VERSION}")
 target_include_directories(datacharter-core PUBLIC include)
+target_include_directories(datacharter-core SYSTEM PRIVATE "${HTTPLIB_INCLUDE_DIR}")
 target_link_libraries(datacharter-core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE Boost::headers CLI11::CLI11 CURL::libcurl DuckDB::DuckDB PkgConfig::Libraries SQLite::SQLite3)
+  PRIVATE Boost::headers CLI11::CLI11 CURL::libcurl DuckDB::DuckDB PkgConfig::Libraries SQLite::SQLite3
+    $<TARGET_NAME_IF_EXISTS:PkgConfig::Httplib>)
 
 add_executable(datacharter src/cli/main.cpp)
 target_link_libraries(datacharter PRIVATE datacharter-core CLI11::CLI11)
+
+include(Packaging)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,8 +1,5 @@
 find_package(Catch2 REQUIRED)
 find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
-find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
-# Debian builds cpp-httplib as a library, whose header calls libcrypto too. Elsewhere it is only a header.
-pkg_check_modules(Httplib IMPORTED_TARGET cpp-httplib libcrypto)
 
 add_library(datacharter-support STATIC support/endpoint.cpp support/folder.cpp support/process.cpp)
 target_include_directories(datacharter-support PUBLIC .)

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datacharter/agent/ending.hpp"
 #include "datacharter/model/final_text.hpp"
 #include "datacharter/util/json.hpp"
 
@@ -13,22 +14,6 @@ namespace {
 
 constexpr size_t k_most_calls_a_turn = 32;
 constexpr std::string_view k_call_tag = "<tool_call>";
-
-void end(record::Transcript& transcript, Ending ending, const std::string& detail) {
-  const auto reason = [&]() -> std::string {
-    switch (ending) {
-      case Ending::turn_limit: return "the agent was still calling tools at the turn limit";
-      case Ending::cut_off: return "the reply was cut off at the token limit";
-      case Ending::context_overflow: return "the conversation outgrew the model's context";
-      case Ending::refused: return "the model refused, or was filtered";
-      case Ending::empty_reply: return "the reply was empty";
-      case Ending::malformed_call: return "the model wrote a malformed tool call";
-      default: return "";
-    }
-  }();
-  transcript.ending = ending;
-  transcript.problem = reason.empty() || detail.empty() ? reason + detail : fmt::format("{} ({})", reason, detail);
-}
 
 /// Whether the text is a sound call of one of our tools, in any of the forms that models are trained to write.
 bool is_call_as_text(std::string_view text, const Tools& tools) {
@@ -47,10 +32,8 @@ bool is_call_as_text(std::string_view text, const Tools& tools) {
          (call.contains("arguments") || call.contains("parameters"));
 }
 
-void conclude(record::Transcript& transcript, const record::Reply& reply, const Tools& tools) {
-  if (reply.ending != Ending::answered) return end(transcript, reply.ending, reply.note);
-  const std::string text = model::final_text(reply.text);
-  if (text.empty()) return end(transcript, Ending::empty_reply, "");
+void conclude_unless_a_call(record::Transcript& transcript, const record::Reply& reply, const Tools& tools) {
+  const std::string text = reply.ending == Ending::answered ? model::final_text(reply.text) : "";
   // A sound call left in the text is the server's failure to parse it. A broken one is the model's.
   if (is_call_as_text(text, tools)) {
     return end(transcript, Ending::error,
@@ -58,8 +41,7 @@ void conclude(record::Transcript& transcript, const record::Reply& reply, const 
                "without --stream.");
   }
   if (util::contains(text, k_call_tag)) return end(transcript, Ending::malformed_call, "");
-  end(transcript, Ending::answered, "");
-  (transcript.follow_ups.empty() ? transcript.answer : transcript.follow_ups.back().answer) = text;
+  conclude(transcript, reply);
 }
 
 void run_waiting_calls(record::Transcript& transcript, const Tools& tools, model::Patience& patience) {
@@ -78,7 +60,7 @@ void run_waiting_calls(record::Transcript& transcript, const Tools& tools, model
 void answer(const Task& task, model::Model& model, const Tools& tools, model::Patience& patience,
             record::Transcript& transcript) {
   auto& turns = transcript.turns;
-  end(transcript, Ending::unfinished, "the run stopped before the agent had answered");
+  end(transcript, Ending::unfinished, "");
   const size_t question = transcript.follow_ups.size();
   const auto turns_taken = [&] { return std::ranges::count(turns, question, &record::Turn::question); };
   if (turns_taken() > 0 && turns.back().reply.calls.empty()) turns.pop_back();
@@ -95,8 +77,10 @@ void answer(const Task& task, model::Model& model, const Tools& tools, model::Pa
     }
     const record::Reply& reply = turns.back().reply;
     patience.spent += reply.usage;
-    if (reply.calls.empty() || reply.ending != Ending::answered) return conclude(transcript, reply, tools);
-    run_waiting_calls(transcript, tools, patience);
+    const bool is_last = reply.calls.empty() || reply.ending != Ending::answered;
+    if (!is_last) run_waiting_calls(transcript, tools, patience);
+    patience.tell({.kind = record::Event::Kind::turn, .turn = &turns.back()});
+    if (is_last) return conclude_unless_a_call(transcript, reply, tools);
   }
   end(transcript, Ending::turn_limit, fmt::format("--max-turns {}", task.max_turns));
 }

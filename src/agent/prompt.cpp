@@ -83,4 +83,8 @@ std::string write_prompt(const data::Catalog& catalog) {
       left_out.empty() ? "" : fmt::format(" It lacks the tables under a policy: {}.", util::join(left_out)));
 }
 
+std::string guides_text(const std::vector<record::Variant::Guide>& guides) {
+  return util::join(util::map(guides, &record::Variant::Guide::text), "\n\n");
+}
+
 }  // namespace datacharter::agent

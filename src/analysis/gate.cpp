@@ -15,11 +15,15 @@ bool meets_threshold(const SuiteScore& suite, double threshold) {
 Conclusion conclude(const record::Run& run, const Scorecard& card) {
   if (run.header.status == record::Status::interrupted) return Conclusion::interrupted;
   if (run.header.status != record::Status::complete || card.tally.graded() == 0) return Conclusion::not_judged;
-  if (!run.plan.threshold) return Conclusion::held;
+  if (!run.is_gated()) return Conclusion::held;
   if (card.tally.skipped > 0) return Conclusion::not_judged;
-  const bool held = std::ranges::all_of(
-      card.suites, [&](const SuiteScore& suite) { return meets_threshold(suite, *run.plan.threshold); });
-  return held ? Conclusion::held : Conclusion::gate_failed;
+  const auto falls_short = [&](const SuiteScore& suite) {
+    return run.plan.threshold && !meets_threshold(suite, *run.plan.threshold);
+  };
+  const auto& change = run.header.baseline;
+  if (std::ranges::any_of(card.suites, falls_short) || (change && change->confirmed() > 0))
+    return Conclusion::gate_failed;
+  return change && change->gated && change->is_open() ? Conclusion::not_judged : Conclusion::held;
 }
 
 }  // namespace datacharter::analysis

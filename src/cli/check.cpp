@@ -2,6 +2,7 @@
 
 #include "datacharter/cli/commands.hpp"
 #include "datacharter/cli/output.hpp"
+#include "datacharter/data/detection.hpp"
 #include "datacharter/grade/review.hpp"
 #include "datacharter/report/style.hpp"
 #include "datacharter/run/selection.hpp"
@@ -13,6 +14,7 @@ namespace {
 struct Options {
   std::string workspace = ".";
   bool strict = false;
+  bool verbose = false;
 };
 
 void check_pins(const data::GovernedData& data, workspace::Diagnostics& diagnostics) {
@@ -31,6 +33,8 @@ int check(const Options& options) {
   data::GovernedData data(workspace);
   for (const auto& notice : data.notices()) print_notice(notice);
 
+  for (const auto& column : options.verbose ? data::detected_columns(data.catalog().relations()) : util::Strings())
+    print(stdout, fmt::format("masked: {}\n", report::plain(column)));
   workspace::Diagnostics diagnostics;
   check_pins(data, diagnostics);
   util::Strings warnings = grade::review_cases(data, diagnostics);
@@ -56,6 +60,7 @@ void add_check(CLI::App& app, Action& action) {
   const auto options = std::make_shared<Options>();
   CLI::App* command = app.add_subcommand("check", "Validate a workspace and find cases that cannot be trusted");
   command->add_option("WORKSPACE", options->workspace, "The workspace (default: this folder)")->option_text(" ");
+  command->add_flag("-v,--verbose", options->verbose, "List each column that detection masks");
   command->add_flag("--strict", options->strict, "Exit 1 if there is a warning");
   command->callback([options, &action] { action = [options] { return check(*options); }; });
 }

@@ -3,11 +3,13 @@
 #include "datacharter/analysis/gate.hpp"
 #include "datacharter/cli/console.hpp"
 #include "datacharter/cli/output.hpp"
+#include "datacharter/cli/reports.hpp"
 #include "datacharter/cli/run_flags.hpp"
 #include "datacharter/report/diff_view.hpp"
 #include "datacharter/report/history_view.hpp"
 #include "datacharter/report/json_report.hpp"
 #include "datacharter/report/terminal.hpp"
+#include "datacharter/run/shards.hpp"
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/workspace/watcher.hpp"
 
@@ -18,7 +20,7 @@ namespace {
 struct Options {
   run::Request request;
   std::string workspace = ".";
-  std::string json;
+  Reports reports;
   std::string record;
   std::string replay;
   bool history = false;
@@ -26,8 +28,7 @@ struct Options {
   bool verbose = false;
   bool quiet = false;
 
-  /// With JSON on standard output, what is for people goes to standard error.
-  std::FILE* people() const { return json == "-" ? stderr : stdout; }
+  std::FILE* people() const { return reports.people(); }
 };
 
 int show_history(const Options& options) {
@@ -43,7 +44,7 @@ int show_history(const Options& options) {
       throw Error("there is no history of a suite '{}'. {}", name, util::suggest(name, known));
   }
   std::erase_if(trends, [&](const auto& trend) { return !wanted.empty() && !util::has(wanted, trend.suite); });
-  if (!options.json.empty()) write_output(options.json, report::json_history(trends));
+  if (!options.reports.json.empty()) write_output(options.reports.json, report::json_history(trends));
   print(options.people(), report::history_view(trends, report::Style(options.people()), options.workspace));
   return 0;
 }
@@ -54,7 +55,8 @@ int present(const Options& options, run::Evaluation& evaluation, const record::R
   if (options.quiet) detail = report::Detail::quiet;
   print(options.people(), report::run_report(run, card, report::Style(options.people()), detail, options.workspace));
   if (!run.header.stop_reason.empty()) print_error(run.header.stop_reason);
-  if (!options.json.empty()) write_output(options.json, report::json_report(run, card));
+  options.reports.annotate(card);
+  options.reports.write(run, card, options.workspace);
   if (!options.record.empty()) {
     if (run.header.status == record::Status::complete || !std::filesystem::exists(options.record)) {
       evaluation.save_recording(run, options.record);
@@ -74,10 +76,12 @@ int watch(const Options& options) {
   workspace::require_workspace(options.request.root);
   run::Request request = options.request;
   request.trigger = "watch";
-  request.reuse = request.replay.empty();
+  request.reuse = request.replay.empty() && request.agent.command_or_url.empty();
   util::Strings also = request.proposals;
   also.push_back(options.replay);
-  workspace::Watcher watcher(request.root, also, {options.json, options.record});
+  util::Strings written = options.reports.destinations();
+  written.push_back(options.record);
+  workspace::Watcher watcher(request.root, also, written);
 
   std::optional<record::Run> previous;
   const auto present_changes = [&](run::Evaluation& evaluation, const record::Run& run) {
@@ -120,23 +124,35 @@ void add_options(CLI::App& command, Options& options) {
       value("Select", "--case", "ID", request.cases, "Only this case, as ID or SUITE/ID; repeatable"),
       value("Select", "--tag", "TAG", request.tags, "Only cases with this tag; repeatable"),
       flag("Select", "--failed", request.failed_only, "Only the cases that failed last time"),
+      command
+          .add_option_function<std::string>(
+              "--shard", [&request](const std::string& text) { request.shard = run::parse_shard(text); },
+              "Only the Ith of N even shares of the cases")
+          ->option_text("I/N")
+          ->group("Select"),
   };
   flag("Agent", "--local", request.local, "Use Ollama, at OLLAMA_HOST");
-  add_headers(command, request.headers);
+  add_agent(command, request);
   for (const auto& spec : workspace::setting_specs()) add_setting(command, spec, request.flags);
   value("Compare", "--with-guide", "FILE", request.proposals,
         "Lay a proposed guide over the workspace's, and show its effect; repeatable");
+  CLI::Option* baseline = value("Gate", "--baseline", "RUN-or-FILE", request.baseline,
+                                "Show the change since a stored run, or since a --json report");
+  flag("Gate", "--fail-on-regression", request.fail_on_regression,
+       "Exit 1 if fresh samples confirm that a case broke since the baseline")
+      ->needs(baseline);
   CLI::Option* reuse = flag("Spend", "--reuse", request.reuse,
                             "Grade again, not ask again, each stored trial whose inputs are unchanged");
   CLI::Option* resume = flag("Spend", "--resume", request.resume, "Finish the latest unfinished run");
   CLI::Option* record = value("Spend", "--record", "FILE", options.record, "Save the model's replies");
   value("Spend", "--replay", "FILE", options.replay, "Take the replies from a recording; the SQL still runs")
-      ->excludes(record, reuse, resume);
+      ->excludes(record, reuse, resume, "--agent");
   for (CLI::Option* option : selecting) option->excludes(resume);
   CLI::Option* history = flag("Show", "--history", options.history, "Show each suite's trend, and run nothing");
   flag("Spend", "--watch", options.watch, "Run again whenever guides, suites, the charter or data change")
       ->excludes(resume, history);
-  value("Show", "--json", "FILE", options.json, "Write the JSON report; - is standard output");
+  options.reports.add_flags(command);
+  history->excludes("--junit", "--markdown");
   CLI::Option* verbose = flag("Show", "-v,--verbose", options.verbose, "Show every trial's SQL, answer and checks");
   flag("Show", "-q,--quiet", options.quiet, "Show only the result")->excludes(verbose);
 }
@@ -156,7 +172,7 @@ void add_eval(CLI::App& app, Action& action) {
     options->request.replay = options->replay;
     action = [options] {
       if (options->record == "-") throw Error("--record needs a file's name.");
-      check_output(options->json);
+      options->reports.check();
       check_output(options->record);
       if (options->watch) return watch(*options);
       return options->history ? show_history(*options) : evaluate(*options);

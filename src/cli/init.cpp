@@ -32,10 +32,10 @@ int init(const Options& options) {
     text += fmt::format("These look personal, and are masked: {}\n", report::name_some(result.masked));
 
   const std::string command =
-      "datacharter eval" + (options.folder == "." ? "" : " " + report::plain(report::shell_word(options.folder)));
+      "datacharter eval" + (options.folder == "." ? "" : " " + report::plain(util::shell_word(options.folder)));
   if (options.demo) {
     text += fmt::format("\nTry it with no model:\n  {} --compare-guides --replay {}", command,
-                        report::plain(report::shell_word(
+                        report::plain(util::shell_word(
                             (std::filesystem::path(options.folder) / "recording.jsonl").lexically_normal().string())));
   }
   print(stdout,

@@ -16,9 +16,10 @@ void print(std::FILE* stream, std::string_view text) {
 
 void print_error(std::string_view message) {
   const report::Style style(stderr);
-  for (const auto& line : util::split(util::printable(message), '\n')) {
-    print(stderr, fmt::format("{}{}\n",
-                              line.starts_with("  ") ? "" : style.by_verdict(record::Verdict::fail, "error: "), line));
+  for (const auto& line : util::split(util::replace_all(util::printable(message), "##[", "## ["), '\n')) {
+    // A CI runner obeys a line that starts with ::, indented or not.
+    const bool continues = line.starts_with("  ") && !util::trim(line).starts_with("::");
+    print(stderr, fmt::format("{}{}\n", continues ? "" : style.by_verdict(record::Verdict::fail, "error: "), line));
   }
 }
 

@@ -29,8 +29,27 @@ void add_setting(CLI::App& command, const workspace::SettingSpec& spec, run::Fla
   option->group(spec.group);
 }
 
-void add_headers(CLI::App& command, util::Strings& headers) {
-  command.add_option("--header", headers, "Add an HTTP header to each request; repeatable")
+void add_agent(CLI::App& command, run::Request& request) {
+  run::AgentChoice& agent = request.agent;
+  const auto is_given = [](const std::string& text) {
+    return util::trim(text).empty() ? "give a command or an address" : "";
+  };
+  CLI::Option* chosen =
+      command
+          .add_option("--agent", agent.command_or_url, "Score your own agent: a shell command, or an http(s) address")
+          ->option_text("COMMAND-or-URL")
+          ->check(is_given)
+          ->group("Agent");
+  command.add_flag("--sandbox", agent.sandbox, "Run that command under bubblewrap, with the workspace hidden")
+      ->needs(chosen)
+      ->group("Agent");
+  command
+      .add_option("--agent-memory", agent.memory_megabytes, "Memory for all of that command's processes (default 4096)")
+      ->option_text("MB")
+      ->check(CLI::Range(16, 1 << 24))
+      ->needs(chosen)
+      ->group("Agent");
+  command.add_option("--header", request.headers, "Add an HTTP header to each request; repeatable")
       ->option_text("'NAME: VALUE'")
       ->allow_extra_args(false)
       ->group("Agent");

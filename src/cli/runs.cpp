@@ -3,6 +3,7 @@
 #include "datacharter/analysis/gate.hpp"
 #include "datacharter/cli/console.hpp"
 #include "datacharter/cli/output.hpp"
+#include "datacharter/cli/reports.hpp"
 #include "datacharter/cli/run_flags.hpp"
 #include "datacharter/report/diff_view.hpp"
 #include "datacharter/report/evidence.hpp"
@@ -11,7 +12,9 @@
 #include "datacharter/report/terminal.hpp"
 #include "datacharter/report/transcript_view.hpp"
 #include "datacharter/run/blame_request.hpp"
+#include "datacharter/run/shards.hpp"
 #include "datacharter/util/files.hpp"
+#include "datacharter/workspace/values.hpp"
 
 namespace datacharter::cli {
 
@@ -21,7 +24,9 @@ struct Options {
   std::string workspace = ".";
   std::string run;
   std::string case_name;
-  std::string json;
+  Reports reports;
+  util::Strings files;
+  std::string threshold;
   size_t limit = 30;
   bool verbose = false;
   std::string earlier_run;
@@ -81,9 +86,9 @@ int show(const Options& options) {
     return 0;
   }
   const analysis::Scorecard card = analysis::score(run);
-  check_output(options.json);
-  if (!options.json.empty()) write_output(options.json, report::json_report(run, card));
-  if (options.json == "-") return 0;
+  options.reports.check();
+  options.reports.write(run, card, options.workspace);
+  if (options.reports.people() != stdout) return 0;
   print(stdout,
         report::run_report(run, card, report::Style(stdout),
                            options.verbose ? report::Detail::verbose : report::Detail::normal, options.workspace));
@@ -119,6 +124,19 @@ int blame(const Options& options) {
   return 0;
 }
 
+int merge(const Options& options) {
+  options.reports.check();
+  const auto threshold =
+      options.threshold.empty() ? std::nullopt : std::optional(workspace::parse_fraction(options.threshold));
+  const record::Run run = run::merge_shards(options.workspace, options.files, threshold, print_notice);
+  const analysis::Scorecard card = analysis::score(run);
+  print(options.reports.people(), report::run_report(run, card, report::Style(options.reports.people()),
+                                                     report::Detail::normal, options.workspace));
+  if (!run.header.stop_reason.empty()) print_error(run.header.stop_reason);
+  options.reports.write(run, card, options.workspace);
+  return static_cast<int>(analysis::conclude(run, card));
+}
+
 int export_run(const Options& options) {
   store::History history = open_history(options);
   const record::Run run = history.load(history.resolve(options.run));
@@ -141,7 +159,7 @@ void add_blame_options(CLI::App& command, Options& options) {
   add_run(command, "RUN", options.run);
   command.add_option("--against", options.earlier_run, "The earlier run (default: the last good comparable one)")
       ->option_text("RUN");
-  add_headers(command, options.request.headers);
+  add_agent(command, options.request);
   for (const auto& spec : workspace::setting_specs()) {
     if (util::is_one_of(spec.key, {"param", "samples", "jobs", "timeout", "retries"}))
       add_setting(command, spec, options.request.flags);
@@ -173,9 +191,8 @@ void add_runs(CLI::App& app, Action& action) {
   add_run(*command, "RUN", options->run);
   CLI::Option* one_case =
       command->add_option("CASE", options->case_name, "A case, as ID or SUITE/ID")->option_text(" ");
-  command->add_option("--json", options->json, "Write the JSON report; - is standard output")
-      ->option_text("FILE")
-      ->excludes(one_case);
+  options->reports.add_flags(*command);
+  one_case->excludes("--json", "--junit", "--markdown");
   command->add_flag("-v,--verbose", options->verbose, "Show every trial; with CASE, the system prompt too");
 
   command = add("diff", "Show what changed between two runs, and which cases did", diff);
@@ -184,6 +201,12 @@ void add_runs(CLI::App& app, Action& action) {
 
   add_blame_options(*add("blame", "Rerun a run's broken cases with each change undone, to find the cause", blame),
                     *options);
+
+  command = add("merge", "Join the --json reports of a run's shards into one stored run", merge);
+  command->add_option("FILE", options->files, "One for each shard")->option_text(" ")->required();
+  command->add_option("--threshold", options->threshold, "Exit 1 if a suite's pass rate is below this: 0.8 or 80%")
+      ->option_text("RATE");
+  options->reports.add_flags(*command);
 
   command = add("export", "Write a run's report, transcripts and captures to a zip, without secrets", export_run);
   add_run(*command, "RUN", options->run);

@@ -83,7 +83,7 @@ public:
   Watch(Instance& instance, duckdb_connection connection, const Limits& limits)
       : m_instance(instance), m_connection(connection) {
     const std::scoped_lock lock(instance.m_mutex);
-    instance.m_deadlines[connection] = util::seconds_from_now(limits.seconds);
+    instance.m_deadlines[connection] = {util::seconds_from_now(limits.seconds), util::Cancellation()};
   }
   Watch(const Watch&) = delete;
   Watch& operator=(const Watch&) = delete;
@@ -138,7 +138,7 @@ void Instance::interrupt_late_statements(const std::stop_token& stop) {
   std::unique_lock lock(m_mutex);
   while (!wake.wait_for(lock, stop, util::k_cancel_poll, [&] { return stop.stop_requested(); })) {
     for (const auto& [connection, deadline] : m_deadlines) {
-      if (util::cancelled() || util::Clock::now() > deadline) duckdb_interrupt(connection);
+      if (deadline.work.cancelled() || util::Clock::now() > deadline.time) duckdb_interrupt(connection);
     }
   }
 }
@@ -149,8 +149,8 @@ Connection::Connection(Instance& instance) : m_instance(instance) {
   m_connection.reset(connection, [](duckdb_connection handle) { duckdb_disconnect(&handle); });
 }
 
-void Connection::execute(const std::string& sql) {
-  const Instance::Watch watch(m_instance, m_connection.get(), {});
+void Connection::execute(const std::string& sql, const Limits& limits) {
+  const Instance::Watch watch(m_instance, m_connection.get(), limits);
   Result result;
   if (duckdb_query(m_connection.get(), sql.c_str(), result.address()) == DuckDBError)
     fail(duckdb_result_error(result.address()));

@@ -58,7 +58,7 @@ Endpoint::Endpoint(Options options)
       m_unshown.push_back(value);
     }
   }
-  if (!authorised) m_headers.push_back("Authorization: Bearer " + m_options.key);
+  if (!authorised && m_options.needs_key) m_headers.push_back("Authorization: Bearer " + m_options.key);
 }
 
 net::Response Endpoint::send(std::string_view path, std::string body,

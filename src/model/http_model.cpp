@@ -60,6 +60,7 @@ record::Reply HttpModel::reply(const Conversation& conversation, Patience& patie
           fmt::format("retrying in {:.1f} s: {}", seconds, m_endpoint.safe_message(outcome.complaint.message)));
       m_endpoint.pacer().back_off(seconds);
       patience.report("asking again");
+      if (conversation.before_retry) conversation.before_retry();
     }
   }
 }
@@ -116,8 +117,9 @@ double HttpModel::plan_retry(const Attempt& outcome, Pacer::Slot& slot, Failures
 HttpModel::Attempt HttpModel::attempt(const Conversation& conversation, const Json& parameters, Pacer::Slot& slot,
                                       Patience& patience) {
   Json fields = parameters;
-  fields["model"] = m_options.name;
-  fields["messages"] = m_options.wire->encode(conversation);
+  if (m_options.is_chat) fields["model"] = m_options.name;
+  Json encoded = m_options.wire->encode(conversation);
+  for (const auto& [key, value] : encoded.items()) fields[key] = std::move(value);
   std::string body = util::dump(fields);
   if (!conversation.tools.empty()) body.insert(body.size() - 1, fmt::format(R"(,"tools":{})", conversation.tools));
 
@@ -156,7 +158,7 @@ HttpModel::Attempt HttpModel::read(const net::Response& response) const {
   outcome.reply = m_options.wire->decode(document);
   const bool is_page = util::trim(response.body).starts_with('<');
   outcome.complaint.message =
-      is_page ? "the reply is an HTML page, not a chat completion" : "the reply is not a finished chat completion";
+      fmt::format("the reply is {}not {}", is_page ? "an HTML page, " : "", m_options.wire->reply_form);
   return outcome;
 }
 

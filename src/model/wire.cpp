@@ -71,7 +71,7 @@ Json encode_chat(const Conversation& conversation, Json (*write_arguments)(const
       if (name_key) result[name_key] = calls[i].name;
     }
   }
-  return messages;
+  return {{"messages", std::move(messages)}};
 }
 
 record::Reply decode_message(const Json& message) {

@@ -24,15 +24,18 @@ STORED(Variant::Guide, name, text)
 STORED(Variant, name, model, guides, system_prompt, inputs, parameters, rival)
 STORED(Contrast, subject, with, without, kind)
 STORED(CountedModel, name, layer, tables)
-STORED(PlannedCase, id, question, location, expected_answer, skipped, covers)
+STORED(PlannedCase, id, question, location, expected_answer, skipped, covers, position)
+STORED(Shard, index, count, whole, filtered)
 STORED(PlannedSuite, name, ref, cases)
 STORED(Plan, suites, variants, contrasts, samples, threshold, judge_model, tables, flags, dbt_models, conditions,
-       data_may_vary)
+       data_may_vary, shard)
 STORED(Regression, suite, median, runs, drop, reference, cases, p_value, changes, caused)
-STORED(RunHeader, id, status, trigger, model, fingerprint, commit, started, seconds, filtered, replay_of, stop_reason,
-       notes, regressions, data_changed)
-STORED(Run, trials, pruned_reads)
 STORED(Tally, passed, failed, errors, skipped)
+STORED(Break, suite, id, now, before, confirmed)
+STORED(BaselineChange, run, other_data, pairs, passed_before, fixed, broken, gated, recheck_run, undecided)
+STORED(RunHeader, id, status, trigger, model, fingerprint, commit, started, seconds, filtered, replay_of, stop_reason,
+       notes, regressions, data_changed, baseline)
+STORED(Run, trials, pruned_reads)
 STORED(SuiteSummary, suite, ref, tally, lift)
 
 }  // namespace datacharter::record

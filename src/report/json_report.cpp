@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datacharter/record/json.hpp"
 #include "datacharter/report/comparison_view.hpp"
 #include "datacharter/report/json_parts.hpp"
 #include "datacharter/util/json.hpp"
@@ -106,6 +107,37 @@ Json regression_json(const record::RunHeader& run, const record::Regression& reg
           {"cases", regression.cases}};
 }
 
+Json baseline_json(const record::BaselineChange& change) {
+  const auto break_json = [](const record::Break& one) -> Json {
+    return {{"suite", one.suite},
+            {"id", one.id},
+            {"confirmed", one.confirmed},
+            {"samples_passed", one.now.passed},
+            {"samples_graded", one.now.graded()},
+            {"baseline_samples_passed", one.before ? Json(one.before->passed) : Json()}};
+  };
+  return {{"run", change.run},
+          {"pairs", change.pairs},
+          {"passed_before", change.passed_before},
+          {"fixed", change.fixed},
+          {"broken", array_of(change.broken, break_json)},
+          {"recheck_run", or_null(change.recheck_run)},
+          {"undecided", or_null(change.undecided)}};
+}
+
+Json shard_json(const record::Run& run, std::span<const record::Trial> whole_trials) {
+  const auto whole_json = [](const record::Trial& trial) {
+    Json json = trial;
+    json.update({{"turns", trial.transcript.turns}, {"judge_turns", trial.transcript.judge_turns}});
+    return json;
+  };
+  return {{"index", run.plan.shard->index},
+          {"count", run.plan.shard->count},
+          {"header", run.header},
+          {"plan", run.plan},
+          {"trials", array_of(whole_trials, whole_json)}};
+}
+
 Json run_json(const record::Run& run, const analysis::Scorecard& card) {
   const record::RunHeader& header = run.header;
   return {{"id", header.id},
@@ -130,7 +162,8 @@ Json run_json(const record::Run& run, const analysis::Scorecard& card) {
 
 }  // namespace
 
-std::string json_report(const record::Run& run, const analysis::Scorecard& card) {
+std::string json_report(const record::Run& run, const analysis::Scorecard& card,
+                        std::span<const record::Trial> whole_trials) {
   Json json = {{"schema", k_schema}, {"run", run_json(run, card)}};
   json["suites"] = array_of(card.suites, [&](const auto& suite) { return suite_json(suite, run.plan.samples); });
   json["variants"] = array_of(card.variants, variant_json);
@@ -138,7 +171,10 @@ std::string json_report(const record::Run& run, const analysis::Scorecard& card)
   json["coverage"] = coverage_json(card.coverage);
   json["regressions"] =
       array_of(run.header.regressions, [&](const auto& one) { return regression_json(run.header, one); });
-  return util::dump(json, 2) + "\n";
+  if (run.header.baseline) json["baseline"] = baseline_json(*run.header.baseline);
+  if (run.plan.shard) json["shard"] = shard_json(run, whole_trials);
+  // GitHub's runner obeys ##[command] anywhere in a line.
+  return util::replace_all(util::dump(json, 2), "##[", R"(##\u005b)") + "\n";
 }
 
 std::string json_history(const std::vector<analysis::Trend>& trends) {

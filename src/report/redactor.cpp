@@ -63,10 +63,11 @@ Redactor::Redactor(const fs::path& workspace_root) {
   util::Strings names = find_in_file(R"((?m)^[ \t]*(?:export\s+)?(\w+)[ \t]*=)", workspace_root / ".env");
   std::ranges::copy(util::environment_names(), std::back_inserter(names));
   workspace::Variables variables(workspace_root);
+  util::Strings unused;
   for (const auto& name : names) {
     std::string value(util::trim(util::environment(name)));
     try {
-      if (value.empty()) value = variables.expand("${" + name + "}");
+      if (value.empty()) value = variables.expand("${" + name + "}", unused);
     } catch (const Error&) {
       continue;  // It has no value that a run could have used.
     }

@@ -24,7 +24,7 @@ std::string inert(std::string_view text) {
 
 Style::Style(std::FILE* stream)
     : m_stream(stream),
-      m_terminal(isatty(fileno(stream)) != 0 && util::environment("TERM") != "dumb"),
+      m_terminal(stream && isatty(fileno(stream)) != 0 && util::environment("TERM") != "dumb"),
       m_colour(m_terminal && util::environment("NO_COLOR").empty()) {}
 
 size_t Style::width() const {
@@ -54,9 +54,7 @@ std::string Style::quoted(std::string_view indent, std::string_view label, std::
 }
 
 std::string Style::table(const std::vector<util::Strings>& rows) const {
-  const auto width_of = [](const std::string& cell) -> size_t {
-    return std::ranges::count_if(plain(cell), [](char byte) { return (byte & 0xC0) != 0x80; });
-  };
+  const auto width_of = [](const std::string& cell) { return util::width_of(plain(cell)); };
   std::vector<size_t> widths(rows.front().size());
   for (const auto& row : rows) {
     for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
@@ -120,23 +118,9 @@ std::string name_some(const util::Strings& names, std::string_view separator) {
                      names.size() - k_most);
 }
 
-std::string shell_word(const std::string& word) {
-  const auto is_safe = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c >= 0x80 || util::has(std::string_view("_-./@"), c);
-  };
-  return std::ranges::all_of(word, is_safe) ? word : "'" + util::replace_all(word, "'", R"('\'')") + "'";
-}
-
 std::string runs_command(std::string_view verb, const std::string& workspace, const std::string& run) {
   return plain(fmt::format("datacharter runs {} {}{}", verb,
-                           workspace == "." ? "" : "-w " + shell_word(workspace) + " ", shell_word(run)));
-}
-
-std::string shell_word(const std::string& word) {
-  const auto is_safe = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c >= 0x80 || util::has(std::string_view("_-./@"), c);
-  };
-  return std::ranges::all_of(word, is_safe) ? word : "'" + util::replace_all(word, "'", R"('\'')") + "'";
+                           workspace == "." ? "" : "-w " + util::shell_word(workspace) + " ", util::shell_word(run)));
 }
 
 }  // namespace datacharter::report

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "datacharter/analysis/gate.hpp"
+#include "datacharter/report/baseline_view.hpp"
 #include "datacharter/report/comparison_view.hpp"
 #include "datacharter/report/regression_view.hpp"
 #include "datacharter/report/terminal.hpp"
@@ -125,11 +126,13 @@ std::string conclusion_lines(const record::Run& run, const Scorecard& card, cons
   if (!run.header.stop_reason.empty()) return warn("Stopped early, so the run is incomplete.");
   if (run.header.status == record::Status::incomplete)
     return warn("Incomplete: an error is not a wrong answer, so the run cannot be judged." + resume);
-  if (card.tally.skipped > 0 && (run.plan.threshold || card.tally.graded() == 0)) {
+  if (card.tally.skipped > 0 && (run.is_gated() || card.tally.graded() == 0)) {
     return warn(fmt::format("The run cannot be judged with {} skipped. Add --judge, or give them checks.",
                             count_of(card.tally.skipped, "case")));
   }
-  return run.plan.threshold ? gate_lines(run, card, style) : "";
+  const auto& change = run.header.baseline;
+  return (run.plan.threshold ? gate_lines(run, card, style) : "") +
+         (change && change->gated ? regression_gate_line(*change, style) : "");
 }
 
 }  // namespace
@@ -145,6 +148,10 @@ std::string run_summary(const record::Run& run, const Scorecard& card, const Sty
     text += fmt::format("  {}\n  {}\n", style.dim(spending(run, card)),
                         style.dim(plain(fmt::format("run {} · {}", run.header.id, run.header.model))));
   }
+  if (run.header.baseline) text += baseline_lines(*run.header.baseline, style);
+  if (run.plan.shard)
+    text += fmt::format("  Shard {}/{}. `datacharter runs merge` joins the shards' --json reports.\n",
+                        run.plan.shard->index, run.plan.shard->count);
   if (!run.header.replay_of.empty())
     text += fmt::format("  Replayed: no model was asked. The recording is of {}.\n", plain(run.header.replay_of));
   for (const auto& note : run.header.notes) text += fmt::format("  Note: {}\n", plain(note));

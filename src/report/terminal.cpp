@@ -78,7 +78,7 @@ private:
     if (text.empty()) return text;
     const std::string name = m_run.plan.suites.size() == 1 ? one.planned->id : suite + "/" + one.planned->id;
     const std::string command = fmt::format("{} {}{}", runs_command("show", m_workspace, m_run.header.id),
-                                            name.starts_with('-') ? "-- " : "", shell_word(name));
+                                            name.starts_with('-') ? "-- " : "", util::shell_word(name));
     return fmt::format("{}{}{}{}\n", m_style.quoted(k_indent, "question", clip(one.planned->question, m_verbose)), text,
                        k_indent, m_style.dim(plain(fmt::format("{} · {}", one.planned->location, command))));
   }

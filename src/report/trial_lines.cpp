@@ -21,6 +21,12 @@ std::string log_lines(const record::Transcript& transcript, bool before, const S
                       bool whole) {
   std::string text;
   for (const record::LogEntry& entry : transcript.log) {
+    // An agent's log says most at its end, and most when it gave no answer.
+    if (entry.stage == "agent" && !before && !whole && transcript.ending != record::Ending::answered) {
+      const size_t start = entry.text.size() - std::min<size_t>(entry.text.size(), 500);
+      text +=
+          style.quoted(indent, "stderr", start == 0 ? entry.text : entry.text.substr(entry.text.find('\n', start) + 1));
+    }
     if ((entry.stage == "setup") != before || (!whole && entry.error.empty())) continue;
     text +=
         style.quoted(indent, entry.stage, clip(entry.text, whole)) + failure_line(entry.error, style, indent, whole);

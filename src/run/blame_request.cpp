@@ -6,9 +6,7 @@
 
 namespace datacharter::run {
 
-namespace {
-
-Request request_for(const record::Run& run, Experiment experiment, Request request) {
+Request experiment_request(const record::Run& run, Experiment experiment, std::string_view trigger, Request request) {
   request.flags.try_emplace("samples", util::Strings{std::to_string(analysis::samples_to_blame(experiment.design))});
   request.flags["model"] = {run.header.model};
   request.flags["stop_early"] = {"false"};
@@ -18,12 +16,10 @@ Request request_for(const record::Run& run, Experiment experiment, Request reque
   // A stored trial would only repeat the verdict that is in doubt.
   request.reuse = false;
   request.proposals.clear();
-  request.trigger = record::k_blame;
+  request.trigger = trigger;
   request.experiment = std::move(experiment);
   return request;
 }
-
-}  // namespace
 
 std::vector<Inquiry> plan_inquiries(store::History& history, const record::Run& run, const std::string& against,
                                     const Request& given) {
@@ -49,7 +45,8 @@ std::vector<Inquiry> plan_inquiries(store::History& history, const record::Run& 
       for (const auto& one : analysis::compare_suite(earlier, card, suite).lost) experiment.cases.emplace(suite, one);
     }
     if (!experiment.cases.empty())
-      inquiries.push_back({std::move(reference), request_for(run, std::move(experiment), given)});
+      inquiries.push_back(
+          {std::move(reference), experiment_request(run, std::move(experiment), record::k_blame, given)});
   }
   return inquiries;
 }

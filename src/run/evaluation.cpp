@@ -1,11 +1,10 @@
 #include "datacharter/run/evaluation.hpp"
 
 #include <future>
-#include <random>
 
-#include "datacharter/analysis/regressions.hpp"
-#include "datacharter/report/alerts.hpp"
-#include "datacharter/store/retention.hpp"
+#include "datacharter/run/finish.hpp"
+#include "datacharter/run/recheck.hpp"
+#include "datacharter/run/shards.hpp"
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/process.hpp"
 
@@ -35,6 +34,9 @@ Evaluation::Evaluation(Request request, const Observer& observer)
   if (unfinished) inherit_flags(m_request, unfinished->plan.flags);
   apply_flags();
   m_selection = select_cases(m_workspace, m_request, cases_from_history(unfinished));
+  if (m_request.shard) keep_shard(m_selection, *m_request.shard);
+  if (unfinished) m_request.shard = unfinished->plan.shard;
+  if (!m_request.baseline.empty()) m_baseline = load_baseline(m_request.baseline, history());
   for (const auto& notice : m_workspace.notices) observer.notice(notice);
 
   // Setting up the history waits on the disk, so it overlaps with reading the sources.
@@ -48,7 +50,7 @@ Evaluation::Evaluation(Request request, const Observer& observer)
   m_references.emplace(cases, data);
   history_ready.get();
 
-  m_models = choose_models(m_request, m_workspace.settings);
+  m_models = choose_models(m_request, data);
   if (m_models.recorded_max_turns > 0 && !m_request.flags.contains("max_turns"))
     m_workspace.settings.max_turns = m_models.recorded_max_turns;
   m_plan = make_plan(m_workspace, m_request, m_selection, data, m_models);
@@ -69,13 +71,20 @@ Evaluation::Evaluation(Request request, const Observer& observer)
   m_header = unfinished ? unfinished->header : new_header(fingerprint, commit.get());
   m_header.status = Status::running;
   m_header.stop_reason.clear();
+  // Resuming must not turn a gate off.
+  if (m_header.baseline && m_header.baseline->gated && !m_request.fail_on_regression)
+    throw Error("run {} had a regression gate. Give --baseline and --fail-on-regression again.", m_header.id);
+  m_header.baseline.reset();
+  if (m_baseline) m_header.baseline = {.run = m_baseline->run, .gated = m_request.fail_on_regression};
 
-  const bool reusable = m_models.endpoint && !m_plan.data_may_vary;
-  if (m_request.reuse && !reusable)
-    observer.notice(
-        "nothing is reused: a view or a row filter reads the clock or other files, which may have changed.");
+  const bool reusable = !m_models.recording && !m_models.outside && !m_plan.data_may_vary;
+  if (m_request.reuse && !reusable) {
+    observer.notice(m_models.outside ? "nothing is reused: an outside agent may have changed."
+                                     : "nothing is reused: a source is remote, or a view or a row filter reads the "
+                                       "clock or other files, so the data may have changed.");
+  }
   m_runner.emplace(TrialRunner{m_header.id, m_workspace.settings, m_models, data, *m_tools, *m_references, history(),
-                               m_request.reuse, reusable});
+                               m_request.reuse, reusable, observer.event});
 }
 
 store::History& Evaluation::history() {
@@ -134,17 +143,14 @@ void Evaluation::apply_flags() {
 }
 
 record::RunHeader Evaluation::new_header(const std::string& fingerprint, std::string commit) const {
-  std::random_device random;
   return {
-      .id = fmt::format("{:08x}{:02x}", random(), random() & 0xFFU),
+      .id = new_run_id(),
       .trigger = trigger_of(m_request),
       .model = m_plan.variants[0].model,
       .fingerprint = fingerprint,
       .commit = std::move(commit),
       .started = util::utc_now(),
-      .filtered =
-          m_request.experiment ||
-          std::ranges::any_of(m_selection, [](const auto& one) { return one.cases.size() < one.suite->cases.size(); }),
+      .filtered = m_request.experiment || m_request.shard || is_filtered(m_selection),
       .replay_of = m_models.replay_of,
   };
 }
@@ -193,20 +199,18 @@ record::Run Evaluation::execute() {
   for (const auto& note : m_models.endpoint ? m_models.endpoint->notes() : util::Strings()) {
     if (!util::has(header.notes, note)) header.notes.push_back(note);
   }
-  analysis::note_regressions(run, card, history().list(), loader(), m_workspace.settings.regressions);
-  history().end(header, analysis::summarise(card));
-  follow_up(header);
+  if (m_baseline) compare_with_baseline(run, card);
+  finish_run(history(), run, card, m_workspace.settings, m_observer.notice);
   return run;
 }
 
-// The run is stored by now, and nothing here may change what it comes to.
-void Evaluation::follow_up(const record::RunHeader& header) {
-  for (const auto& failure : report::send_alerts(header, m_workspace.settings.notify)) m_observer.notice(failure);
-  try {
-    store::apply_retention(history(), m_workspace.settings.retention, header.id);
-  } catch (const std::runtime_error& error) {
-    m_observer.notice(fmt::format("old evidence was not removed: {}", error.what()));
-  }
+void Evaluation::compare_with_baseline(record::Run& run, const analysis::Scorecard& card) {
+  record::BaselineChange change = analysis::compare_with(*m_baseline, run, card);
+  change.gated = m_request.fail_on_regression;
+  if (change.gated && run.header.status == Status::complete && !change.broken.empty())
+    recheck(change, *m_baseline, run, m_request, m_observer);
+  if (util::cancelled()) run.header.status = Status::interrupted;
+  run.header.baseline = std::move(change);
 }
 
 }  // namespace datacharter::run

@@ -10,6 +10,7 @@ namespace datacharter::run {
 namespace {
 
 constexpr size_t k_first_window = 32;
+constexpr size_t k_first_service_window = 4;
 constexpr size_t k_most_at_once = 256;
 constexpr int k_retries = 4;
 
@@ -56,9 +57,52 @@ record::Parameters parameters_of(const record::Variant& variant, const workspace
   return parameters;
 }
 
+model::Endpoint::Options endpoint_options(net::Url base, const workspace::Settings& settings, size_t jobs,
+                                          size_t first_window) {
+  return {
+      .base = std::move(base),
+      .first_window = jobs == 0 ? first_window : jobs,
+      .most_at_once = jobs == 0 ? k_most_at_once : jobs,
+      .retries = settings.retries.value_or(k_retries),
+      .spare_retries = settings.retries ? 0 : k_retries,
+  };
+}
+
+bool is_service(const AgentChoice& agent) {
+  return agent.command_or_url.starts_with("http://") || agent.command_or_url.starts_with("https://");
+}
+
+std::unique_ptr<model::Endpoint> model_endpoint(const Request& request, const workspace::Settings& settings) {
+  // Ollama serves one request at a time unless it is told otherwise.
+  auto options = endpoint_options(address_of(request), settings,
+                                  settings.jobs == 0 && request.local ? 1 : settings.jobs, k_first_window);
+  if (!request.local) options.key = setting_in_environment("OPENAI_API_KEY");
+  // With a service, they are its credentials, and not for the judge's server.
+  if (!is_service(request.agent)) options.headers = request.headers;
+  options.other_secrets = secret_params(settings);
+  options.stream = settings.stream;
+  return std::make_unique<model::Endpoint>(std::move(options));
+}
+
+std::unique_ptr<agent::OutsideAgent> outside_agent(const Request& request, const data::GovernedData& data) {
+  const workspace::Settings& settings = data.workspace().settings;
+  const AgentChoice& choice = request.agent;
+  if (request.flags.contains("param") && !request.flags.at("param").empty())
+    throw Error("--param is for the built-in agent. Give your own its settings in its command or its address.");
+  if (!is_service(choice))
+    return agent::command_agent({choice.command_or_url, choice.memory_megabytes, choice.sandbox}, data);
+  if (choice.sandbox) throw Error("--sandbox is for an agent that is a command, not an address.");
+  auto options = endpoint_options(net::Url(choice.command_or_url), settings, settings.jobs, k_first_service_window);
+  options.headers = request.headers;
+  options.needs_key = false;
+  return agent::service_agent(std::move(options));
+}
+
 }  // namespace
 
-Models choose_models(const Request& request, const workspace::Settings& settings) {
+Models choose_models(const Request& request, const data::GovernedData& data) {
+  const workspace::Settings& settings = data.workspace().settings;
+  const std::string usual = request.local ? "qwen3:8b" : "gpt-4o-mini";
   Models models;
   if (!request.replay.empty()) {
     const auto recording = std::make_shared<model::Recording>(model::Recording::load(request.replay));
@@ -71,23 +115,15 @@ Models choose_models(const Request& request, const workspace::Settings& settings
     models.replay_of = recording->header().produced_by.empty() ? "an unknown source" : recording->header().produced_by;
     if (settings.judge) models.judge = recording;
   } else {
-    // Ollama serves one request at a time unless it is told otherwise.
-    const size_t jobs = settings.jobs == 0 && request.local ? 1 : settings.jobs;
-    models.endpoint = std::make_unique<model::Endpoint>(model::Endpoint::Options{
-        .base = address_of(request),
-        .key = request.local ? "" : setting_in_environment("OPENAI_API_KEY"),
-        .headers = request.headers,
-        .other_secrets = secret_params(settings),
-        .first_window = jobs == 0 ? k_first_window : jobs,
-        .most_at_once = jobs == 0 ? k_most_at_once : jobs,
-        .retries = settings.retries.value_or(k_retries),
-        .spare_retries = settings.retries ? 0 : k_retries,
-        .stream = settings.stream,
-    });
-    const char* usual = request.local ? "qwen3:8b" : "gpt-4o-mini";
-    models.agent_names = settings.models.empty() ? util::Strings{usual} : settings.models;
+    if (!request.agent.command_or_url.empty()) models.outside = outside_agent(request, data);
+    if (!models.outside || settings.judge) models.endpoint = model_endpoint(request, settings);
+    models.agent_names = settings.models;
+    std::erase_if(models.agent_names, record::is_outside_agent);
+    if (models.agent_names.empty())
+      models.agent_names = {models.outside ? std::string(record::k_agent_prefix) + models.outside->name() : usual};
   }
   if (settings.judge) models.judge_name = settings.judge_model.empty() ? models.agent_names[0] : settings.judge_model;
+  if (record::is_outside_agent(models.judge_name)) models.judge_name = usual;
   return models;
 }
 
@@ -118,6 +154,7 @@ void connect(Models& models, const Request& request, const workspace::Settings& 
         "OLLAMA_CONTEXT_LENGTH.");
   }
   if (settings.judge) models.judge = open(models.judge_name, settings.params, false);
+  if (models.outside) return;
   std::map<std::pair<std::string, record::Parameters>, std::shared_ptr<model::Model>> opened;
   // Backwards, so that a local server is left holding the model that is asked first.
   for (size_t i = variants.size(); i-- > 0;) {

@@ -28,7 +28,7 @@ std::string what_changed(const record::Run& stored, const record::Plan& plan, co
     return "the judge";
   if (was.variants[0].system_prompt != plan.variants[0].system_prompt) return "a guide or the charter";
   const auto inputs = [](const record::Plan& of) { return util::map(of.variants, &record::Variant::inputs); };
-  return inputs(was) == inputs(plan) ? "" : "the endpoint, the model, its settings or the charter";
+  return inputs(was) == inputs(plan) ? "" : "the endpoint, the model, the agent, their settings or the charter";
 }
 
 }  // namespace
@@ -47,39 +47,46 @@ record::Plan make_plan(const workspace::Workspace& workspace, const Request& req
                     .tables = util::map(data.catalog().relations(), &data::Relation::name),
                     .flags = lasting_flags(request, models),
                     .dbt_models = coverage.models(),
-                    .data_may_vary = !data.fingerprint_covers_all()};
+                    .data_may_vary = !data.fingerprint_covers_all(),
+                    .shard = request.shard};
   workspace::Diagnostics diagnostics;
   for (const auto& [suite, cases] : selection) {
     record::PlannedSuite& planned = plan.suites.emplace_back(record::PlannedSuite{suite->name, suite->ref});
     for (const workspace::Case* one : cases) {
       planned.cases.push_back({one->id, one->question, fmt::format("{}:{}", one->where.file, one->where.line),
                                one->expected_answer, one->needs_judge() && !settings.judge,
-                               coverage.declared_by(*one, diagnostics)});
+                               coverage.declared_by(*one, diagnostics),
+                               static_cast<size_t>(one - suite->cases.data())});
     }
   }
   diagnostics.throw_if_errors();
-  for (auto& variant : plan.variants) variant.system_prompt = agent::system_prompt(data, variant.guides);
+  for (auto& variant : plan.variants)
+    variant.system_prompt =
+        models.outside ? agent::guides_text(variant.guides) : agent::system_prompt(data, variant.guides);
   return plan;
 }
 
 void hash_inputs(record::Plan& plan, const data::GovernedData& data, const agent::Tools& tools, const Models& models,
                  const std::string& fingerprint) {
-  if (!models.endpoint) return;
+  if (models.recording) return;
+  const std::string outside = models.outside ? models.outside->identity() : "";
   const workspace::Settings& settings = data.workspace().settings;
   const std::string limits = fmt::format("{} {}", settings.max_turns, settings.query_timeout);
   util::Strings parts = {"",          "",     tools.definitions(),   data.charter().rules_hash,
                          fingerprint, limits, data::engine_version()};
   for (size_t i = 0; i < plan.variants.size(); ++i) {
     parts[0] = plan.variants[i].system_prompt;
-    parts[1] = models.by_variant[i]->identity();
+    parts[1] = models.outside ? outside + plan.variants[i].model : models.by_variant[i]->identity();
     plan.variants[i].inputs = util::hash(parts);
   }
   // Hashed where a value could hold a key.
   plan.conditions = {
       {"the charter", data.charter().rules_hash},
       {"the built-in prompt or tools", util::hash({agent::system_prompt(data, {}), tools.definitions()})},
-      {"the endpoint",
-       util::hash({models.endpoint->options().base.shown(), util::hash(models.endpoint->plain_headers())})},
+      {"the endpoint", models.paced() ? util::hash({models.paced()->options().base.shown(),
+                                                    util::hash(models.paced()->plain_headers())})
+                                      : ""},
+      {"the agent", models.outside && models.paced() ? "a service" : outside},
       {"--max-turns, --query-timeout or --context-size", fmt::format("{} {}", limits, settings.context_size)},
       {"DuckDB's version", data::engine_version()},
   };
@@ -94,10 +101,18 @@ Flags lasting_flags(const Request& request, const Models& models) {
   for (const auto& file : request.proposals) flags["with_guide"].push_back(std::filesystem::absolute(file).string());
   if (request.local) flags["local"] = {};
   if (request.reuse) flags["reuse"] = {};
+  if (models.outside) flags["outside_agent"] = {};
+  if (request.agent.sandbox) flags["sandbox"] = {};
   return flags;
 }
 
 void inherit_flags(Request& request, const Flags& stored) {
+  if (stored.contains("outside_agent") == request.agent.command_or_url.empty()) {
+    throw Error(stored.contains("outside_agent")
+                    ? "that run was of an outside agent, whose command is never stored. Give --agent again."
+                    : "that run was of the built-in agent. Leave --agent out.");
+  }
+  request.agent.sandbox = request.agent.sandbox || stored.contains("sandbox");
   request.local = request.local || stored.contains("local");
   request.reuse = request.reuse || stored.contains("reuse");
   for (const auto& [key, values] : stored) {

@@ -23,9 +23,10 @@ void Evaluation::save_recording(const record::Run& run, const std::filesystem::p
     for (size_t c = 0; c < suite.cases.size(); ++c)
       assignments[{suite.name, suite.cases[c].id}] = {&suite, &suite.cases[c], m_selection[s].cases[c]};
   }
-  model::Recording recording({run.header.model,
-                              fmt::format("{}, asked on {}", run.header.model, run.header.started.substr(0, 10)),
-                              m_workspace.settings.max_turns});
+  model::Recording recording(
+      {run.header.model, fmt::format("{}, asked on {}", run.header.model, run.header.started.substr(0, 10)),
+       // A replay makes each of an outside agent's calls in a turn of its own.
+       m_models.outside ? agent::OutsideAgent::k_most_calls + 1 : m_workspace.settings.max_turns});
   // A run of some cases renews those, and keeps the rest.
   if ((run.header.filtered || run.plan.suites.size() < m_workspace.suites.size()) &&
       std::filesystem::is_regular_file(path)) {

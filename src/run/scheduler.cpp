@@ -9,6 +9,8 @@ using namespace std::chrono_literals;
 namespace {
 
 constexpr size_t k_errors_that_mean_an_outage = 20;
+// Each is a whole process, and its own model's limits are out of our sight.
+constexpr size_t k_commands_at_once = 4;
 constexpr double k_progress_seconds = 0.1;
 constexpr double k_grace_seconds = 0.4;
 
@@ -30,9 +32,12 @@ void Scheduler::release(Series& series) {
 }
 
 size_t Scheduler::most_in_flight() const {
-  if (const auto& endpoint = m_runner.models.endpoint)
+  if (model::Endpoint* endpoint = m_runner.models.paced())
     return std::min(endpoint->pacer().trials_wanted(), m_budget.affordable());
-  return m_runner.settings.jobs > 0 ? m_runner.settings.jobs : std::thread::hardware_concurrency() + 1;
+  const size_t usual = std::thread::hardware_concurrency() + 1;
+  if (m_runner.models.recording) return m_runner.settings.jobs > 0 ? m_runner.settings.jobs : usual;
+  return std::min<size_t>(m_runner.settings.jobs > 0 ? m_runner.settings.jobs : k_commands_at_once,
+                          m_budget.affordable());
 }
 
 bool Scheduler::can_start() const {
@@ -44,7 +49,7 @@ std::string Scheduler::run(const Observer& observer) {
   auto shown = started;
   auto last_live = started;
   std::unique_lock lock(m_mutex);
-  if (m_runner.models.endpoint && !m_ready.empty()) m_stop_reason = m_budget.exhausted();
+  if (!m_runner.models.recording && !m_ready.empty()) m_stop_reason = m_budget.exhausted();
   while (!m_active.empty() || can_start()) {
     if (!m_cancellation.cancelled()) last_live = util::Clock::now();
     if (util::seconds_since(last_live) > k_grace_seconds) break;
@@ -82,7 +87,7 @@ void Scheduler::work(const std::stop_token& stop) {
   while (m_job_ready.wait(lock, stop, [this] { return can_start(); })) {
     const Job job = m_ready.front();
     m_ready.pop_front();
-    if (m_runner.models.endpoint) m_runner.models.endpoint->pacer().set_backlog(m_ready.size());
+    if (model::Endpoint* endpoint = m_runner.models.paced()) endpoint->pacer().set_backlog(m_ready.size());
     perform(job, lock);
     if (m_active.empty()) m_idle.notify_one();
   }
@@ -120,7 +125,7 @@ void Scheduler::settle(Series& series, const record::Trial& trial) {
   series.settled.add(trial.verdict);
   --series.under_way;
   release(series);
-  if (!m_runner.models.endpoint || !m_stop_reason.empty()) return;
+  if (m_runner.models.recording || !m_stop_reason.empty()) return;
 
   m_budget.add(trial);
   m_errors_in_a_row = trial.verdict == record::Verdict::error ? m_errors_in_a_row + 1 : 0;

@@ -69,4 +69,8 @@ void require_pinned_data(const std::vector<SelectedSuite>& selection, const std:
   diagnostics.throw_if_errors();
 }
 
+bool is_filtered(const std::vector<SelectedSuite>& selection) {
+  return std::ranges::any_of(selection, [](const auto& one) { return one.cases.size() < one.suite->cases.size(); });
+}
+
 }  // namespace datacharter::run

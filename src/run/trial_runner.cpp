@@ -63,10 +63,18 @@ model::ConversationKey key_of(const Assignment& assignment, int sample) {
 }
 
 std::optional<record::Trial> TrialRunner::recall(const std::string& inputs, const record::Trial* earlier) const {
-  if (earlier) return *earlier;
+  // An outside agent cannot go on from the middle of a question.
+  if (earlier) return models.outside && !earlier->transcript.has_ended() ? std::nullopt : std::optional(*earlier);
   auto stored = reuse && reusable ? history.find_reusable(inputs, run_id) : std::nullopt;
   if (stored) stored->reused = true;
   return stored;
+}
+
+void TrialRunner::ask(const agent::Task& task, const record::Variant& variant, model::Model* model,
+                      const agent::Tools& own_tools, model::Patience& patience, record::Transcript& transcript) const {
+  if (!models.outside) return agent::answer(task, *model, own_tools, patience, transcript);
+  models.outside->answer(task, variant.system_prompt, record::is_outside_agent(variant.model) ? "" : variant.model,
+                         own_tools, patience, transcript);
 }
 
 bool TrialRunner::converse(record::Trial& trial, const Assignment& assignment, const agent::Tools& own_tools,
@@ -80,15 +88,18 @@ bool TrialRunner::converse(record::Trial& trial, const Assignment& assignment, c
     if (question > transcript.follow_ups.size()) agent::follow_up(asks[question]->question, transcript);
     if ((copy || grade::needs_results(*asks[question])) && !restore(transcript, question, own_tools.database(), copy))
       return false;
-    if (question == transcript.follow_ups.size() && !transcript.has_ended())
-      agent::answer(task, *assignment.model, own_tools, patience, transcript);
+    if (question == transcript.follow_ups.size() && !transcript.has_ended()) {
+      patience.tell({.text = "agent"});
+      ask(task, *assignment.variant, assignment.model, own_tools, patience, transcript);
+    }
     if (!is_answered(transcript, question)) {
       const bool own_doing = transcript.has_ended();
-      add_check(
-          trial, question,
-          {own_doing ? "final_answer" : "endpoint", own_doing ? Verdict::fail : Verdict::error, transcript.problem});
+      add_check(trial, question,
+                {own_doing ? "final_answer" : (models.outside ? "agent" : "endpoint"),
+                 own_doing ? Verdict::fail : Verdict::error, transcript.problem});
       break;
     }
+    patience.tell({.text = "grading"});
     const grade::Evidence evidence{
         transcript.answer_to(question), transcript.queries_for(question), one, references, own_tools.database(), copy};
     for (auto& check : grade::check_all(*asks[question], evidence)) add_check(trial, question, std::move(check));
@@ -103,8 +114,9 @@ bool TrialRunner::play(record::Trial& trial, const Assignment& assignment, model
   if (!one.writes) return converse(trial, assignment, tools, nullptr, patience);
 
   patience.report("copying the data");
+  patience.tell({.text = "setup"});
   const auto copy = std::make_shared<data::PrivateCopy>(references.copies());
-  transcript.log.clear();
+  std::erase_if(transcript.log, [](const record::LogEntry& entry) { return entry.stage != "agent"; });
   transcript.captures.clear();
   if (const std::string error = copy->run_logged("setup", one.setup, transcript.log); !error.empty()) {
     transcript.ending = Ending::error;
@@ -113,7 +125,9 @@ bool TrialRunner::play(record::Trial& trial, const Assignment& assignment, model
     return true;
   }
   if (!converse(trial, assignment, agent::Tools(data.charter(), copy), copy.get(), patience)) return false;
+  patience.tell({.text = "capture"});
   data::capture_tables(*copy, one, data.workspace().root, capture_file(run_id, trial), transcript);
+  patience.tell({.text = "teardown"});
   copy->run_logged("teardown", one.teardown, transcript.log);
   return true;
 }
@@ -141,6 +155,12 @@ record::Trial TrialRunner::run(const Assignment& assignment, int sample, const r
   model::Patience patience{settings.timeout, report};
 
   record::Trial trial{assignment.suite->name, assignment.planned->id, assignment.variant->name, sample};
+  if (on_event) {
+    patience.tell = [&](record::Event event) {
+      event.trial = &trial;
+      on_event(event);
+    };
+  }
   record::Transcript& transcript = trial.transcript;
   const record::Transcript unasked{.ending = Ending::unfinished};
   transcript = unasked;
@@ -170,6 +190,7 @@ record::Trial TrialRunner::run(const Assignment& assignment, int sample, const r
   if (earlier) trial.usage = earlier->usage;
   trial.usage += patience.spent;
   history.add(run_id, trial);
+  patience.tell({record::Event::Kind::end});
   if (stop) std::rethrow_exception(stop);
   trial.usage = patience.spent;
   return trial;

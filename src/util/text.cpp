@@ -130,4 +130,11 @@ std::string suggest(std::string_view unknown, const Strings& known) {
   return fmt::format("Choose from: {}{}", join(listed), known.size() > k_most_listed ? ", …" : ".");
 }
 
+std::string shell_word(const std::string& word) {
+  const auto is_safe = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c >= 0x80 || util::has(std::string_view("_-./@"), c);
+  };
+  return std::ranges::all_of(word, is_safe) ? word : "'" + util::replace_all(word, "'", R"('\'')") + "'";
+}
+
 }  // namespace datacharter::util

@@ -120,6 +120,7 @@ Charter load_charter(const std::filesystem::path& root, Diagnostics& diagnostics
   }
   for (const Field& entry : (*file)["metrics"].entries()) charter.metrics.push_back(read_metric(entry));
   for (const Field& entry : (*file)["tests"].entries()) charter.tests.push_back(read_test(entry));
+  charter.variables = variables.names();
   charter.rules_hash = util::hash(
       {(*file)["sources"].content_hash(), (*file)["policies"].content_hash(), (*file)["metrics"].content_hash()});
   return charter;

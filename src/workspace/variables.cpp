@@ -42,6 +42,7 @@ std::string Variables::value_of(const std::string& name) {
   if (is_our_secret(name)) {
     throw Error("${{{}}} belongs to datacharter, and a workspace cannot read it. Use another name.", name);
   }
+  m_names.push_back(name);
   if (std::string value = util::environment(name); !value.empty()) return value;
   if (!m_from_file) m_from_file = read_env_file(m_file);
   const auto found = m_from_file->find(name);

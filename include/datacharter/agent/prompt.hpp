@@ -17,4 +17,7 @@ std::string write_prompt(const data::Catalog& catalog);
 /// A relation's columns, note and policy, as the prompt and `describe_table` show them.
 std::string describe_relation(const data::Relation& relation);
 
+/// The guides alone, for an agent with a prompt of its own.
+std::string guides_text(const std::vector<record::Variant::Guide>& guides);
+
 }  // namespace datacharter::agent

@@ -9,6 +9,7 @@
 namespace datacharter::cli {
 
 void add_setting(CLI::App& command, const workspace::SettingSpec& spec, run::Flags& flags);
-void add_headers(CLI::App& command, util::Strings& headers);
+/// The flags that say how to reach the agent, which no run stores.
+void add_agent(CLI::App& command, run::Request& request);
 
 }  // namespace datacharter::cli

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "datacharter/record/table.hpp"
+#include "datacharter/util/cancel.hpp"
 #include "datacharter/util/clock.hpp"
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/text.hpp"
@@ -57,11 +58,15 @@ public:
 private:
   friend class Connection;
   class Watch;
+  struct Deadline {
+    util::Clock::time_point time;
+    util::Cancellation work;  ///< Of the thread that runs the statement.
+  };
   void interrupt_late_statements(const std::stop_token& stop);
 
   std::shared_ptr<_duckdb_database> m_database;
   std::mutex m_mutex;
-  std::map<_duckdb_connection*, util::Clock::time_point> m_deadlines;
+  std::map<_duckdb_connection*, Deadline> m_deadlines;
   std::jthread m_watchdog;
 };
 
@@ -82,7 +87,7 @@ public:
   explicit Connection(Instance& instance);
 
   /// Runs statements for their effect.
-  void execute(const std::string& sql);
+  void execute(const std::string& sql, const Limits& limits = {});
   /// Runs one SELECT.
   record::Table query(const std::string& sql, const Limits& limits = {});
   /// The first column of a SELECT, with "" for NULL.

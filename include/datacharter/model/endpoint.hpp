@@ -26,6 +26,7 @@ public:
     int retries = 0;
     int spare_retries = 0;  ///< For a request that fails while others get through.
     bool stream = false;
+    bool needs_key = true;  ///< Some servers want an Authorization header even when they check no key.
   };
 
   explicit Endpoint(Options options);

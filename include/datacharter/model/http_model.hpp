@@ -23,6 +23,7 @@ public:
     std::string version;  ///< What the server says of the model behind the name.
     /// Frees a model that has hung, after which the request is tried once more.
     std::function<void()> after_timeout;
+    bool is_chat = true;  ///< The request names the model.
   };
 
   HttpModel(Endpoint& endpoint, Options options, Json parameters);

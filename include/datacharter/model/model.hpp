@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "datacharter/record/event.hpp"
 #include "datacharter/record/transcript.hpp"
 #include "datacharter/util/error.hpp"
 
@@ -36,6 +37,7 @@ struct Conversation {
   std::span<const record::Turn> turns;
   std::string_view tools;  ///< A JSON array, or empty.
   const ConversationKey* key = nullptr;
+  std::function<void()> before_retry;  ///< For a request that may have had effects.
 };
 
 /// One trial's account with its models: the time that it may still wait, where it says what it is doing, and its bill.
@@ -43,6 +45,7 @@ struct Patience {
   double seconds_left = 0;
   std::function<void(std::string)> report = [](const std::string&) {};
   record::Usage spent;
+  std::function<void(record::Event)> tell = [](record::Event) {};
 };
 
 /// Safe to call from many threads.

@@ -10,12 +10,13 @@ namespace datacharter::model {
 
 /// One chat API's way of writing requests and replies.
 struct Wire {
-  /// The request's `messages`.
+  /// The request's fields that carry the conversation.
   Json (*encode)(const Conversation& conversation);
   /// The body of a reply, streamed or not, as one document. Discarded when it is cut short or is not JSON.
   Json (*assemble)(const std::string& body);
   /// Nothing when the document is not a finished reply.
   std::optional<record::Reply> (*decode)(const Json& document);
+  const char* reply_form = "a finished chat completion";
 };
 
 const Wire& openai_wire();

@@ -12,6 +12,13 @@ namespace datacharter::record {
 
 using Parameters = std::map<std::string, std::string>;  ///< Values as JSON text.
 
+/// Stands before an outside agent's name, in place of a model's when the user chose none for it.
+constexpr std::string_view k_agent_prefix = "agent: ";
+
+inline bool is_outside_agent(std::string_view model) {
+  return model.starts_with(k_agent_prefix);
+}
+
 /// An agent and the guides that it is given.
 struct Variant {
   struct Guide {
@@ -68,12 +75,21 @@ struct PlannedCase {
   std::string expected_answer;
   bool skipped = false;
   util::Strings covers;  ///< What it declares, by the names that coverage counts.
+  size_t position = 0;   ///< In its suite's file.
 };
 
 struct PlannedSuite {
   std::string name;
   std::string ref;
   std::vector<PlannedCase> cases;
+};
+
+/// One of several runs that share the cases out between them.
+struct Shard {
+  int index = 0;  ///< From 1.
+  int count = 0;
+  std::string whole;      ///< A hash of the cases that they share out.
+  bool filtered = false;  ///< Those are not all of their suites' cases.
 };
 
 /// What a run sets out to do. Verdicts, pass rates and gates are those of the first variant.
@@ -90,6 +106,7 @@ struct Plan {
   /// What else bears on a score, by its name in words. Empty in runs that did not record it.
   std::map<std::string, std::string> conditions;
   bool data_may_vary = false;  ///< The fingerprint does not vouch for all of the data.
+  std::optional<Shard> shard;
 
   /// The names of those that both plans record, with different values.
   util::Strings conditions_changed_since(const Plan& earlier) const;
@@ -101,6 +118,8 @@ enum class Status : uint8_t { running, complete, incomplete, interrupted };
 constexpr std::string_view k_proposal = "proposal";
 /// The trigger of a run that tests why another one failed.
 constexpr std::string_view k_blame = "blame";
+/// The trigger of a run that samples afresh what another one broke.
+constexpr std::string_view k_recheck = "recheck";
 
 /// A suite's fall below the median of its recent comparable runs.
 struct Regression {
@@ -113,6 +132,43 @@ struct Regression {
   double p_value = 1;
   util::Strings changes;
   bool caused = false;  ///< One guide changed, and nothing else.
+};
+
+/// How many cases, or samples, came to each verdict.
+struct Tally {
+  size_t passed = 0;
+  size_t failed = 0;
+  size_t errors = 0;
+  size_t skipped = 0;
+
+  size_t graded() const { return passed + failed; }
+  std::optional<double> rate() const;
+  void add(Verdict verdict);
+};
+
+/// A case that passed in the baseline and fails now.
+struct Break {
+  std::string suite;
+  std::string id;
+  Tally now;                    ///< Of its fresh samples.
+  std::optional<Tally> before;  ///< Of those with the baseline's guides and model, where they differ.
+  bool confirmed = false;
+};
+
+/// A run against its baseline, over the cases that both graded.
+struct BaselineChange {
+  std::string run;
+  bool other_data = false;
+  size_t pairs = 0;
+  size_t passed_before = 0;
+  util::Strings fixed;
+  std::vector<Break> broken;
+  bool gated = false;
+  std::string recheck_run;
+  std::string undecided;  ///< Why the fresh samples are not all there.
+
+  size_t confirmed() const { return std::ranges::count_if(broken, &Break::confirmed); }
+  bool is_open() const { return pairs == 0 || !undecided.empty(); }
 };
 
 /// What a list of runs shows of each.
@@ -131,11 +187,13 @@ struct RunHeader {
   util::Strings notes;      ///< How requests had to differ from what was asked for.
   std::vector<Regression> regressions;
   util::Strings data_changed;  ///< The suites whose earlier runs were all on other data.
+  std::optional<BaselineChange> baseline;
 
   /// Whether a model was asked about the workspace as it stood, and not about a proposal or an earlier state.
-  bool measures_workspace() const { return replay_of.empty() && trigger != k_proposal && trigger != k_blame; }
+  bool measures_workspace() const { return replay_of.empty() && trigger != k_proposal && !is_experiment(); }
+  bool is_experiment() const { return trigger == k_blame || trigger == k_recheck; }
   bool is_resumable() const {
-    return (status == Status::incomplete || status == Status::interrupted) && replay_of.empty() && trigger != k_blame;
+    return (status == Status::incomplete || status == Status::interrupted) && replay_of.empty() && !is_experiment();
   }
 };
 
@@ -148,18 +206,7 @@ struct Run {
 
   /// By the first variant.
   util::Strings tables_read() const;
-};
-
-/// How many cases, or samples, came to each verdict.
-struct Tally {
-  size_t passed = 0;
-  size_t failed = 0;
-  size_t errors = 0;
-  size_t skipped = 0;
-
-  size_t graded() const { return passed + failed; }
-  std::optional<double> rate() const;
-  void add(Verdict verdict);
+  bool is_gated() const { return plan.threshold || (header.baseline && header.baseline->gated); }
 };
 
 /// A suite's outcome in a finished run: all that history needs, without the trials.

@@ -90,9 +90,9 @@ struct FollowUp {
   std::string judge_inputs;
 };
 
-/// One step of preparing a write case's copy, or of finishing with it.
+/// One step of preparing a write case's copy or of finishing with it, or an outside agent's standard error.
 struct LogEntry {
-  std::string stage;  ///< setup, capture or teardown.
+  std::string stage;  ///< setup, agent, capture or teardown.
   std::string text;
   std::string error;  ///< Empty when it succeeded.
 };

@@ -7,8 +7,9 @@
 
 namespace datacharter::report {
 
-/// The report that schemas/report.schema.json describes.
-std::string json_report(const record::Run& run, const analysis::Scorecard& card);
+/// The report that schemas/report.schema.json describes. A shard's needs its trials with their turns, to be merged.
+std::string json_report(const record::Run& run, const analysis::Scorecard& card,
+                        std::span<const record::Trial> whole_trials = {});
 
 std::string json_history(const std::vector<analysis::Trend>& trends);
 

@@ -12,6 +12,7 @@ namespace datacharter::report {
 /// Colours text for one stream, if that is a terminal and NO_COLOR is not set.
 class Style {
 public:
+  /// Null is for a file: no colour.
   explicit Style(std::FILE* stream);
 
   bool is_terminal() const { return m_terminal; }
@@ -51,12 +52,7 @@ std::string describe_wilson(const record::Tally& tally);
 std::string describe_usage(const record::Usage& usage);
 /// The first few, and how many more there are.
 std::string name_some(const util::Strings& names, std::string_view separator = ", ");
-/// Quoted for a shell, if it needs to be.
-std::string shell_word(const std::string& word);
 /// `datacharter runs VERB RUN`, for the workspace as the user typed it.
 std::string runs_command(std::string_view verb, const std::string& workspace, const std::string& run);
-
-/// Quoted, if need be, for a command that the user may paste.
-std::string shell_word(const std::string& word);
 
 }  // namespace datacharter::report

@@ -18,4 +18,7 @@ struct Inquiry {
 std::vector<Inquiry> plan_inquiries(store::History& history, const record::Run& run, const std::string& against,
                                     const Request& given);
 
+/// Asks some of a run's cases afresh, with its settings where `request` gives none.
+Request experiment_request(const record::Run& run, Experiment experiment, std::string_view trigger, Request request);
+
 }  // namespace datacharter::run

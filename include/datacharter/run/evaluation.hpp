@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "datacharter/analysis/baseline.hpp"
 #include "datacharter/analysis/trends.hpp"
 #include "datacharter/grade/references.hpp"
 #include "datacharter/run/plan.hpp"
@@ -20,6 +21,8 @@ public:
   /// To interrupt this run alone, call it in the scope of a util::Cancellation.
   record::Run execute();
 
+  const std::string& id() const { return m_header.id; }
+
   /// Writes the stored run's replies for --replay.
   void save_recording(const record::Run& run, const std::filesystem::path& path);
   bool has_stragglers() const { return m_scheduler && m_scheduler->has_stragglers(); }
@@ -30,7 +33,7 @@ private:
   void apply_flags();
   record::RunHeader new_header(const std::string& fingerprint, std::string commit) const;
   std::vector<Series> pending_series();
-  void follow_up(const record::RunHeader& header);
+  void compare_with_baseline(record::Run& run, const analysis::Scorecard& card);
   store::History& history();
   analysis::RunLoader loader();
 
@@ -43,6 +46,7 @@ private:
   std::optional<data::GovernedData> m_data;
   std::optional<agent::Tools> m_tools;
   std::optional<grade::References> m_references;
+  std::optional<analysis::Baseline> m_baseline;
   Models m_models;
   record::RunHeader m_header;
   record::Plan m_plan;

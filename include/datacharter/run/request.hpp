@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 
+#include "datacharter/record/event.hpp"
 #include "datacharter/record/progress.hpp"
 #include "datacharter/record/run.hpp"
 
@@ -25,6 +26,13 @@ struct Experiment {
   record::Run repeats;  ///< Without its trials. The workspace must still have its data and suites.
 };
 
+/// A team's own agent. It comes only from flags and the environment, never from a workspace or its history.
+struct AgentChoice {
+  std::string command_or_url;  ///< Empty for the built-in agent.
+  bool sandbox = false;
+  size_t memory_megabytes = 4096;
+};
+
 /// What the user asked for, before the workspace is read.
 struct Request {
   std::filesystem::path root;
@@ -35,20 +43,25 @@ struct Request {
   Flags flags;
   bool local = false;
   util::Strings headers;
+  AgentChoice agent;
   bool reuse = false;
   bool resume = false;
   std::filesystem::path replay;
   util::Strings proposals;  ///< Files of guides to lay over the workspace's.
   std::string trigger;      ///< Empty for manual or ci, as the environment says.
   std::optional<Experiment> experiment;
+  std::optional<record::Shard> shard;
+  std::string baseline;  ///< A run, or a JSON report's file.
+  bool fail_on_regression = false;
 };
 
-/// How a run speaks to whoever is watching. Called only from the thread that drives it.
+/// How a run speaks to whoever is watching. Called only from the thread that drives it, apart from `event`.
 struct Observer {
   std::function<void(const std::string&)> notice;
   std::function<void(const std::string&)> status;
   std::function<void(const record::Progress&)> progress;
   std::function<bool(const std::string& question)> confirm;
+  std::function<void(const record::Event&)> event;  ///< Optional. Called from many threads at once.
 };
 
 }  // namespace datacharter::run

@@ -34,6 +34,7 @@ struct TrialRunner {
   store::History& history;
   bool reuse = false;
   bool reusable = false;  ///< Whether this run's inputs vouch for its transcripts.
+  std::function<void(const record::Event&)> on_event;
 
   /// `earlier` is this run's own try at the trial, if that ended in an error. The result has only what was spent now.
   record::Trial run(const Assignment& assignment, int sample, const record::Trial* earlier,
@@ -44,6 +45,8 @@ private:
   std::optional<record::Trial> recall(const std::string& inputs, const record::Trial* earlier) const;
   /// Gets each question answered and checked. False when the transcript's SQL no longer does what it did.
   bool play(record::Trial& trial, const Assignment& assignment, model::Patience& patience) const;
+  void ask(const agent::Task& task, const record::Variant& variant, model::Model* model, const agent::Tools& own_tools,
+           model::Patience& patience, record::Transcript& transcript) const;
   bool converse(record::Trial& trial, const Assignment& assignment, const agent::Tools& own_tools,
                 data::PrivateCopy* copy, model::Patience& patience) const;
   void judge(record::Trial& trial, const Assignment& assignment, model::Patience& patience) const;

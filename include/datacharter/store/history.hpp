@@ -28,8 +28,8 @@ public:
 
   /// Newest first.
   std::vector<record::ListedRun> list();
-  /// The id meant by an id, a prefix of one, or "last", which passes over the experiments of blame. Throws when there
-  /// is not exactly one.
+  /// The id meant by an id, a prefix of one, or "last", which passes over the experiments of blame and of gates. Throws
+  /// when there is not exactly one.
   std::string resolve(const std::string& name);
   /// Without the trials' turns.
   record::Run load(const std::string& run);

@@ -47,4 +47,7 @@ std::string with_commas(size_t number);
 /// Advice to follow an unknown name: the nearest of `known`, or else a list of them.
 std::string suggest(std::string_view unknown, const Strings& known);
 
+/// Quoted for a shell, if it needs to be.
+std::string shell_word(const std::string& word);
+
 }  // namespace datacharter::util

@@ -109,7 +109,8 @@ struct Charter {
   std::vector<Rule<Policy>> policies;
   std::vector<Metric> metrics;
   std::vector<DataTest> tests;
-  std::string rules_hash;  ///< Of all that bears on what the agent sees, which the data tests do not.
+  util::Strings variables;  ///< Each ${NAME} that it uses.
+  std::string rules_hash;   ///< Of all that bears on what the agent sees, which the data tests do not.
 
   /// A library's message, with no source's secret in it.
   std::string redacted(std::string message) const;

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+
+#include "datacharter/agent/tools.hpp"
+
+namespace datacharter::agent {
+
+/// The Model Context Protocol's server side, with no state of its own: both the revisions that start with a handshake,
+/// and 2026-07-28, where each request names its version.
+struct McpServer {
+  struct Response {
+    int status = 200;  ///< For HTTP.
+    std::string text;  ///< Empty when nothing is to be sent back.
+  };
+  /// An HTTP header's value, by its lower-case name.
+  using Headers = std::function<std::string(const std::string&)>;
+
+  const Tools& tools;
+  std::string instructions;
+  /// Gives the text for the model. Whatever it throws passes through `handle`.
+  std::function<std::string(const record::ToolCall&)> call;
+
+  /// One JSON-RPC message or batch. Without `headers`, it came over stdio.
+  Response handle(std::string_view text, const Headers& headers = nullptr) const;
+};
+
+constexpr size_t k_max_mcp_message_bytes = size_t{1} << 20;
+
+}  // namespace datacharter::agent

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "datacharter/agent/builtin_agent.hpp"
+#include "datacharter/agent/tool_host.hpp"
+#include "datacharter/model/endpoint.hpp"
+
+namespace datacharter::agent {
+
+/// A team's own agent. It reaches the data through the same tools as the built-in one, over MCP.
+class OutsideAgent {
+public:
+  /// One question gets no more calls than this, which bounds what a transcript holds.
+  static constexpr int k_most_calls = 200;
+
+  /// One question of a conversation.
+  struct Question {
+    std::string text;
+    const Json& history;  ///< The earlier questions and answers, as chat messages.
+    std::string_view guides;
+    std::string model;  ///< Empty unless the user chose one.
+    std::string mcp_url;
+    /// Forgets the calls so far, before the question is put again. Throws a Fault if one has written.
+    std::function<void()> start_over;
+    /// Adds lines to the transcript's log.
+    std::function<void(const std::string&)> log;
+  };
+
+  virtual ~OutsideAgent() = default;
+
+  /// What history calls it. It holds no credential.
+  virtual std::string name() const = 0;
+  /// Changes when the agent is seen to, though it may change unseen.
+  virtual std::string identity() const = 0;
+  /// The server that it is, if it is one.
+  virtual model::Endpoint* endpoint() { return nullptr; }
+
+  /// As `agent::answer`, but from the start of the question in hand.
+  void answer(const Task& task, std::string_view guides, const std::string& model, const Tools& tools,
+              model::Patience& patience, record::Transcript& transcript);
+
+private:
+  /// The reply's calls are SQL that the agent ran on a connection of its own. Throws a Fault when there is no reply.
+  virtual record::Reply ask(const Question& question, model::Patience& patience) = 0;
+
+  ToolHost m_host;
+};
+
+struct CommandOptions {
+  std::string command;
+  size_t memory_megabytes = 0;
+  bool sandbox = false;
+};
+
+/// Throws now if it could never start.
+std::unique_ptr<OutsideAgent> command_agent(const CommandOptions& options, const data::GovernedData& data);
+std::unique_ptr<OutsideAgent> service_agent(model::Endpoint::Options options);
+
+}  // namespace datacharter::agent

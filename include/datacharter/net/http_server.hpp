@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace datacharter::net {
+
+struct Incoming {
+  std::string method;
+  std::string path;  ///< Decoded.
+  std::map<std::string, std::string> query;
+  std::map<std::string, std::string> headers;  ///< By lower-case name.
+  std::string body;
+
+  std::string header(const std::string& name) const;
+};
+
+struct Outgoing {
+  int status = 200;
+  std::string content_type;
+  std::string body;
+  std::map<std::string, std::string> headers;
+  /// In place of `body`: sends the reply piece by piece. `send` gives false once the client has gone.
+  std::function<void(const std::function<bool(std::string_view)>& send)> stream;
+};
+
+/// Serves on threads of its own, one request to a connection, for as long as it lives.
+class HttpServer {
+public:
+  struct Options {
+    std::string host = "127.0.0.1";
+    int port = 0;  ///< 0 for any that is free.
+    size_t threads = 32;
+    size_t max_body_bytes = size_t{1} << 20;
+  };
+  using Handler = std::function<Outgoing(const Incoming&)>;
+
+  /// Throws when the address cannot be had.
+  HttpServer(const Options& options, Handler handler);
+  HttpServer(const HttpServer&) = delete;
+  HttpServer& operator=(const HttpServer&) = delete;
+  /// Waits for the handlers and streams that are running.
+  ~HttpServer();
+
+  int port() const { return m_port; }
+
+private:
+  class Server;
+  std::unique_ptr<Server> m_server;
+  int m_port = 0;
+};
+
+}  // namespace datacharter::net

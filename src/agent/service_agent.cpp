@@ -1,0 +1,73 @@
+#include <nlohmann/json.hpp>
+
+#include "datacharter/agent/outside_agent.hpp"
+#include "datacharter/model/http_model.hpp"
+
+namespace datacharter::agent {
+
+using util::member;
+
+namespace {
+
+constexpr size_t k_longest_answer = size_t{1} << 20;
+
+// The request is whole already, and travels as the conversation's question.
+Json encode(const model::Conversation& conversation) {
+  return util::parse_json(conversation.question);
+}
+
+Json assemble(const std::string& body) {
+  return util::parse_json(body);
+}
+
+std::optional<record::Reply> decode(const Json& document) {
+  const Json& answer = member(document, "answer");
+  const Json& sql = member(document, "sql");
+  if (!document.contains("answer") || answer.is_structured() || !std::ranges::all_of(sql, &Json::is_string))
+    return std::nullopt;
+  record::Reply reply{.text = answer.is_string() || answer.is_null() ? util::text_of(document, "answer")
+                                                                     : util::dump(answer)};
+  if (reply.text.size() > k_longest_answer) reply = {.ending = record::Ending::cut_off, .note = "1 MB"};
+  for (const Json& statement : sql) {
+    if (!util::trim(statement.get<std::string>()).empty())
+      reply.calls.push_back({.arguments = util::dump({{"sql", statement}})});
+  }
+  const Json& usage = member(document, "usage");
+  reply.usage = {.input = model::count_in(usage, "input_tokens"), .output = model::count_in(usage, "output_tokens")};
+  if (member(usage, "cost").is_number()) reply.usage.cost = std::max(0.0, usage["cost"].get<double>());
+  return reply;
+}
+
+class ServiceAgent : public OutsideAgent {
+public:
+  explicit ServiceAgent(model::Endpoint::Options options) : m_endpoint(std::move(options)) {}
+
+  std::string name() const override { return m_endpoint.options().base.shown(); }
+  std::string identity() const override { return m_service.identity(); }
+  model::Endpoint* endpoint() override { return &m_endpoint; }
+
+private:
+  record::Reply ask(const Question& question, model::Patience& patience) override {
+    Json request = {{"question", question.text},
+                    {"history", question.history},
+                    {"guides", question.guides},
+                    {"mcp_url", question.mcp_url}};
+    if (!question.model.empty()) request["model"] = question.model;
+    const std::string body = util::dump(request);
+    return m_service.reply({.question = body, .before_retry = question.start_over}, patience);
+  }
+
+  static constexpr model::Wire k_wire{encode, assemble, decode,
+                                      R"(JSON with "answer", and any "sql" as a list of strings)"};
+
+  model::Endpoint m_endpoint;
+  model::HttpModel m_service{m_endpoint, {.name = "the agent", .wire = &k_wire, .is_chat = false}, Json::object()};
+};
+
+}  // namespace
+
+std::unique_ptr<OutsideAgent> service_agent(model::Endpoint::Options options) {
+  return std::make_unique<ServiceAgent>(std::move(options));
+}
+
+}  // namespace datacharter::agent

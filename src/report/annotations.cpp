@@ -1,0 +1,43 @@
+#include <fmt/core.h>
+
+#include "datacharter/report/ci_reports.hpp"
+#include "datacharter/report/style.hpp"
+
+namespace datacharter::report {
+
+namespace {
+
+// GitHub shows no more for a job.
+constexpr size_t k_most_annotations = 50;
+
+std::string encoded(const std::string& text, std::string_view special) {
+  std::string result;
+  for (const char c : text) result += util::has(special, c) ? fmt::format("%{:02X}", c) : std::string(1, c);
+  return result;
+}
+
+}  // namespace
+
+std::string github_annotations(const analysis::Scorecard& card, const std::filesystem::path& checkout) {
+  constexpr std::string_view k_in_message = "%\r\n";
+  constexpr std::string_view k_in_property = "%\r\n:,";
+  util::Strings lines;
+  for (const analysis::SuiteScore& suite : card.suites) {
+    for (const analysis::CaseScore& one : suite.cases) {
+      const record::Verdict verdict = one.main().verdict;
+      if (verdict == record::Verdict::pass || verdict == record::Verdict::skipped || one.main().unfinished ||
+          lines.size() == k_most_annotations)
+        continue;
+      const std::string& location = one.planned->location;
+      const size_t colon = location.rfind(':');
+      const std::string file = std::filesystem::proximate(location.substr(0, colon), checkout / ".").string();
+      lines.push_back(
+          fmt::format("::{} file={},line={},title={}::{}\n", verdict == record::Verdict::fail ? "error" : "warning",
+                      encoded(plain(file), k_in_property), util::parse_integer(location.substr(colon + 1)).value_or(1),
+                      encoded(plain(one.planned->id), k_in_property), encoded(reason_for(one), k_in_message)));
+    }
+  }
+  return util::join(lines, "");
+}
+
+}  // namespace datacharter::report

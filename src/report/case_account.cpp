@@ -1,0 +1,35 @@
+#include <fmt/core.h>
+
+#include "datacharter/report/ci_reports.hpp"
+#include "datacharter/report/trial_lines.hpp"
+
+namespace datacharter::report {
+
+const record::Trial* telling_trial(const analysis::CaseScore& one) {
+  const auto& trials = one.main().trials;
+  const auto found = std::ranges::find(trials, one.main().verdict, &record::Trial::verdict);
+  return found == trials.end() ? nullptr : *found;
+}
+
+std::string reason_for(const analysis::CaseScore& one) {
+  if (one.main().verdict == record::Verdict::skipped) return "only --judge can grade it";
+  const record::Trial* trial = telling_trial(one);
+  if (!trial) return "the run stopped before it was finished";
+  const auto check = std::ranges::find(trial->checks, trial->verdict, &record::Check::verdict);
+  return check == trial->checks.end() ? name_of(trial->verdict)
+                                      : plain(fmt::format("{}: {}", check->type, check->detail));
+}
+
+std::string account_of(const analysis::CaseScore& one) {
+  const Style style(nullptr);
+  const record::Trial* trial = telling_trial(one);
+  const record::Tally& samples = one.main().samples;
+  return style.quoted("", "question", clip(one.planned->question, false)) +
+         (trial ? trial_lines(*trial, style, "", false) : "") +
+         (one.main().trials.size() > 1
+              ? fmt::format("{} of {} samples passed\n", samples.passed, one.main().trials.size())
+              : "") +
+         plain(one.planned->location) + "\n";
+}
+
+}  // namespace datacharter::report

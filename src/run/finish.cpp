@@ -1,0 +1,29 @@
+#include "datacharter/run/finish.hpp"
+
+#include "datacharter/analysis/regressions.hpp"
+#include "datacharter/report/alerts.hpp"
+#include "datacharter/store/retention.hpp"
+#include "datacharter/util/random.hpp"
+
+namespace datacharter::run {
+
+void finish_run(store::History& history, record::Run& run, const analysis::Scorecard& card,
+                const workspace::Settings& settings, const std::function<void(const std::string&)>& notice) {
+  analysis::note_regressions(
+      run, card, history.list(), [&](const std::string& id) { return history.load(id); }, settings.regressions);
+  history.end(run.header, analysis::summarise(card));
+
+  // The run is stored by now, and nothing below may change what it comes to.
+  for (const auto& failure : report::send_alerts(run.header, settings.notify)) notice(failure);
+  try {
+    store::apply_retention(history, settings.retention, run.header.id);
+  } catch (const std::runtime_error& error) {
+    notice(fmt::format("old evidence was not removed: {}", error.what()));
+  }
+}
+
+std::string new_run_id() {
+  return util::random_token().substr(0, 10);
+}
+
+}  // namespace datacharter::run

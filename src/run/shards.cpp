@@ -1,0 +1,183 @@
+#include "datacharter/run/shards.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "datacharter/record/json.hpp"
+#include "datacharter/run/finish.hpp"
+#include "datacharter/run/recheck.hpp"
+#include "datacharter/util/hash.hpp"
+#include "datacharter/workspace/values.hpp"
+
+namespace datacharter::run {
+
+using util::member;
+
+namespace {
+
+constexpr int k_most_shards = 1000;
+
+struct Part {
+  std::string file;
+  record::Run run;
+
+  const record::Shard& shard() const { return *run.plan.shard; }
+};
+
+Part read_part(const std::string& file) {
+  const Json report = read_report(file);
+  const Json& stored = member(report, "shard");
+  if (!stored.is_object()) throw Error("{} is not the --json report of a run with --shard.", file);
+  try {
+    Part part{file, {stored.at("header").get<record::RunHeader>(), stored.at("plan").get<record::Plan>()}};
+    for (const Json& one : stored.at("trials")) {
+      record::Trial& trial = part.run.trials.emplace_back(one.get<record::Trial>());
+      one.at("turns").get_to(trial.transcript.turns);
+      one.at("judge_turns").get_to(trial.transcript.judge_turns);
+    }
+    if (!part.run.plan.shard || part.run.plan.variants.empty()) throw Error("it has no plan");
+    analysis::score(part.run);
+    return part;
+  } catch (const std::exception&) {
+    throw Error("{} is damaged, or was written by a newer datacharter.", file);
+  }
+}
+
+std::string difference(const record::Run& a, const record::Run& b) {
+  const auto agents = [](const record::Run& run) {
+    return util::map(run.plan.variants, [](const auto& one) {
+      return one.name + one.model + util::dump(one.parameters.value_or(record::Parameters()));
+    });
+  };
+  const auto prompts = [](const record::Run& run) {
+    return util::map(run.plan.variants, &record::Variant::system_prompt);
+  };
+  const auto gate = [](const record::Run& run) {
+    return run.header.baseline ? run.header.baseline->run + (run.header.baseline->gated ? " gated" : "") : "";
+  };
+  if (a.plan.shard->count != b.plan.shard->count) return "the number of shards";
+  if (a.plan.shard->whole != b.plan.shard->whole) return "their suites, or the cases selected";
+  if (a.header.fingerprint != b.header.fingerprint) return "their data";
+  if (agents(a) != agents(b) || a.header.replay_of != b.header.replay_of)
+    return "their models, parameters or comparisons";
+  if (prompts(a) != prompts(b)) return "their guides or charter";
+  if (a.plan.samples != b.plan.samples || a.plan.judge_model != b.plan.judge_model) return "--samples or the judge";
+  if (gate(a) != gate(b)) return "their baseline";
+  if (!a.header.commit.empty() && !b.header.commit.empty() && a.header.commit != b.header.commit)
+    return "their git commit";
+  // Each machine may have a server of its own.
+  util::Strings changed = b.plan.conditions_changed_since(a.plan);
+  std::erase(changed, "the endpoint");
+  return util::join(changed);
+}
+
+void require_whole(const std::vector<Part>& parts) {
+  std::map<int, const Part*> by_index;
+  for (const Part& part : parts) {
+    if (const std::string what = difference(parts[0].run, part.run); !what.empty())
+      throw Error("{} and {} are not shards of one run: they differ in {}.", parts[0].file, part.file, what);
+    if (const auto [other, is_new] = by_index.emplace(part.shard().index, &part); !is_new)
+      throw Error("{} and {} are both shard {}/{}.", other->second->file, part.file, part.shard().index,
+                  part.shard().count);
+  }
+  util::Strings missing;
+  for (int index = 1; index <= std::min(parts[0].shard().count, k_most_shards); ++index) {
+    if (!by_index.contains(index)) missing.push_back(fmt::format("{}/{}", index, parts[0].shard().count));
+  }
+  if (!missing.empty())
+    throw Error("{} missing: {}.", missing.size() == 1 ? "a shard is" : "shards are", util::join(missing));
+}
+
+void add_change(record::BaselineChange& whole, const record::BaselineChange& part) {
+  whole.pairs += part.pairs;
+  whole.passed_before += part.passed_before;
+  whole.fixed.insert(whole.fixed.end(), part.fixed.begin(), part.fixed.end());
+  whole.broken.insert(whole.broken.end(), part.broken.begin(), part.broken.end());
+  if (whole.undecided.empty()) whole.undecided = part.undecided;
+}
+
+void add_part(record::Run& whole, record::Run part) {
+  record::RunHeader& header = whole.header;
+  header.started = std::min(header.started, part.header.started);
+  header.seconds = std::max(header.seconds, part.header.seconds);
+  if (part.header.status != record::Status::complete) header.status = record::Status::incomplete;
+  if (header.stop_reason.empty()) header.stop_reason = part.header.stop_reason;
+  std::ranges::copy_if(part.header.notes, std::back_inserter(header.notes),
+                       [known = header.notes](const auto& note) { return !util::has(known, note); });
+  if (header.baseline) add_change(*header.baseline, *part.header.baseline);
+  for (record::PlannedSuite& suite : part.plan.suites) {
+    const auto same = std::ranges::find(whole.plan.suites, suite.name, &record::PlannedSuite::name);
+    if (same == whole.plan.suites.end()) {
+      whole.plan.suites.push_back(std::move(suite));
+    } else {
+      std::ranges::move(suite.cases, std::back_inserter(same->cases));
+    }
+  }
+  std::ranges::move(part.trials, std::back_inserter(whole.trials));
+}
+
+}  // namespace
+
+record::Shard parse_shard(const std::string& text) {
+  const util::Strings parts = util::split(text, '/');
+  const long long index = util::parse_integer(parts[0]).value_or(0);
+  const long long count = parts.size() == 2 ? util::parse_integer(parts[1]).value_or(0) : 0;
+  if (index < 1 || index > count || count > k_most_shards)
+    throw Error("--shard: '{}' must be I/N, such as 2/4, where I runs from 1 to N and N is at most {}.", text,
+                k_most_shards);
+  return {static_cast<int>(index), static_cast<int>(count)};
+}
+
+void keep_shard(std::vector<SelectedSuite>& selection, record::Shard& shard) {
+  // In order of a hash, so that a suite's slow cases do not all fall to one shard.
+  std::map<std::string, const workspace::Case*> dealt;
+  util::Strings whole;
+  for (const auto& [suite, cases] : selection) {
+    whole.push_back(suite->ref);
+    for (const workspace::Case* one : cases) dealt[whole.emplace_back(util::hash({suite->name, one->id}))] = one;
+  }
+  if (std::cmp_less(dealt.size(), shard.count))
+    throw Error("--shard: {} cannot fill {} shards. Use fewer.", util::count_of(dealt.size(), "case"), shard.count);
+  shard.whole = util::hash(whole);
+  shard.filtered = is_filtered(selection);
+
+  std::set<const workspace::Case*> kept;
+  for (int place = 0; const auto& [hash, one] : dealt) {
+    if (place++ % shard.count == shard.index - 1) kept.insert(one);
+  }
+  for (auto& [suite, cases] : selection)
+    std::erase_if(cases, [&](const workspace::Case* one) { return !kept.contains(one); });
+  std::erase_if(selection, [](const SelectedSuite& one) { return one.cases.empty(); });
+}
+
+record::Run merge_shards(const std::filesystem::path& root, const util::Strings& files, std::optional<double> threshold,
+                         const std::function<void(const std::string&)>& notice) {
+  workspace::require_workspace(root);
+  workspace::Diagnostics diagnostics;
+  const workspace::Settings settings = workspace::load_settings(root, diagnostics);
+  diagnostics.throw_if_errors();
+  std::vector<Part> parts;
+  for (const auto& file : files) parts.push_back(read_part(file));
+  require_whole(parts);
+  std::ranges::sort(parts, {}, [](const Part& part) { return part.shard().index; });
+
+  record::Run whole = std::move(parts[0].run);
+  if (whole.header.status != record::Status::complete) whole.header.status = record::Status::incomplete;
+  for (Part& part : std::span(parts).subspan(1)) add_part(whole, std::move(part.run));
+  std::ranges::sort(whole.plan.suites, {}, &record::PlannedSuite::name);
+  for (record::PlannedSuite& suite : whole.plan.suites)
+    std::ranges::sort(suite.cases, {}, &record::PlannedCase::position);
+  whole.header.id = new_run_id();
+  whole.header.filtered = whole.plan.shard->filtered;
+  whole.plan.shard.reset();
+  if (threshold) whole.plan.threshold = threshold;
+
+  store::History history(root);
+  record::RunHeader running = whole.header;
+  running.status = record::Status::running;
+  history.begin(running, whole.plan);
+  for (const record::Trial& trial : whole.trials) history.add(running.id, trial);
+  finish_run(history, whole, analysis::score(whole), settings, notice);
+  return history.load(running.id);
+}
+
+}  // namespace datacharter::run

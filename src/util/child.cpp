@@ -1,0 +1,171 @@
+#include "datacharter/util/child.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <fstream>
+
+#include "datacharter/util/cancel.hpp"
+#include "datacharter/util/clock.hpp"
+extern char** environ;  // NOLINT(readability-redundant-declaration)
+
+namespace datacharter::util {
+
+namespace {
+
+using End = ChildOutcome::End;
+
+constexpr double k_memory_poll_seconds = 0.2;
+
+class Pipe {
+public:
+  Pipe() {
+    if (pipe(m_ends.data()) != 0) throw Error("cannot start a program: {}", std::generic_category().message(errno));
+    for (const int end : m_ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+    fcntl(m_ends[0], F_SETFL, O_NONBLOCK);
+  }
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+  ~Pipe() {
+    for (const int end : m_ends) close(end);
+  }
+
+  int reading_end() const { return m_ends[0]; }
+  int writing_end() const { return m_ends[1]; }
+  void close_writing_end() { close(std::exchange(m_ends[1], -1)); }
+
+  /// What has arrived, up to a pipe's whole capacity.
+  std::string take() {
+    std::string bytes(size_t{1} << 16, '\0');
+    const ssize_t count = read(m_ends[0], bytes.data(), bytes.size());
+    if (count == 0) close(std::exchange(m_ends[0], -1));
+    bytes.resize(std::max<ssize_t>(count, 0));
+    return bytes;
+  }
+
+private:
+  std::array<int, 2> m_ends{};
+};
+
+std::vector<char*> pointers_to(Strings& texts) {
+  std::vector<char*> pointers;
+  for (auto& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// A process and all that it starts.
+class Group {
+public:
+  Group(const ChildSpec& spec, const Pipe& output, const Pipe& errors) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, spec.input.c_str(), O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output.writing_end(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, errors.writing_end(), STDERR_FILENO);
+    posix_spawn_file_actions_addchdir_np(&actions, spec.folder.c_str());
+    // It must not inherit the data files that we have open, nor the signals that we ignore.
+    short flags = POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF;
+#ifdef __APPLE__
+    flags |= POSIX_SPAWN_CLOEXEC_DEFAULT;
+#else
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+#endif
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigset_t signals;
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, flags);
+
+    Strings command = spec.command;
+    Strings variables = map(spec.environment, [](const auto& entry) { return entry.first + "=" + entry.second; });
+    const int error = posix_spawnp(&m_id, command[0].c_str(), &actions, &attributes, pointers_to(command).data(),
+                                   pointers_to(variables).data());
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    if (error != 0) throw Error("cannot start {}: {}", command[0], std::generic_category().message(error));
+  }
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+  // The leader is reaped only now, so that its number cannot have gone to another group.
+  ~Group() {
+    kill(-m_id, SIGKILL);
+    waitpid(m_id, nullptr, 0);
+  }
+
+  bool has_exited(ChildOutcome& outcome) const {
+    siginfo_t info{};
+    if (waitid(P_PID, m_id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == 0) return false;
+    outcome.end = info.si_code == CLD_EXITED ? End::exited : End::signalled;
+    outcome.code = info.si_status;
+    return true;
+  }
+
+  /// Resident memory that no file backs.
+  size_t memory_bytes() const {
+    size_t pages = 0;
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc", error)) {
+      const auto id = parse_integer(entry.path().filename().string());
+      size_t size = 0;
+      size_t resident = 0;
+      size_t shared = 0;
+      if (id && getpgid(static_cast<pid_t>(*id)) == m_id &&
+          std::ifstream(entry.path() / "statm") >> size >> resident >> shared)
+        pages += resident - shared;
+    }
+    return pages * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  }
+
+private:
+  pid_t m_id = 0;
+};
+
+}  // namespace
+
+ChildOutcome run_child(const ChildSpec& spec) {
+  Pipe output;
+  Pipe errors;
+  const Group group(spec, output, errors);
+  output.close_writing_end();
+  errors.close_writing_end();
+
+  const auto started = Clock::now();
+  auto measured = started;
+  ChildOutcome outcome;
+  for (bool exited = false; !exited;) {
+    throw_if_cancelled();
+    std::array<pollfd, 2> waiting{{{output.reading_end(), POLLIN, 0}, {errors.reading_end(), POLLIN, 0}}};
+    // With both pipes closed, the exit is a moment away.
+    poll(waiting.data(), waiting.size(),
+         waiting[0].fd < 0 && waiting[1].fd < 0 ? 1 : static_cast<int>(k_cancel_poll.count()));
+    exited = group.has_exited(outcome);
+    outcome.output += output.take();
+    if (const std::string text = errors.take(); !text.empty()) spec.on_error_output(text);
+
+    if (outcome.output.size() > spec.output_bytes) return {End::too_much_output};
+    if (!exited && seconds_since(started) > spec.seconds) return {End::out_of_time};
+    if (exited || seconds_since(measured) < k_memory_poll_seconds) continue;
+    measured = Clock::now();
+    if (group.memory_bytes() > spec.memory_bytes) return {End::out_of_memory};
+  }
+  return outcome;
+}
+
+std::map<std::string, std::string> whole_environment() {
+  std::map<std::string, std::string> variables;
+  for (char** entry = environ; *entry; ++entry) {
+    const std::string_view text = *entry;
+    if (const size_t equals = text.find('='); equals != std::string_view::npos)
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
+}
+
+}  // namespace datacharter::util
