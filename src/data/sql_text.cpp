@@ -61,6 +61,22 @@ size_t token_length(std::string_view text) {
   return is_word_byte(text[0]) ? word_length(text, !is_digit(text[0])) : 1;
 }
 
+/// With one argument, age() counts to today.
+bool has_age_to_today(std::string_view sql) {
+  std::vector<bool> open_calls;  // For each open bracket, whether it is an age() with no comma so far.
+  std::string_view previous;
+  for (const std::string_view token : tokens_of(sql)) {
+    if (token == "(") open_calls.push_back(util::same_name(previous, "age"));
+    if (token == "," && !open_calls.empty()) open_calls.back() = false;
+    if (token == ")" && !open_calls.empty()) {
+      if (open_calls.back()) return true;
+      open_calls.pop_back();
+    }
+    if (!util::trim(token).empty()) previous = token;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string quote_name(std::string_view name) {
@@ -151,8 +167,7 @@ bool may_vary(std::string_view sql) {
                                       "gen_random_uuid",
                                       "tablesample",
                                       "using sample"};
-  // With one argument, age() counts to today.
-  return util::contains(" " + util::lower(sql), " age(") ||
+  return has_age_to_today(without_comments(sql)) ||
          std::ranges::any_of(words, [&](const auto& word) { return mentions(sql, word); });
 }
 

@@ -18,6 +18,8 @@ TEST_CASE_METHOD(Grading, "check warns of each case that cannot be trusted, and 
       {{"e", matches("SELECT id FROM orders ORDER BY region LIMIT 2")}, ""},
       {{"f", matches("SELECT region FROM orders ORDER BY region LIMIT 1")}, ""},
       {{"g", matches("SELECT id FROM orders WHERE placed_on < current_date + 9999")}, "the clock"},
+      {{"g1", matches("SELECT max(age(placed_on::TIMESTAMP)) FROM orders")}, "the clock"},
+      {{"g2", matches("SELECT age(max(placed_on), min(placed_on)) FROM orders")}, ""},
       {{"List the ids, highest first.", matches("SELECT id FROM orders ORDER BY 1 DESC")}, "ordered: true"},
       {{"List the ids, sorted.", matches("SELECT id FROM orders ORDER BY 1", "ordered: true")}, ""},
       {{"h", matches("SELECT id FROM orders", "ordered: true")}, "ends with ORDER BY"},
