@@ -1,8 +1,9 @@
 # A thin front to the CMake presets. PRESET=debug builds with sanitizers, in build/debug.
 PRESET ?= release
+PREFIX ?= /usr/local
 BUILD := $(if $(filter release,$(PRESET)),build,build/$(PRESET))
 
-.PHONY: all configure demo test test-live bench defog lint format clean
+.PHONY: all configure demo test test-remote test-agents test-live install package bench defog lint format clean
 
 all: configure
 	@cmake --build --preset $(PRESET) --target datacharter
@@ -15,8 +16,28 @@ demo: all
 	@scripts/demo.sh $(BUILD)/datacharter
 
 test: configure
+	@scripts/setup.sh --test
 	@cmake --build --preset $(PRESET)
 	@ctest --preset $(PRESET)
+
+test-remote: configure
+	@scripts/setup.sh --remote
+	@cmake --build --preset $(PRESET) --target datacharter-tests
+	@scripts/test-remote.sh $(BUILD)/tests/datacharter-tests
+
+test-agents: configure
+	@scripts/setup.sh --agents
+	@cmake --build --preset $(PRESET) --target datacharter-tests
+	@PATH="$(CURDIR)/build/python/bin:$$PATH" $(BUILD)/tests/datacharter-tests '[agents]'
+
+install: all
+	@cmake --install $(BUILD) --strip --component program --prefix "$(PREFIX)"
+
+package: all
+	@scripts/setup.sh --package
+	@rm -rf build/package
+	@cpack --config $(BUILD)/CPackConfig.cmake -B build/package -G TGZ -D 'CPACK_COMPONENTS_ALL=program;libraries'
+	@cpack --config $(BUILD)/CPackConfig.cmake -B build/package -G DEB
 
 test-live: all
 	@scripts/test-live.sh $(BUILD)/datacharter $(ARGS)
@@ -37,6 +58,7 @@ lint: configure
 format:
 	@scripts/setup.sh --lint
 	@find src include tests -name '*.[ch]pp' -exec clang-format-19 -i {} +
+	@build/python/bin/ruff format --quiet
 
 clean:
 	rm -rf build

@@ -4,9 +4,13 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 find src include tests -name '*.[ch]pp' -exec clang-format-19 --dry-run --Werror {} +
-shellcheck scripts/*.sh .ci/run
+shellcheck scripts/*.sh scripts/completions/*.bash .ci/run .github/actions/*/*.sh
+build/actionlint/bin/actionlint .github/workflows/*.yml
+build/python/bin/ruff format --check --quiet
+build/python/bin/ruff check --quiet
+build/python/bin/mypy --strict --no-error-summary --cache-dir build/mypy examples/agents
 # clang-tidy counts on standard error the warnings that it leaves out of system headers.
 find src tests -name '*.cpp' -print0 |
-  xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy-19 --quiet -p "$1" --extra-arg=-Wno-unknown-warning-option \
+  xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" "$(command -v clang-tidy-22 || echo clang-tidy-19)" --quiet -p "$1" --extra-arg=-Wno-unknown-warning-option \
     2> >(grep -v ' generated\.$' >&2)
 echo "Formatting and lint are clean."

@@ -15,3 +15,14 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run
+
+  action:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/datacharter
+        with:
+          workspace: examples/ecommerce
+          threshold: 10%
+          args: --replay examples/ecommerce/recording.jsonl

@@ -34,7 +34,10 @@ async def answer(question: str, history: list[Message], guides: str, mcp_url: st
     messages = [{"role": "system", "content": prompt}, *history, {"role": "user", "content": question}]
     async with Client(mcp_url) as data:
         tools = [
-            {"type": "function", "function": {"name": t.name, "description": t.description, "parameters": t.input_schema}}
+            {
+                "type": "function",
+                "function": {"name": t.name, "description": t.description, "parameters": t.input_schema},
+            }
             for t in (await data.list_tools()).tools
         ]
         for _ in range(MAX_TURNS):

@@ -28,7 +28,6 @@ bool is_copied(const Relation& relation) {
 }
 
 CopyTemplate::CopyTemplate(GovernedData& data) : m_data(data) {
-  ScratchFolder::sweep(data.workspace().root);
   for (const Relation& relation : data.catalog().relations()) {
     if (!util::has(m_databases, relation.home()[0])) m_databases.push_back(relation.home()[0]);
   }

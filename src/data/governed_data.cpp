@@ -7,6 +7,7 @@
 #include "datacharter/data/metric_sql.hpp"
 #include "datacharter/data/policy_guard.hpp"
 #include "datacharter/data/sandbox.hpp"
+#include "datacharter/data/scratch_folder.hpp"
 #include "datacharter/data/source_readers.hpp"
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/util/unicode.hpp"
@@ -14,10 +15,6 @@
 namespace datacharter::data {
 
 namespace {
-
-constexpr size_t k_max_result_rows = 200'000;
-constexpr size_t k_max_result_bytes = size_t{64} << 20;
-constexpr size_t k_max_error_bytes = 1500;
 
 // A broken metric would otherwise be held against the agent that used it.
 void check_metric(const workspace::Metric& metric, const Catalog& catalog, Loader& loader) {
@@ -60,7 +57,7 @@ std::string with_own_table_list(const std::string& sql, const Catalog& catalog) 
 
 GovernedData::GovernedData(const workspace::Workspace& workspace) : m_workspace(workspace) {
   auto sandbox =
-      std::async(std::launch::async, [&] { return std::make_unique<Sandbox>(spill_folder(workspace.root, "agent")); });
+      std::async(std::launch::async, [&] { return std::make_unique<Sandbox>(spill_folder(workspace.root)); });
   workspace::Diagnostics diagnostics;
   m_loader = std::make_unique<Loader>(workspace.charter, workspace.root, diagnostics);
   std::vector<Relation> exposed;
@@ -81,6 +78,8 @@ GovernedData::GovernedData(const workspace::Workspace& workspace) : m_workspace(
   m_sandbox = sandbox.get();
   m_sandbox->seal(m_catalog, *m_loader);
   m_loader->sources().cache().prune();
+  sweep_spills(workspace.root);
+  ScratchFolder::sweep(workspace.root);
   if (std::ranges::any_of(m_catalog.relations(),
                           [](const Relation& relation) { return relation.policy.aggregate_only; })) {
     m_row_functions = row_functions(Sandbox::Lease(*m_sandbox).connection());

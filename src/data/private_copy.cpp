@@ -12,9 +12,6 @@ using workspace::Source;
 
 namespace {
 
-constexpr size_t k_max_result_rows = 200'000;
-constexpr size_t k_max_result_bytes = size_t{64} << 20;
-constexpr size_t k_max_error_bytes = 1500;
 constexpr size_t k_max_statements = 1000;
 
 // They stand for DuckDB's own databases, which no source of the charter does.

@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 
 #include "datacharter/util/error.hpp"
+#include "datacharter/util/random.hpp"
 #include "datacharter/workspace/workspace.hpp"
 
 namespace datacharter::data {
@@ -51,6 +53,23 @@ void ScratchFolder::sweep(const fs::path& workspace_root) {
     } catch (const Error&) {
       continue;  // Its owner has just removed it.
     }
+  }
+}
+
+std::string spill_folder(const fs::path& workspace_root) {
+  return fs::absolute(workspace::state_folder(workspace_root) /
+                      fmt::format("spill-{}-{}", getpid(), util::random_token().substr(0, 8)))
+      .string();
+}
+
+void sweep_spills(const fs::path& workspace_root) {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(workspace::state_folder(workspace_root), ignored)) {
+    const util::Strings parts = util::split(entry.path().filename().string(), '-');
+    const auto owner = parts.size() == 3 && parts[0] == "spill" ? util::parse_integer(parts[1]) : std::nullopt;
+    // The owner may be in another container, where its number means nothing here.
+    const bool idle = fs::file_time_type::clock::now() - entry.last_write_time(ignored) > std::chrono::hours(12);
+    if (owner && idle && kill(static_cast<pid_t>(*owner), 0) != 0) fs::remove_all(entry.path(), ignored);
   }
 }
 

@@ -1,9 +1,8 @@
 #include "datacharter/data/sources.hpp"
 
-#include <unistd.h>
-
 #include "datacharter/data/column_typing.hpp"
 #include "datacharter/data/remote.hpp"
+#include "datacharter/data/scratch_folder.hpp"
 #include "datacharter/data/source_readers.hpp"
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/util/cancel.hpp"
@@ -40,10 +39,6 @@ std::string stamp_of(const std::string& file) {
 
 }  // namespace
 
-std::string spill_folder(const fs::path& root, std::string_view user) {
-  return fs::absolute(workspace::state_folder(root) / fmt::format("spill-{}-{}", getpid(), user)).string();
-}
-
 std::string create_schema(const util::Strings& path) {
   if (path[0] == "memory") return "";
   return fmt::format("ATTACH IF NOT EXISTS ':memory:' AS {}; CREATE SCHEMA IF NOT EXISTS {};", quote_name(path[0]),
@@ -60,7 +55,7 @@ std::string create_views(const std::vector<util::Strings>& paths, const std::str
 Sources::Sources(const workspace::Charter& charter, const fs::path& root, workspace::Diagnostics& diagnostics)
     : m_root(fs::absolute(root / ".").lexically_normal()),
       m_cache(root),
-      m_instance(spill_folder(root, "loader")),
+      m_instance(spill_folder(root)),
       m_connection(m_instance) {
   define_shape_function(m_connection);
   m_connection.define("hash_of", util::hash_number);

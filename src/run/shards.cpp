@@ -2,9 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 #include "datacharter/record/json.hpp"
 #include "datacharter/run/finish.hpp"
 #include "datacharter/run/recheck.hpp"
+#include "datacharter/util/error.hpp"
 #include "datacharter/util/hash.hpp"
 #include "datacharter/workspace/values.hpp"
 

@@ -16,6 +16,10 @@ namespace datacharter::data {
 class Loader;
 class Sandbox;
 
+constexpr size_t k_max_result_rows = 200'000;
+constexpr size_t k_max_result_bytes = size_t{64} << 20;
+constexpr size_t k_max_error_bytes = 1500;
+
 struct Outcome {
   record::Query query;
   util::Strings masked_outputs;  ///< The masked columns in the result.

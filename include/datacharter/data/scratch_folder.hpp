@@ -25,4 +25,9 @@ private:
   std::optional<util::FileLock> m_in_use;
 };
 
+/// A name for an instance's overflow, which nothing else uses. DuckDB makes the folder only if it needs it.
+std::string spill_folder(const std::filesystem::path& workspace_root);
+/// Removes those that a killed process left, since they may hold raw rows.
+void sweep_spills(const std::filesystem::path& workspace_root);
+
 }  // namespace datacharter::data

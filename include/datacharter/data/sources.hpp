@@ -14,9 +14,6 @@
 
 namespace datacharter::data {
 
-/// A folder for an instance's overflow, which no other process uses.
-std::string spill_folder(const std::filesystem::path& root, std::string_view user);
-
 /// A charter's sources, opened and described as they are, with no rule applied. For one thread at a time.
 class Sources {
 public:

@@ -3,6 +3,7 @@
 #include "datacharter/analysis/scorecard.hpp"
 #include "datacharter/run/request.hpp"
 #include "datacharter/store/history.hpp"
+#include "datacharter/workspace/settings.hpp"
 
 namespace datacharter::run {
 
