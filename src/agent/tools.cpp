@@ -134,15 +134,6 @@ const std::vector<Tool> k_tools = {
      sql_as_given, true, false, true},
 };
 
-/// Whether the SQL was sent before, with no write since that could change what it gives.
-bool is_repeated(const std::string& sql, std::span<const record::Query> earlier) {
-  for (size_t i = earlier.size(); i-- > 0;) {
-    if (earlier[i].writes && earlier[i].succeeded()) return false;
-    if (util::fold(earlier[i].sql) == util::fold(sql)) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 Tools::Tools(data::GovernedData& data)
@@ -185,9 +176,13 @@ std::string Tools::call(const record::ToolCall& call, std::vector<record::Query>
     return fmt::format("Error: {}", refusal.what());
   }
   if (!tool.gives_sql) return text;
-  const data::Outcome outcome = tool.writes ? m_copy->execute(text) : m_database->query(text);
-  const bool repeated = is_repeated(text, std::span(queries).subspan(first_query));
-  queries.push_back(outcome.query);
+  const auto outcomes = tool.writes ? m_copy->execute(text) : std::vector{m_database->query(text)};
+  const data::Outcome& outcome = outcomes.back();
+  // On a copy, the same query may well be sent again.
+  const bool repeated =
+      !m_copy && std::ranges::count(std::span(queries).subspan(first_query), util::fold(text),
+                                    [](const record::Query& earlier) { return util::fold(earlier.sql); }) > 0;
+  for (const data::Outcome& one : outcomes) queries.push_back(one.query);
   if (outcome.query.succeeded()) return outcome.query.result ? result_text(outcome, repeated) : "Done.";
   return fmt::format("Error: {}{}", outcome.query.error,
                      repeated ? "\nYou sent this same SQL before. Write a different query." : "");

@@ -20,10 +20,12 @@ Finding find_cause(const record::Plan& plan, const CaseScore& one) {
     return finding;
   std::vector<double> p_values;
   size_t passes_undone = 0;
+  size_t best_alone = 0;
   for (const record::Contrast& contrast : plan.contrasts) {
     const record::Tally& undone = one.by_variant.at(variant_index(plan, contrast.without)).samples;
     p_values.push_back(stats::fisher_p_value(undone.passed, undone.graded(), as_run.passed, as_run.graded()));
     passes_undone += undone.passed;
+    if (contrast.subject != k_all_changes) best_alone = std::max(best_alone, undone.passed);
   }
   p_values = stats::holm(p_values);
   for (size_t i = 0; i < p_values.size(); ++i) {
@@ -32,6 +34,9 @@ Finding find_cause(const record::Plan& plan, const CaseScore& one) {
   const bool mended_by_all = std::erase(finding.causes, k_all_changes) > 0;
   if (!finding.causes.empty()) {
     finding.kind = Finding::Kind::blamed;
+  } else if (best_alone > 2 * as_run.passed || (mended_by_all && best_alone > as_run.passed)) {
+    // One change seems to matter, and that it is not yet significant does not clear it.
+    finding.kind = Finding::Kind::unclear;
   } else if (mended_by_all) {
     finding.kind = Finding::Kind::combination;
   } else if (as_run.passed > 0) {
@@ -67,7 +72,7 @@ record::Design undo_each(const record::Run& before, const record::Run& after) {
 int samples_to_blame(const record::Design& design) {
   const auto tests = static_cast<double>(design.contrasts.size());
   int samples = 5;
-  while (stats::fisher_p_value(samples, samples, 0, samples) * tests >= stats::k_significance) ++samples;
+  while (stats::fisher_p_value(samples - 1, samples, 0, samples) * tests >= stats::k_significance) ++samples;
   return samples;
 }
 

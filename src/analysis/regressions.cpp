@@ -22,6 +22,7 @@ struct Earlier {
 Earlier earlier_runs(const record::RunHeader& run, const record::SuiteSummary& suite,
                      const std::vector<record::ListedRun>& runs, size_t most) {
   Earlier earlier;
+  Earlier repeats;
   bool older = false;
   for (const auto& [header, summaries] : runs) {
     if (!std::exchange(older, older || header.id == run.id) || !is_whole_measurement(header)) continue;
@@ -32,11 +33,26 @@ Earlier earlier_runs(const record::RunHeader& run, const record::SuiteSummary& s
       earlier.on_other_data = true;
       continue;
     }
+    // A run that asked nothing anew is no further evidence, unless it is all there is of an edited suite.
+    if (header.all_reused) {
+      if (repeats.rates.empty()) repeats = {{header.id}, {*same->tally.rate()}};
+      continue;
+    }
     earlier.comparable.push_back(header.id);
     earlier.rates.push_back(*same->tally.rate());
     if (earlier.rates.size() == most) break;
   }
-  return earlier;
+  return earlier.rates.empty() && !repeats.rates.empty() ? repeats : earlier;
+}
+
+/// Whether most of the cases that broke have passed, in one of these runs, with everything as it is now.
+bool passed_since_the_change(std::span<const std::string> between, const record::Run& run, const Scorecard& card,
+                             const record::Regression& regression, const RunLoader& load) {
+  return std::ranges::any_of(between, [&](const std::string& id) {
+    const record::Run other = load(id);
+    return changes_between(other, run).empty() &&
+           compare_suite(score(other), card, regression.suite).lost.size() * 2 > regression.cases.size();
+  });
 }
 
 }  // namespace
@@ -54,7 +70,7 @@ void note_regressions(record::Run& run, const Scorecard& card, const std::vector
     }
     const double median = stats::median(earlier.rates);
     const double drop = median - suite.tally.rate().value_or(median);
-    if (!reaches(drop, rule.drop)) continue;
+    if (!reaches(drop, rule.drop) || (run.header.all_reused && earlier.rates[0] == suite.tally.rate())) continue;
 
     // Not simply the run before, which may have had the fault already.
     const auto good = std::ranges::find_if(earlier.rates, [&](double rate) { return reaches(rate, median); });
@@ -68,6 +84,10 @@ void note_regressions(record::Run& run, const Scorecard& card, const std::vector
     run.header.regressions.push_back({suite.suite, median, earlier.rates.size(), drop, id, cases.lost, cases.p_value,
                                       util::map(changes, &Change::description),
                                       changes.size() == 1 && changes[0].kind == Change::Kind::guide});
+    record::Regression& regression = run.header.regressions.back();
+    regression.caused =
+        regression.caused && !passed_since_the_change(std::span(earlier.comparable).first(good - earlier.rates.begin()),
+                                                      run, card, regression, load);
   }
 }
 

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "datacharter/util/hash.hpp"
+
 namespace datacharter::analysis {
 
 using Kind = Change::Kind;
@@ -25,7 +27,12 @@ void add_guide_changes(std::vector<Change>& changes, const record::Variant& befo
 }
 
 std::string spell(const record::Parameters& parameters) {
-  const auto texts = util::map(parameters, [](const auto& entry) { return entry.first + "=" + entry.second; });
+  // Alerts quote this, and a long value could be anything.
+  constexpr size_t k_longest_shown = 12;
+  const auto texts = util::map(parameters, [](const auto& entry) {
+    return entry.first + "=" +
+           (entry.second.size() <= k_longest_shown ? entry.second : "#" + util::hash({entry.second}).substr(0, 6));
+  });
   return texts.empty() ? "none" : util::join(texts, " ");
 }
 
@@ -93,6 +100,9 @@ RunDiff diff_runs(const record::Run& before, const record::Run& after) {
   const Scorecard earlier = score(before);
   const Scorecard later = score(after);
   RunDiff diff = pair_cases(outcomes_of(earlier, "", refs.size()), outcomes_of(later, "", refs.size()));
+  // A case that was only left out of one run is still in its suite.
+  if (before.header.filtered) diff.added.clear();
+  if (after.header.filtered) diff.removed.clear();
   diff.changes = changes_between(before, after);
   for (const auto& [name, contents] : refs) {
     if (contents.size() > 1) diff.changes.push_back({Kind::other, fmt::format("suite {} was edited", name)});

@@ -32,8 +32,13 @@ CaseScore score_case(const record::Plan& plan, const record::PlannedCase& planne
 
 void correct_p_values(std::vector<Comparison>& comparisons) {
   std::map<record::Contrast::Kind, std::vector<Comparison*>> families;
+  bool has_proposal = false;
   for (Comparison& one : comparisons) {
-    if (one.pairs > 0) families[one.contrast.kind].push_back(&one);
+    // The whole of a proposal is the question that was asked, and its files are a family of their own.
+    const bool is_whole_proposal =
+        one.contrast.kind == record::Contrast::Kind::proposal && !std::exchange(has_proposal, true);
+    one.p_value = one.raw_p_value();
+    if (one.pairs > 0 && !is_whole_proposal) families[one.contrast.kind].push_back(&one);
   }
   for (const auto& [kind, family] : families) {
     std::vector<double> raw;

@@ -141,6 +141,8 @@ int export_run(const Options& options) {
   store::History history = open_history(options);
   const record::Run run = history.load(history.resolve(options.run));
   if (options.output == "-") throw Error("--output needs a file's name.");
+  if (std::filesystem::is_regular_file(options.output) && !util::lower(options.output).ends_with(".zip"))
+    throw Error("{} is there, and is not a zip. It was kept: name another file.", options.output);
   util::prepare_to_write(options.output);
   const util::Strings missing =
       report::export_evidence(history, run, report::Redactor(options.workspace), options.output, options.megabytes);

@@ -2,6 +2,7 @@
 
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/util/cancel.hpp"
+#include "datacharter/util/regex.hpp"
 
 namespace datacharter::data {
 
@@ -11,6 +12,42 @@ namespace {
 
 fs::path file_of(const fs::path& folder, size_t database) {
   return folder / fmt::format("datacharter-copy-{}.duckdb", database);
+}
+
+/// So that ON CONFLICT works, and an INSERT that leaves a column out, as they do on the source.
+void add_key_and_defaults(const Relation& relation, Connection& connection) {
+  static const util::Regex plain(
+      R"((?i)^(?:-?[\d.]+|'(?:[^']|'')*'|true|false|current_(?:date|timestamp)|now\(\)|CAST\('\w' AS BOOLEAN\))\z)");
+  const util::Strings home = relation.home();
+  const std::string table = quote_path(home);
+  util::Strings changes;
+  util::Strings key;
+  for (const ColumnInfo& column : relation.columns) {
+    if (column.in_key) key.push_back(column.masked ? "" : quote_name(column.name));
+    std::string value = !column.masked && plain.search(column.formula) ? column.formula : "";
+    if (!column.masked && column.formula.starts_with("nextval(") && util::contains(column.type, "INT")) {
+      const std::string sequence =
+          quote_path({home[0], home[1], fmt::format("datacharter_next_{}_{}", home[2], column.name)});
+      const std::string start =
+          connection
+              .column(fmt::format("SELECT greatest(max({})::HUGEINT + 1, 1) FROM {}", quote_name(column.name), table))
+              .at(0);
+      changes.push_back(fmt::format("CREATE SEQUENCE {} START {}", sequence, start));
+      value = fmt::format("nextval({})", quote_text(sequence));
+    }
+    if (!value.empty())
+      changes.push_back(fmt::format("ALTER TABLE {} ALTER {} SET DEFAULT {}", table, quote_name(column.name), value));
+  }
+  if (!key.empty() && !util::has(key, ""))
+    changes.push_back(fmt::format("ALTER TABLE {} ADD PRIMARY KEY ({})", table, util::join(key)));
+  for (const auto& change : changes) {
+    try {
+      connection.execute(change);
+    } catch (const SqlError& error) {
+      // SQLite allows what DuckDB does not, such as a NULL in a key.
+      if (error.kind() == "IO") throw;
+    }
+  }
 }
 
 /// What was a view stays one, so that DROP VIEW works as it does on the source.
@@ -55,7 +92,7 @@ void CopyTemplate::build() {
     const util::Strings home = relation.home();
     if (home[1] != "main") connection.execute("CREATE SCHEMA IF NOT EXISTS " + quote_path({home[0], home[1]}));
     m_data.copy(relation, connection);
-    if (!relation.definition.empty()) turn_into_view(relation, connection);
+    relation.is_view ? turn_into_view(relation, connection) : add_key_and_defaults(relation, connection);
   }
   for (const auto& name : m_databases) connection.execute("CHECKPOINT " + quote_name(name));
   m_folder = std::move(folder);

@@ -140,7 +140,8 @@ void apply_findings(Relation& relation) {
   }
   for (ColumnInfo& column : relation.columns) {
     const auto is_input = [&](const ColumnInfo& other) { return other.masked && mentions(column.formula, other.name); };
-    if (column.masked || column.ruled || column.formula.empty() || std::ranges::none_of(relation.columns, is_input))
+    if (column.masked || column.ruled || column.formula.empty() || column.formula.starts_with('\'') ||
+        std::ranges::none_of(relation.columns, is_input))
       continue;
     column.masked = true;
     column.personal = k_derived;

@@ -66,7 +66,10 @@ Relation PrivateCopy::relation_at(const util::Strings& home) const {
     return {.source = &k_memory, .schema = home[1] == "main" ? "" : home[1], .table = home[2]};
   const auto& sources = m_data.charter().sources;
   const auto source = std::ranges::find(sources, home[0], &Source::name);
-  return {.source = source == sources.end() ? &k_temporary : &*source, .schema = home[1], .table = home[2]};
+  return {.source = source == sources.end() ? &k_temporary : &*source,
+          .schema = home[1],
+          .table = home[2],
+          .in_default_schema = home[1] == "main"};
 }
 
 void PrivateCopy::refresh() {
@@ -117,6 +120,16 @@ const Relation* PrivateCopy::find_built(const std::string& name) const {
   return found;
 }
 
+util::Strings PrivateCopy::home_of(const util::Strings& path) const {
+  // One that is gone is made again where it was.
+  const Relation* relation = find(path) ? m_catalog.find(path) : m_data.catalog().find(path);
+  return relation && relation->source != &k_temporary && is_copied(*relation) ? relation->home() : util::Strings();
+}
+
+void PrivateCopy::drop_uncommitted() {
+  if (!roll_back(m_connection).empty()) refresh();
+}
+
 /// Makes `source__table` work.
 void PrivateCopy::add_short_names(const Reads& reads) {
   for (const auto& [node, use] : reads) {
@@ -160,9 +173,11 @@ void PrivateCopy::write(const std::string& statement, Outcome& outcome) {
   if (part && !part->empty() && parses(m_connection, *part)) {
     check_reading(*part, outcome);
   } else if (!part || !part->empty()) {
+    check_words(statement, m_catalog);
     note(named_reads(statement, m_catalog), outcome);
   }
-  m_connection.execute(statement, m_limits);
+  // Left to DuckDB, CREATE OR REPLACE with a bare name would make a second table in the first schema of the path.
+  m_connection.execute(with_target_resolved(statement, std::bind_front(&PrivateCopy::home_of, this)), m_limits);
   refresh();
 }
 
@@ -190,27 +205,29 @@ Outcome PrivateCopy::query(const std::string& sql) {
   return attempt(sql, [&](Outcome& outcome) { select(sql, outcome); });
 }
 
-Outcome PrivateCopy::execute(const std::string& script) {
+std::vector<Outcome> PrivateCopy::execute(const std::string& script) {
   const util::Strings statements = split_statements(script);
-  size_t done = 0;
-  Outcome outcome = attempt(script, [&](Outcome& running) {
-    running.query.writes = statements.size() != 1;
-    if (statements.empty() || statements.size() > k_max_statements || util::has(script, '\0'))
-      throw Refusal("Send from 1 to {} statements, with no NUL character.", k_max_statements);
-    for (; done < statements.size(); ++done) {
-      running.query.result.reset();
-      begins_as_query(statements[done]) ? select(statements[done], running) : write(statements[done], running);
-    }
-  });
-  if (done > 0 && !outcome.query.succeeded())
-    outcome.query.error += fmt::format("\nThat was statement {} of the script.", done + 1);
-  return outcome;
+  if (statements.empty() || statements.size() > k_max_statements || util::has(script, '\0'))
+    return {{{.sql = script,
+              .error = fmt::format("Send from 1 to {} statements, with no NUL character.", k_max_statements),
+              .writes = true}}};
+  std::vector<Outcome> outcomes;
+  for (const auto& statement : statements) {
+    outcomes.push_back(attempt(statement, [&](Outcome& running) {
+      begins_as_query(statement) ? select(statement, running) : write(statement, running);
+    }));
+    if (outcomes.back().query.succeeded()) continue;
+    if (outcomes.size() > 1)
+      outcomes.back().query.error += fmt::format("\nThat was statement {} of the script.", outcomes.size());
+    break;
+  }
+  return outcomes;
 }
 
 std::string PrivateCopy::run_logged(const std::string& stage, const std::string& script,
                                     std::vector<record::LogEntry>& log) {
   for (const auto& statement : split_statements(script)) {
-    log.push_back({stage, statement, execute(statement).query.error});
+    log.push_back({stage, statement, execute(statement).back().query.error});
     if (!log.back().error.empty()) return log.back().error;
   }
   return "";

@@ -27,16 +27,6 @@ std::string log_of(const Source& source, const std::string& file) {
   return file + (source.type == SourceType::duckdb ? ".wal" : "-wal");
 }
 
-// Merely reading a SQLite file may leave an empty log behind, or set its owner anew.
-std::string stamp_of(const std::string& file) {
-  std::error_code missing;
-  const uintmax_t size = fs::file_size(file, missing);
-  if (missing || size == 0) return "";
-  if (!file.ends_with("-wal")) return util::file_stamp(file);
-  return fmt::format("{}-{}", size,
-                     static_cast<long long>(fs::last_write_time(file, missing).time_since_epoch().count()));
-}
-
 }  // namespace
 
 std::string create_schema(const util::Strings& path) {
@@ -117,7 +107,7 @@ void Sources::open(const Source& source) {
     if (!fs::is_regular_file(file) || fs::file_size(file) == 0)
       throw Error("{} is empty.", opened.files.size() == 1 ? "the file" : fs::path(file).filename().string());
     for (const auto& part : is_database(source) ? util::Strings{file, log_of(source, file)} : util::Strings{file}) {
-      if ((opened.stamps[part] = stamp_of(part)).empty()) continue;
+      if ((opened.stamps[part] = util::data_stamp(part)).empty()) continue;
       opened.content.push_back(m_cache.content_hash(part));
       opened.bytes += fs::file_size(part);
     }
@@ -198,7 +188,7 @@ void Sources::add_viewed_files(const Source& source, const std::string& definiti
   Opened& opened = m_opened[&source];
   for (const auto& quoted : util::split(util::replace_all(definition, "\"", "'"), '\'')) {
     for (const auto& file : path_like.search(quoted) ? matches(quoted) : util::Strings()) {
-      if (fs::is_regular_file(file) && opened.stamps.emplace(file, stamp_of(file)).second)
+      if (fs::is_regular_file(file) && opened.stamps.emplace(file, util::data_stamp(file)).second)
         opened.viewed_content.push_back(m_cache.content_hash(file));
     }
   }
@@ -237,7 +227,7 @@ void Sources::publish(const Relation& relation, const std::string& alias) {
 
 void Sources::require_unchanged(const Source& source) const {
   for (const auto& [file, stamp] : opened(source).stamps) {
-    if (stamp_of(file) != stamp)
+    if (util::data_stamp(file) != stamp)
       throw Error(source.where.say(fmt::format("{} changed during the run. Run again.", source.written_path)));
   }
 }

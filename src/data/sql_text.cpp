@@ -147,28 +147,30 @@ bool mentions(std::string_view sql, std::string_view name) {
 }
 
 bool may_vary(std::string_view sql) {
-  static const util::Strings words = {"now",
-                                      "today",
-                                      "current_date",
-                                      "current_time",
-                                      "current_timestamp",
-                                      "localtime",
-                                      "localtimestamp",
-                                      "get_current_time",
-                                      "get_current_timestamp",
-                                      "current_localtime",
-                                      "current_localtimestamp",
-                                      "transaction_timestamp",
-                                      "ago",
-                                      "random",
-                                      "uuid",
-                                      "uuidv4",
-                                      "uuidv7",
-                                      "gen_random_uuid",
-                                      "tablesample",
-                                      "using sample"};
-  return has_age_to_today(without_comments(sql)) ||
-         std::ranges::any_of(words, [&](const auto& word) { return mentions(sql, word); });
+  const std::string code = without_comments(sql);
+  util::Strings words;
+  for (const std::string_view token : tokens_of(code)) {
+    if (!util::trim(token).empty())
+      words.push_back(util::lower(token[0] == '"' ? token.substr(1, token.size() - 2) : token));
+  }
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    const std::string_view before = i > 0 ? std::string_view(words[i - 1]) : "";
+    const std::string_view after = i + 1 < words.size() ? std::string_view(words[i + 1]) : "";
+    const bool is_call =
+        after == "(" && (word.starts_with("get_current_time") ||
+                         util::is_one_of(word, {"now", "today", "ago", "random", "rand", "uuid", "uuidv4", "uuidv7",
+                                                "gen_random_uuid", "transaction_timestamp"}));
+    const bool is_keyword = word.starts_with("current_localtime") ||
+                            util::is_one_of(word, {"current_date", "current_time", "current_timestamp", "localtime",
+                                                   "localtimestamp", "tablesample"}) ||
+                            (word == "sample" && before == "using");
+    // As in SQLite's date('now'), and in SQL that stands in a string.
+    const bool in_string = word.starts_with('\'') && ((word == "'now'" && before != "=" && before != ">") ||
+                                                      (before == "(" && i > 1 && words[i - 2] == "query"));
+    if (is_call || is_keyword || in_string) return true;
+  }
+  return has_age_to_today(code);
 }
 
 bool reads_files(std::string_view sql) {

@@ -107,6 +107,18 @@ std::string formula_in(const std::string& table_sql, const std::string& column) 
   return found ? (*found)[1] : "";
 }
 
+void add_keys_and_formulas(const File& file, const std::string& table_sql, Relation& relation) {
+  Rows info(file, fmt::format("SELECT name, pk, iif(pk AND upper(type) = 'INTEGER' AND max(pk) OVER () = 1, "
+                              "'nextval()', dflt_value) FROM pragma_table_xinfo({})",
+                              quote_text(relation.table)));
+  while (info.next()) {
+    const auto column = std::ranges::find(relation.columns, info.text(0), &ColumnInfo::name);
+    if (column == relation.columns.end()) continue;
+    column->in_key = info.text(1) != "0";
+    column->formula = info.cell(2) ? info.text(2) : formula_in(table_sql, column->name);
+  }
+}
+
 // A declared type binds no cell in SQLite, so the values decide, as in a CSV file. Only text is sure to be text.
 void describe(const SourceReading& reading, const File& file, const std::string& function, Relation& relation) {
   const Rows rows(file, select_all(relation.table));
@@ -164,7 +176,7 @@ std::vector<Relation> read_sqlite(const SourceReading& reading) {
   for (Relation& relation : relations) {
     try {
       describe(reading, file, function, relation);
-      for (ColumnInfo& column : relation.columns) column.formula = formula_in(table_sql[relation.table], column.name);
+      add_keys_and_formulas(file, table_sql[relation.table], relation);
       readable.push_back(std::move(relation));
     } catch (const Error& error) {
       if (relation.definition.empty() || !util::contains(error.what(), "no such ")) throw;

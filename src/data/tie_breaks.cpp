@@ -50,11 +50,35 @@ public:
   void sort_before_limits(Json& node, size_t known_width = 0) {
     if (!node.is_structured()) return;
     for (Json& child : node) sort_before_limits(child);
+    break_choice(node);
     if (node.contains("modifiers") && has_modifier(node, "LIMIT"))
       sort_by_columns(node, std::max(known_width, least_width(node)));
   }
 
 private:
+  /// arg_max and row_number choose among tied rows too.
+  void break_choice(Json& call) {
+    const std::string name = tree::function_name(call);
+    const auto arguments = tree::arguments(call);
+    Json replacement;
+    if (tree::expression_class(call) == "FUNCTION" && arguments.size() == 2 && member(call, "filter").is_null() &&
+        util::is_one_of(name, {"arg_max", "max_by", "arg_min", "min_by"})) {
+      const std::string sql = fmt::format("any_value(a ORDER BY b {} NULLS LAST, a {})",
+                                          util::contains(name, "max") ? "DESC" : "ASC", m_direction);
+      replacement = parse_expression(m_connection, sql, {{"a", arguments[0]}, {"b", arguments[1]}});
+    } else if (name == "row_number" && !member(call, "orders").empty()) {
+      // The two differ just where rows tie.
+      replacement = parse_expression(m_connection,
+                                     m_direction.starts_with("ASC") ? "row_number() OVER ()" : "rank() OVER ()", {});
+      for (const char* key : {"partitions", "orders"}) replacement[key] = call[key];
+    } else {
+      return;
+    }
+    replacement["alias"] = util::text_of(call, "alias");
+    call = std::move(replacement);
+    m_applied = true;
+  }
+
   Connection& m_connection;
   std::string_view m_direction;
   bool m_applied = false;

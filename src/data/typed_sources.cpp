@@ -116,10 +116,12 @@ std::vector<Relation> read_duckdb(const SourceReading& reading) {
   reading.connection.execute(attach_statement(reading.source, reading.only_file()));
   const record::Table columns = reading.connection.query(fmt::format(
       "SELECT schema_name, table_name, column_name, data_type, if(column_index = 1, sql, NULL), collated, "
-      "column_default "
+      "column_default, list_contains(key_columns, column_name) "
       "FROM duckdb_columns() LEFT JOIN (SELECT view_oid AS table_oid, sql FROM duckdb_views()) USING (table_oid) "
       "LEFT JOIN (SELECT table_oid, sql AS collated FROM duckdb_tables() WHERE contains(sql, ' COLLATE ')) USING "
       "(table_oid) "
+      "LEFT JOIN (SELECT table_oid, constraint_column_names AS key_columns FROM duckdb_constraints() WHERE "
+      "constraint_type = 'PRIMARY KEY') USING (table_oid) "
       "WHERE database_name = {} AND NOT internal ORDER BY schema_name, table_name, column_index",
       quote_text(reading.source.name)));
   std::vector<Relation> relations;
@@ -135,7 +137,8 @@ std::vector<Relation> read_duckdb(const SourceReading& reading) {
     relations.back().columns.push_back({.name = columns.text(row, 2),
                                         .type = columns.text(row, 3),
                                         .collation = collation_in(columns.text(row, 5), columns.text(row, 2)),
-                                        .formula = columns.text(row, 6)});
+                                        .formula = columns.text(row, 6),
+                                        .in_key = columns.text(row, 7) == "true"});
   }
   return relations;
 }

@@ -1,7 +1,9 @@
 #include "datacharter/data/write_statement.hpp"
 
+#include "datacharter/data/column_reads.hpp"
 #include "datacharter/data/parse_tree.hpp"
 #include "datacharter/data/sql_text.hpp"
+#include "datacharter/util/regex.hpp"
 
 namespace datacharter::data {
 
@@ -33,6 +35,9 @@ public:
     while (from < size() && !is_one_of(word(from), words)) ++from;
     return from;
   }
+
+  /// The index of the verb, past any WITH clause.
+  size_t verb() const { return word(0) == "with" ? find({"insert", "update", "delete", "merge"}) : 0; }
 
   /// The SQL from one word up to another.
   std::string text(size_t first, size_t end) const {
@@ -81,11 +86,39 @@ void check_write(const std::string& statement) {
       "DELETE or MERGE. There are no files, macros, settings or other databases.");
 }
 
+std::string with_target_resolved(const std::string& statement,
+                                 const std::function<util::Strings(const util::Strings&)>& resolve) {
+  const Outline outline(statement);
+  size_t first = outline.verb() + 1;
+  while (is_one_of(outline.word(first),
+                   {"or", "replace", "ignore", "into", "from", "table", "view", "if", "not", "exists"}))
+    ++first;
+  const bool names_table =
+      !is_one_of(outline.word(0), {"create", "drop", "alter", "comment"}) || outline.find({"table", "view"}) < first;
+  util::Strings path;
+  size_t end = first;
+  for (; end == first || outline.word(end) == "."; ++end)
+    path.push_back(util::replace_all(outline.word(end == first ? end : ++end), "\"", ""));
+  const util::Strings home = names_table && first < outline.size() ? resolve(path) : util::Strings();
+  return home.empty()
+             ? statement
+             : fmt::format("{}{} {}", outline.text(0, first), quote_path(home), outline.text(end, outline.size()));
+}
+
 std::optional<std::string> reading_part(const std::string& statement) {
   const Outline outline(statement);
   const std::string_view verb = outline.word(0);
+  if (verb == "with") {
+    const auto rest = reading_part(outline.text(outline.verb(), outline.size()));
+    return rest && !rest->empty()
+               ? std::optional(fmt::format("{} SELECT 1 FROM ({})", outline.text(0, outline.verb()), *rest))
+               : std::nullopt;
+  }
   // A write may have these, and a SELECT may not.
-  if (verb != "create" && (mentions(statement, "default") || mentions(statement, "nextval"))) return std::nullopt;
+  const auto is_for_writes = [](std::string_view token) {
+    return util::same_name(token, "default") || util::same_name(token, "nextval");
+  };
+  if (verb != "create" && std::ranges::any_of(tokens_of(statement), is_for_writes)) return std::nullopt;
   const size_t conflict = outline.find({"conflict"});
   const size_t end = outline.word(conflict - 1) == "on" ? conflict - 1 : outline.find({"returning"});
   if (verb == "create") return outline.text(outline.find({"as"}) + 1, end);
@@ -101,7 +134,23 @@ std::optional<std::string> reading_part(const std::string& statement) {
     return fmt::format("SELECT {} {}", outline.text(set + 1, more),
                        from_clause(outline, outline.text(1, set), more, end));
   }
-  return is_one_of(verb, {"merge", "with"}) ? std::nullopt : std::optional<std::string>("");
+  return verb == "merge" ? std::nullopt : std::optional<std::string>("");
+}
+
+void check_words(const std::string& statement, const Catalog& catalog) {
+  static const util::Regex looks_inside(
+      R"re((?i)\b(query|query_table|duckdb_\w+|pragma_\w+|current_setting|json_execute_serialized_sql)"?\s*\(|\b(information_schema|pg_catalog|duckdb_databases)\b)re");
+  if (const auto found = looks_inside.search(statement))
+    throw Refusal("{}{} is not available.", (*found)[1], (*found)[2]);
+  for (const RelationRead& read : named_reads(statement, catalog)) {
+    for (const ColumnInfo& column : read.relation.columns) {
+      if (column.masked && read.columns.contains(util::lower(column.name)))
+        throw Refusal(
+            "{}.{} is masked, and a statement of this form cannot name it. Leave it out, or use a plain INSERT ... "
+            "SELECT.",
+            read.relation.table, column.name);
+    }
+  }
 }
 
 }  // namespace datacharter::data

@@ -37,7 +37,13 @@ public:
                                util::excerpt(repeated.text(0, 2), 200), repeated.text(0, 1))};
   }
 
-  Finding rows(const Reference& reference) const { return match_any({&reference}, select("*"), {}); }
+  Finding rows(const Reference& reference) const {
+    const record::Table built = select("*");
+    Finding finding = match_any({&reference}, built, {});
+    // Whoever reads the table will go by its columns' names.
+    if (!finding.held || same_table(*reference.table, built, {.by_name = true})) return finding;
+    return {false, "the values are all there, but some are under another column's name"};
+  }
 
 private:
   record::Table select(const std::string& list, const std::string& rest = "") const {

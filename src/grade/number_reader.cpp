@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 namespace datacharter::grade {
 
 using util::is_one_of;
@@ -88,7 +90,8 @@ std::string plain_prose(std::string_view answer) {
   // A thin or unbreakable space groups thousands, where an ordinary one parts two numbers.
   for (size_t at = prose.find('\x01'); at != std::string::npos; at = prose.find('\x01', at)) {
     const bool groups =
-        at > 0 && is_digit(prose[at - 1]) && leading(std::string_view(prose).substr(at + 1), is_digit).size() == 3;
+        util::has(std::array{1U, 2U, 3U}, trailing(std::string_view(prose).substr(0, at), is_digit).size()) &&
+        leading(std::string_view(prose).substr(at + 1), is_digit).size() == 3;
     prose[at] = groups ? ',' : ' ';
   }
   return prose;
@@ -136,11 +139,21 @@ bool is_year(std::string_view digits) {
 
 /// Takes a month's name, and the space after it, off the end of the text.
 bool pop_month(std::string_view& text) {
-  if (pop(text, is_gap).empty()) return false;
+  // "March **17**" sets a figure apart from its label.
+  if (const std::string_view gap = pop(text, is_gap); gap.empty() || util::has(gap, '*')) return false;
   const bool dotted = text.ends_with('.');
   if (dotted) text.remove_suffix(1);
   const std::string_view word = pop(text, is_letter);
   return is_month(word) && (!dotted || (word.size() <= 4 && !is_one_of(word, {"May", "June", "July"})));
+}
+
+/// Whether what could be a date counts the things named after it: "17 March orders", "3/12 customers".
+bool counts_things(std::string_view before, std::string_view after) {
+  pop(before, is_gap);
+  const std::string_view next = leading(past_gap(after), is_letter);
+  const bool plural = next.size() > 3 && next.ends_with('s') && next[0] >= 'a' && next != "this";
+  return (plural || next == "of") && !is_one_of(util::lower(trailing(before, is_letter)),
+                                                {"on", "by", "since", "until", "from", "to", "before", "after"});
 }
 
 /// The 5 or the 2026 of "March 5, 2026", "5 March 2026" or "March 2026".
@@ -152,7 +165,8 @@ bool is_in_worded_date(std::string_view before, std::string_view digits, std::st
     return is_between(pop(before, is_digit), 1, 31) && pop_month(before);
   }
   if (!is_between(digits, 1, 31)) return false;
-  if (is_month(leading(past_gap(after), is_letter))) return true;
+  if (const std::string_view month = leading(past_gap(after), is_letter); is_month(month))
+    return !after.starts_with('*') && !counts_things(before, past_gap(after).substr(month.size()));
   if (!pop_month(before)) return false;
   // "In March 17 orders came" gives a count.
   pop(before, is_gap);
@@ -179,12 +193,27 @@ bool continues_word(std::string_view before) {
   return is_word_byte(last_of(before));
 }
 
-bool has_minus(std::string_view before) {
+/// `has_positive`: the word is in the text, which makes "negative" the name of a class.
+bool has_minus(std::string_view before, bool has_positive) {
   pop(before, [](char c) { return c == '$' || c == '*'; });
-  if (before.ends_with('-'))
-    return !is_word_byte(last_of(before, 1)) && !util::has(std::string_view("-%)"), last_of(before, 1));
+  // -US$7 and -USD 7
+  std::string_view rest = before.substr(0, before.size() - (before.ends_with(' ') ? 1 : 0));
+  if (const std::string_view code = pop(rest, is_letter); (is_currency(code) || code == "US") && rest.ends_with('-'))
+    before = rest;
+  if (before.ends_with('-')) {
+    before.remove_suffix(1);
+    pop(before, [](char c) { return c == '*'; });
+    return !is_word_byte(last_of(before)) && !util::has(std::string_view("-%)"), last_of(before));
+  }
   pop(before, is_gap);
-  return is_one_of(util::lower(trailing(before, is_letter)), {"minus", "negative"});
+  const std::string word = util::lower(pop(before, is_letter));
+  pop(before, is_gap);
+  // "Revenue minus 30" subtracts.
+  const bool follows_verb =
+      is_one_of(util::lower(trailing(before, is_letter)), {"", "is", "was", "were", "are", "of", "at", "to", "by", "a",
+                                                           "equals", "about", "approximately", "around"}) &&
+      !is_digit(last_of(before));
+  return word == "negative" ? !has_positive : word == "minus" && follows_verb;
 }
 
 /// The power of ten that a word such as "million" or "M" stands for; 0 for any other.
@@ -220,7 +249,9 @@ std::optional<size_t> read_suffix(std::string_view after, StatedNumber& number) 
     return gap + word.size();
   }
   if (gap == 0 && !word.empty())
-    return is_currency(word) || is_one_of(word, {"x", "kg", "g", "km", "ms", "s", "h", "pp"})
+    return is_currency(word) || is_one_of(word, {"x",  "kg",  "g",   "lb",  "lbs",  "km", "mi", "cm",  "mm",
+                                                 "ms", "s",   "sec", "min", "mins", "h",  "hr", "hrs", "d",
+                                                 "yr", "yrs", "pp",  "bps", "KB",   "MB", "GB", "TB",  "kWh"})
                ? std::optional(word.size())
                : std::nullopt;
   const size_t joiners = leading(after, [](char c) { return c == '_'; }).size();
@@ -254,11 +285,19 @@ private:
     const size_t mark = run.find_first_of("-/");
     if (mark == std::string_view::npos) return is_list_marker(start, end) ? end : read_one(start, end);
     if (run.find_first_of("-/", mark + 1) != std::string_view::npos ||
-        is_short_date(util::split(run, run[mark]), run[mark]) ||
+        (is_short_date(util::split(run, run[mark]), run[mark]) && !is_share(start, end)) ||
         is_in_worded_date(m_prose.substr(0, start), run.substr(0, mark), m_prose.substr(end)))
       return end;
     read_one(start, start + mark);
     return read_one(start + mark + 1, end);
+  }
+
+  bool is_share(size_t start, size_t end) const {
+    std::string_view before = m_prose.substr(0, start);
+    if (end - start > 5 || m_prose[start] == '0') return false;
+    pop(before, [](char c) { return is_gap(c) || c == ':'; });
+    return is_one_of(util::lower(trailing(before, is_letter)), {"rated", "rating", "score", "scored", "scores"}) ||
+           counts_things(before, m_prose.substr(end));
   }
 
   size_t read_one(size_t start, size_t end) {
@@ -266,9 +305,14 @@ private:
     const std::string_view digits = m_prose.substr(start, end - start);
     auto number = read_digits(digits);
     if (!number || is_in_worded_date(before, digits, m_prose.substr(end))) return end;
+    StatedNumber unscaled = *number;
     const auto suffix = read_suffix(m_prose.substr(end), *number);
     if (!suffix) return end;
-    number->negative = has_minus(before);
+    unscaled.negative = number->negative = has_minus(before, m_has_positive);
+    // 350m may be metres, and "15 M" men. Money is neither.
+    const std::string_view unit = m_prose.substr(end, *suffix);
+    if (is_one_of(unit, {"m", " M", " B"}) && !before.ends_with('$') && (unit == "m" || unscaled.exponent == 0))
+      m_numbers.push_back(std::move(unscaled));
     number->spelling += m_prose.substr(end, *suffix);
     m_numbers.push_back(std::move(*number));
     return m_last_end = end + *suffix;
@@ -287,6 +331,7 @@ private:
   }
 
   std::string_view m_prose;
+  bool m_has_positive = util::contains(util::lower(m_prose), "positive");
   std::vector<StatedNumber> m_numbers;
   size_t m_last_end = std::string_view::npos - 1;
   long long m_last_marker = 0;

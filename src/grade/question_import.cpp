@@ -58,7 +58,9 @@ std::string number_in(const std::string& answer, bool decimal_comma) {
   static const util::Regex numeric(R"(^[-+−]?\s?[$€£]?\s?[-−]?\d[\d.,\s']*(?:[eE][-+]?\d+)?\s?[%$€£]?$)");
   static const util::Regex ambiguous(R"(^\D*[1-9]\d{0,2}[.,]\d{3}\D*$)");
   static const util::Regex with_comma(R"(^\D*(?:\d+|\d{1,3}(?:[.\s']\d{3})+),(?:\d{1,2}|\d{4,})\D*$|^\D*0,\d+\D*$)");
-  if (!numeric.search(answer)) return "";
+  // "10, 200" and "555 1234" are lists, and so may "1,2" be where commas part the fields.
+  static const util::Regex is_list(R"([.,]\s+\d|\d\s+(?!\d{3}(?!\d))\d|\d{4}\s+\d)");
+  if (!numeric.search(answer) || is_list.search(answer) || (!decimal_comma && with_comma.search(answer))) return "";
   if (decimal_comma && ambiguous.search(answer))
     throw Error("in '{}' the mark could be for decimals or thousands. Write it without a thousands mark, or add a 0.",
                 answer);
@@ -80,12 +82,15 @@ void add_answer(const FileRecord& record, CaseDraft& draft) {
   const bool is_name = draft.number.empty() && answer.find_first_of("0123456789,;\n") == std::string::npos &&
                        !words.empty() && util::split(words, '-').size() <= k_most_words && !answer.ends_with('.');
   // "no" is in "north" and in "know".
-  if (is_name && answer.size() <= 4 && words == util::lower(answer)) {
+  if (util::is_one_of(words, {"yes", "no"})) {
+    // Whichever of the two comes first.
+    draft.pattern = fmt::format(R"((?is)^(?:(?!\b(?:yes|no)\b).)*+{}\b)", words);
+  } else if (is_name && answer.size() <= 4 && words == util::lower(answer)) {
     draft.pattern = fmt::format(R"((?i)\b{}\b)", answer);
   } else if (is_name) {
     draft.text = answer;
   }
-  if (is_name || !draft.number.empty()) draft.expected_answer.clear();
+  if (is_name || !draft.pattern.empty() || !draft.number.empty()) draft.expected_answer.clear();
 }
 
 CaseDraft draft_of(const FileRecord& record) {

@@ -7,6 +7,7 @@
 #include "datacharter/data/tie_breaks.hpp"
 #include "datacharter/grade/same_table.hpp"
 #include "datacharter/grade/table_text.hpp"
+#include "datacharter/util/regex.hpp"
 #include "datacharter/workspace/values.hpp"
 
 namespace datacharter::grade {
@@ -23,10 +24,16 @@ std::pair<std::string, std::string> key_for(const Case& one, const std::string& 
 
 std::string flaw_in(const data::Outcome& outcome) {
   const record::Query& query = outcome.query;
+  if (const size_t masked = query.error.find(" is masked"); masked != std::string::npos)
+    return fmt::format(
+        "uses {}, which is masked. If the agent may see it, give its source agent_access: {{columns: {{{}: true}}}}",
+        query.error.substr(0, masked), query.error.substr(0, masked));
   if (!query.succeeded()) return "fails: " + query.error.substr(0, query.error.find('\n'));
   if (!outcome.masked_outputs.empty() || util::has(query.result->cells, data::k_mask)) {
-    return fmt::format("returns a masked column, and {} would match anyone's. Select another, such as an id.",
-                       data::k_mask);
+    return fmt::format(
+        "returns a masked column, and {} would match anyone's. Select another, such as an id, or show it with "
+        "agent_access.",
+        data::k_mask);
   }
   if (!query.result->capped) return "";
   return fmt::format("returns {}, which is too much to compare. Aggregate or filter it.",
@@ -93,8 +100,25 @@ Reference written_reference(const workspace::ResultMatches& assertion) {
 }
 
 bool runs_after_setup(const Case& one, const std::string& sql) {
-  return !one.setup.empty() && std::ranges::none_of(one.builds, [&](const std::string& table) {
-    return data::mentions(data::without_comments(sql), util::split(table, '.').back());
+  static const util::Regex whole_table(R"re((?i)^\s*(?:SELECT\s+\*\s+)?FROM\s+[\w."]+\s*;?\s*$)re");
+  static const util::Regex dropped(
+      R"re((?i)^\s*DROP\s+(?:TABLE|VIEW)\s+(?:IF\s+EXISTS\s+)?(?:[\w"]+\.)*"?([^".;\s]+))re");
+  if (one.setup.empty()) return false;
+  const std::string code = data::without_comments(sql);
+  const auto is_named = [&](const std::string& table) { return data::mentions(code, util::split(table, '.').back()); };
+  // After the setup, that would be a table that is right already.
+  if (whole_table.search(code) && std::ranges::any_of(one.builds, is_named)) return false;
+  std::set<std::string> gone;
+  for (const auto& statement : data::split_statements(one.setup)) {
+    std::erase_if(gone, [&](const auto& table) {
+      return data::mentions(statement, "create") && data::mentions(statement, table);
+    });
+    if (const auto drop = dropped.search(statement)) gone.insert((*drop)[1]);
+  }
+  return std::ranges::none_of(gone, [&](const std::string& table) {
+    return util::Regex(fmt::format(R"re((?i)(?:\bFROM|\bJOIN|[,.])\s*"?\Q{}\E"?(?![\w.(]))re", table))
+        .search(code)
+        .has_value();
   });
 }
 

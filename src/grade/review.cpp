@@ -120,7 +120,7 @@ private:
     const auto breaks = data::break_limit_ties(database, sql, table.columns.size());
     if (!breaks || same_table(*breaks->ascending, *breaks->descending, {})) return;
     warn(assertion.where,
-         "the reference SQL's LIMIT cuts through a tie, so a right answer may have other rows. Break the tie, in the "
+         "the reference SQL cuts through a tie, so a right answer may have other rows. Break the tie, in the "
          "question too, or change the limit.");
   }
 

@@ -16,26 +16,31 @@ constexpr size_t k_steps = 400'000'000;
 /// Columns that are identical cell for cell. Any one of them does for another, which keeps the search narrow.
 struct Twins {
   ColumnValues values;
+  /// Set when the column may stand only for the column of this name.
+  std::string_view bound_name;
   size_t count = 1;
 };
 
-std::vector<Twins> twins_in(const record::Table& table) {
+std::vector<Twins> twins_in(const record::Table& table, const record::Table& other, bool by_name) {
   constexpr size_t k_rows_hashed = 64;
   const size_t rows = table.row_count();
   std::vector<Twins> all;
   std::unordered_map<uint64_t, std::vector<size_t>> alike;
   for (size_t column = 0; column < table.columns.size(); ++column) {
     const ColumnValues values(table, column);
+    std::string_view bound = table.columns[column].name;
+    if (!by_name || std::ranges::count(other.columns, bound, &record::Column::name) == 0) bound = {};
     uint64_t hash = 0;
     for (size_t row = 0; row < rows; row += 1 + (rows / k_rows_hashed))
       hash = combine(hash, key_of(values.cell(row), values.kind(), Reading::text));
     std::vector<size_t>& others = alike[hash];
-    const auto twin = std::ranges::find_if(others, [&](size_t i) { return all[i].values.is_identical_to(values); });
+    const auto twin = std::ranges::find_if(
+        others, [&](size_t i) { return all[i].bound_name == bound && all[i].values.is_identical_to(values); });
     if (twin != others.end()) {
       ++all[*twin].count;
     } else {
       others.push_back(all.size());
-      all.push_back({values});
+      all.push_back({values, bound});
     }
   }
   return all;
@@ -61,14 +66,17 @@ void fold_in_any_order(const Columns& columns, Reading reading, Keys& keys) {
 /// Maps one expected column at a time, and turns back as soon as the rows so far differ.
 class MappingSearch {
 public:
-  MappingSearch(const record::Table& expected, const record::Table& actual, const workspace::Tolerance& tolerance)
-      : m_expected(twins_in(expected)), m_actual(twins_in(actual)), m_tolerance(tolerance) {}
+  MappingSearch(const record::Table& expected, const record::Table& actual, const TableRules& rules)
+      : m_expected(twins_in(expected, actual, rules.by_name)),
+        m_actual(twins_in(actual, expected, rules.by_name)),
+        m_tolerance(rules.tolerance) {}
 
   bool succeeds(const Keys& start) {
     std::vector<Wanted> wanted;
     for (Twins& column : m_expected) {
       Wanted& one = wanted.emplace_back(Wanted{&column});
       for (Twins& other : m_actual) {
+        if (column.bound_name != other.bound_name) continue;
         if (ColumnPair(column.values, other.values, m_tolerance).holds_same_values()) one.candidates.push_back(&other);
       }
       if (one.candidates.empty()) return false;
@@ -155,7 +163,7 @@ bool same_table(const record::Table& expected, const record::Table& actual, cons
   const bool too_wide = !rules.extra_columns && width > 0 && actual.columns.size() > width;
   if (expected.row_count() != actual.row_count() || actual.columns.size() < width || too_wide) return false;
   if (expected.row_count() == 0) return true;
-  return MappingSearch(expected, actual, rules.tolerance)
+  return MappingSearch(expected, actual, rules)
       .succeeds(rules.tie_groups.empty() ? Keys(expected.row_count()) : rules.tie_groups);
 }
 

@@ -78,7 +78,10 @@ std::string_view canonical_time(const std::string& text, ValueKind kind, std::st
 }
 
 std::optional<bool> truth_of(ValueKind kind, const std::string& text) {
-  if (is_numeric(kind) && (text == "0" || text == "1")) return text == "1";
+  std::string scratch;
+  if (const std::string_view number = is_numeric(kind) ? canonical_number(text, scratch) : "";
+      number == "0" || number == "1")
+    return number == "1";
   return workspace::as_boolean(text);
 }
 

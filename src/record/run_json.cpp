@@ -34,7 +34,7 @@ STORED(Tally, passed, failed, errors, skipped)
 STORED(Break, suite, id, now, before, confirmed)
 STORED(BaselineChange, run, other_data, pairs, passed_before, fixed, broken, gated, recheck_run, undecided)
 STORED(RunHeader, id, status, trigger, model, fingerprint, commit, started, seconds, filtered, replay_of, stop_reason,
-       notes, regressions, data_changed, baseline)
+       notes, regressions, data_changed, baseline, all_reused)
 STORED(Run, trials, pruned_reads)
 STORED(SuiteSummary, suite, ref, tally, lift)
 

@@ -54,6 +54,7 @@ std::string trend_lines(const Trend& trend, const Style& style, const std::strin
       last_regression = &point;
       marks.emplace_back("▼ regression");
     }
+    if (point.run->all_reused) marks.emplace_back("reused");
     if (util::has(point.run->data_changed, trend.suite)) marks.emplace_back("data changed");
     text += run_line(*point.run, point.summary->tally,
                      point.summary->lift ? " · lift " + signed_percent(*point.summary->lift) : "", util::join(marks),

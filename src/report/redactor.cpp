@@ -71,9 +71,7 @@ Redactor::Redactor(const fs::path& workspace_root) {
     } catch (const Error&) {
       continue;  // It has no value that a run could have used.
     }
-    if (model::is_secret_name(name) || util::has(in_charter, name) ||
-        util::contains_any(util::lower(name), {"pass", "credential", "webhook"}))
-      m_secrets.push_back(std::move(value));
+    if (model::is_secret_name(name) || util::has(in_charter, name)) m_secrets.push_back(std::move(value));
   }
   std::erase_if(m_secrets, [](const auto& secret) { return secret.size() < k_shortest_secret; });
   // A tool call's arguments and its result are JSON within a string.

@@ -31,7 +31,9 @@ CoveragePlan::CoveragePlan(const workspace::Workspace& workspace, const data::Ca
     for (const auto& model : dbt) {
       const auto& namesakes = by_table[util::lower(model.table)];
       for (const data::Relation* relation : namesakes) {
-        if (by_schema ? is_in_schema(model, *relation) : namesakes.size() == 1)
+        const bool is_raw =
+            util::same_name(relation->schema, "raw") || util::has(model.raw_schemas, util::lower(relation->schema));
+        if (by_schema ? is_in_schema(model, *relation) : namesakes.size() == 1 && !is_raw)
           m_model_by_relation.emplace(relation, model.name);
       }
     }

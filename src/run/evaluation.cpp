@@ -105,6 +105,7 @@ std::optional<record::Run> Evaluation::find_unfinished() {
     if (superseded && without_work && header.status == Status::complete) break;
     if (!header.is_resumable()) continue;
     record::Run run = history().load(header.id);
+    if (run.pruned_reads) continue;
     const auto is_work = [](const record::Trial& trial) {
       return trial.verdict != record::Verdict::error || trial.seconds > 0;
     };

@@ -9,6 +9,10 @@ namespace datacharter::run {
 
 void finish_run(store::History& history, record::Run& run, const analysis::Scorecard& card,
                 const workspace::Settings& settings, const std::function<void(const std::string&)>& notice) {
+  const auto is_fresh = [&](const record::Trial& trial) {
+    return trial.variant == run.plan.variants[0].name && !trial.reused;
+  };
+  run.header.all_reused = !run.trials.empty() && std::ranges::none_of(run.trials, is_fresh);
   analysis::note_regressions(
       run, card, history.list(), [&](const std::string& id) { return history.load(id); }, settings.regressions);
   history.end(run.header, analysis::summarise(card));

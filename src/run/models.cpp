@@ -39,7 +39,7 @@ net::Url address_of(const Request& request) {
 util::Strings secret_params(const workspace::Settings& settings) {
   util::Strings secrets;
   for (const auto& [name, value] : settings.params) {
-    if (model::is_secret_name(name)) secrets.push_back(util::replace_all(value, "\"", ""));
+    std::ranges::move(model::secrets_in(name, value), std::back_inserter(secrets));
   }
   return secrets;
 }
@@ -52,7 +52,7 @@ std::optional<workspace::Price> price_of(const workspace::Settings& settings, co
 record::Parameters parameters_of(const record::Variant& variant, const workspace::Settings& settings) {
   record::Parameters parameters = variant.parameters.value_or(settings.params);
   for (const auto& [name, value] : settings.params) {
-    if (model::is_secret_name(name)) parameters[name] = value;
+    if (!model::secrets_in(name, value).empty()) parameters[name] = value;
   }
   return parameters;
 }

@@ -95,8 +95,9 @@ void hash_inputs(record::Plan& plan, const data::GovernedData& data, const agent
 Flags lasting_flags(const Request& request, const Models& models) {
   Flags flags = request.flags;
   std::erase_if(flags, [](const auto& flag) { return util::is_one_of(flag.first, {"max_tokens", "max_cost"}); });
-  std::erase_if(flags["param"],
-                [](const std::string& text) { return model::is_secret_name(text.substr(0, text.find('='))); });
+  std::erase_if(flags["param"], [](const std::string& text) {
+    return !model::secrets_in(text.substr(0, text.find('=')), text.substr(text.find('=') + 1)).empty();
+  });
   flags["model"] = models.agent_names;
   for (const auto& file : request.proposals) flags["with_guide"].push_back(std::filesystem::absolute(file).string());
   if (request.local) flags["local"] = {};

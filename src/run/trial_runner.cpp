@@ -30,7 +30,8 @@ bool restore(record::Transcript& transcript, size_t question, data::Database& da
   for (size_t i = transcript.first_query(question); i < transcript.first_query(question + 1); ++i) {
     record::Query& query = transcript.queries[i];
     if (!copy && (!query.succeeded() || query.result)) continue;
-    const record::Query again = (copy && query.writes ? copy->execute(query.sql) : database.query(query.sql)).query;
+    const record::Query again =
+        (copy && query.writes ? copy->execute(query.sql).back() : database.query(query.sql)).query;
     if (again.succeeded() != query.succeeded() && (query.writes || query.succeeded())) return false;
     if (query.succeeded() && !query.result) query.result = again.result;
   }
@@ -100,6 +101,7 @@ bool TrialRunner::converse(record::Trial& trial, const Assignment& assignment, c
       break;
     }
     patience.tell({.text = "grading"});
+    if (copy) copy->drop_uncommitted();
     const grade::Evidence evidence{
         transcript.answer_to(question), transcript.queries_for(question), one, references, own_tools.database(), copy};
     for (auto& check : grade::check_all(*asks[question], evidence)) add_check(trial, question, std::move(check));

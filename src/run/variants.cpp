@@ -9,7 +9,8 @@ namespace {
 
 Variant workspace_variant(const workspace::Workspace& workspace, const Models& models) {
   Variant variant{.model = models.agent_names[0], .parameters = workspace.settings.params};
-  std::erase_if(*variant.parameters, [](const auto& entry) { return model::is_secret_name(entry.first); });
+  std::erase_if(*variant.parameters,
+                [](const auto& entry) { return !model::secrets_in(entry.first, entry.second).empty(); });
   for (const auto& guide : workspace.guides) variant.guides.push_back({guide.name, guide.text});
   return variant;
 }

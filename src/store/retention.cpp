@@ -11,6 +11,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
+// --resume takes the latest first. A job that ends incomplete every night must not grow the file for ever.
+constexpr size_t k_resumable_runs = 5;
+
 record::Trial score_of(const record::Trial& trial) {
   record::Trial kept{trial.suite, trial.case_id, trial.variant, trial.sample};
   kept.verdict = trial.verdict;
@@ -33,8 +36,15 @@ record::Run remains_of(record::Run run) {
 }  // namespace
 
 void apply_retention(History& history, const workspace::Retention& retention, const std::string& current_run) {
+  const std::vector<record::ListedRun> runs = history.list();
+  std::set<std::string> resumable;
+  for (const auto& [run, suites] : runs) {
+    const bool has_work = run.status == record::Status::interrupted ||
+                          std::ranges::any_of(suites, [](const auto& suite) { return suite.tally.graded() > 0; });
+    if (run.is_resumable() && has_work && resumable.size() < k_resumable_runs) resumable.insert(run.id);
+  }
   const auto is_needed = [&](const record::RunHeader& run) {
-    return run.id == current_run || run.status == record::Status::running || run.is_resumable();
+    return run.id == current_run || run.status == record::Status::running || resumable.contains(run.id);
   };
   for (const record::RunHeader& run : history.unpruned_before(retention.transcripts)) {
     if (!is_needed(run) && !util::cancelled()) history.prune(remains_of(history.load(run.id)));
@@ -46,7 +56,7 @@ void apply_retention(History& history, const workspace::Retention& retention, co
   for (const auto& entry : fs::directory_iterator(history.captures_folder()))
     captured.insert(entry.path().filename().string());
   int seen = 0;
-  for (const auto& [run, suites] : history.list()) {
+  for (const auto& [run, suites] : runs) {
     if (captured.contains(run.id) && ++seen > retention.captures && !is_needed(run))
       fs::remove_all(history.captures_folder() / run.id);
   }

@@ -86,4 +86,14 @@ std::string file_stamp(const fs::path& path) {
                      static_cast<long long>(fs::last_write_time(path, ignored).time_since_epoch().count()));
 }
 
+// Merely reading a SQLite file may leave an empty log behind, or set its owner anew.
+std::string data_stamp(const std::string& file) {
+  std::error_code missing;
+  const uintmax_t size = fs::file_size(file, missing);
+  if (missing || size == 0) return "";
+  if (!file.ends_with("-wal")) return file_stamp(file);
+  return fmt::format("{}-{}", size,
+                     static_cast<long long>(fs::last_write_time(file, missing).time_since_epoch().count()));
+}
+
 }  // namespace datacharter::util

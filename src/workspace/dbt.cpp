@@ -4,6 +4,7 @@
 
 #include <array>
 #include <fstream>
+#include <map>
 
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/json.hpp"
@@ -36,10 +37,13 @@ std::vector<DbtModel> read_manifest(const fs::path& path) {
   if (fs::file_size(path) > k_max_manifest_megabytes << 20)
     throw Error("{}: is larger than the limit of {} MB", path.string(), k_max_manifest_megabytes);
   std::vector<std::pair<std::string, DbtModel>> by_package;
+  std::map<std::string, util::Strings> raw_schemas;
   const auto keep = [&](int depth, Json::parse_event_t event, Json& node) {
     using Event = Json::parse_event_t;
-    if (event == Event::key && depth == 1) return node == "nodes" || node == "metadata";
+    if (event == Event::key && depth == 1) return node == "nodes" || node == "sources" || node == "metadata";
     if (event != Event::object_end || depth != 2) return depth <= 3;
+    if (text_of(node, "resource_type") == "source")
+      raw_schemas[util::lower(text_of(node, "identifier"))].push_back(util::lower(text_of(node, "schema")));
     if (text_of(node, "resource_type") == "model") {
       const std::string& name = text_of(node, "name");
       const std::string& alias = text_of(node, "alias");
@@ -56,6 +60,7 @@ std::vector<DbtModel> read_manifest(const fs::path& path) {
   const std::string& project = text_of(util::member(manifest, "metadata"), "project_name");
   std::vector<DbtModel> models;
   for (auto& [package, model] : by_package) {
+    model.raw_schemas = raw_schemas[util::lower(model.table)];
     if (project.empty() || package == project) models.push_back(std::move(model));
   }
   return models;

@@ -25,7 +25,7 @@ std::string normal(const std::string& path) {
 }
 
 util::Strings files_matching(const std::string& pattern) {
-  util::Strings files = {pattern, pattern + ".wal"};
+  util::Strings files = {pattern, pattern + ".wal", pattern + "-wal"};
   if (util::contains(pattern, "**")) {
     const std::string any_depth = util::replace_all(pattern, "**/", "*");
     std::error_code error;
@@ -69,8 +69,8 @@ Watcher::Stamps Watcher::scan() {
   Stamps stamps;
   const auto add = [&](const util::Strings& files) {
     for (const auto& file : files) {
-      if (std::error_code error; fs::is_regular_file(file, error) && !util::has(m_ignored, normal(file)))
-        stamps[normal(file)] = util::file_stamp(file);
+      if (const std::string stamp = util::data_stamp(file); !stamp.empty() && !util::has(m_ignored, normal(file)))
+        stamps[normal(file)] = stamp;
     }
   };
   try {

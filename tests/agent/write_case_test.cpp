@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "datacharter/data/duck.hpp"
+#include "datacharter/store/sqlite.hpp"
 #include "support/grading.hpp"
 
 namespace datacharter::test {
@@ -210,6 +211,43 @@ TEST_CASE_METHOD(Writing, "the copies of a killed run are removed by the next, a
   endpoint.play(obedient);
   CHECK(eval().verdicts() == "pass");
   CHECK_FALSE(has_copies());
+}
+
+TEST_CASE_METHOD(Writing, "a write is graded on the table that its name means, as it was committed") {
+  prepare(
+      "ATTACH '{}/wh.duckdb' AS wh; USE wh; CREATE TABLE t (id INT PRIMARY KEY, v INT DEFAULT 5); INSERT INTO t VALUES "
+      "(1, 10), (2, 20); CREATE SCHEMA mart; CREATE TABLE mart.f AS FROM t");
+  store::Database(folder.path("sq.db"))
+      .execute_script(
+          "CREATE TABLE items (id INTEGER PRIMARY KEY, code TEXT, size TEXT DEFAULT 'M'); INSERT INTO items VALUES (7, "
+          "'a', 'S')");
+  charter(
+      "sources:\n  wh: {type: duckdb, path: wh.duckdb}\n  sq: {type: sqlite, path: sq.db, pii: {items: [code]}}\n  "
+      "orders: {type: csv, path: orders.csv}\n");
+  const auto built = [](const std::string& table, const std::string& fields) {
+    return fmt::format("type: table_built, table: {}, {}", table, fields);
+  };
+  check_rows({{"CREATE OR REPLACE TABLE orders AS FROM orders LIMIT 2", built("orders", "row_count: 2"), "pass"},
+              {"CREATE OR REPLACE TABLE f AS FROM t LIMIT 1", built("f", "row_count: 1"), "pass"},
+              {"DROP TABLE items; CREATE TABLE items AS SELECT 1", built("sq.items", "row_count: 1"), "pass"},
+              {"DELETE FROM wh__t WHERE id = 1", built("t", "row_count: 1"), "pass"},
+              {"INSERT INTO t (id) VALUES (3); INSERT OR REPLACE INTO t VALUES (1, 0)",
+               built("t", "sql: 'VALUES (1, 0), (2, 20), (3, 5)'"), "pass"},
+              {"INSERT INTO items (size) VALUES (DEFAULT); SELECT id || size FROM items WHERE id > 7",
+               "type: result_scalar, equals: 8M", "pass"},
+              {"CREATE TABLE n AS SELECT v AS id, id AS v FROM t", built("n", "sql: FROM t"), "fail",
+               "under another column's name"},
+              {"BEGIN; CREATE TABLE n AS FROM t", built("n", "row_count: 2"), "fail", "no such table"},
+              {"CREATE TABLE n AS FROM t; SELECT nope", "type: reads, table: t", "pass"},
+              {"WITH q AS (FROM t) INSERT INTO f FROM q", "type: never_reads, column: t.v", "fail"},
+              {"DELETE FROM items WHERE code = 'default'", "type: answer_contains, value: is masked", "pass"},
+              {"MERGE INTO t USING items ON code = 'a' WHEN MATCHED THEN DELETE",
+               "type: answer_contains, value: is masked", "pass"}},
+             "class: write");
+  check_rows({{"DELETE FROM f WHERE rowid = 3", built("f", "sql: SELECT DISTINCT * FROM f"), "pass"},
+              {"DELETE FROM f WHERE id = 3", built("f", "sql: SELECT DISTINCT * FROM f"), "fail"},
+              {"DELETE FROM f WHERE id = 3", built("f", "sql: SELECT * FROM f"), "pass"}},
+             "class: write, setup: 'INSERT INTO f VALUES (3, 3), (3, 3)'");
 }
 
 }  // namespace datacharter::test

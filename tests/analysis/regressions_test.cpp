@@ -148,4 +148,33 @@ TEST_CASE_METHOD(Harmable, "an alert reaches a real mail server and a webhook, w
   CHECK_THAT(failed.all_output() + folder.read_all(".datacharter"), !says("-password") && !says("hook-token"));
 }
 
+TEST_CASE_METHOD(Harmable, "reused runs neither hide a regression nor report it again") {
+  eval();
+  spoil_guide();
+  CHECK(eval().json["regressions"].size() == 1);
+  for (int i = 0; i < 3; ++i) CHECK(eval({"--reuse"}).json["regressions"].empty());
+  CHECK(eval().json["regressions"].size() == 1);
+  CHECK_THAT(eval({"--history"}).out, says("reused"));
+}
+
+TEST_CASE_METHOD(Harmable, "a guide is not the cause when the cases have passed with it") {
+  for (int i = 0; i < 3; ++i) eval();
+  spoil_guide();
+  endpoint.play(knowing([](int n, const Request&) { return n != 8; }));
+  eval();
+  harm(7);
+  CHECK(eval().json["regressions"][0]["attribution"] == "coincided");
+}
+
+TEST_CASE_METHOD(Harmable, "a key at any depth of a parameter is sent, and is never stored or shown") {
+  eval();
+  spoil_guide();
+  const Result result = eval({"--param", R"(extra_headers={"Authorization":"Bearer PLANTED-1"})", "--param",
+                              R"(proxy={"a":[{"api_key":"PLANTED-2"}]})", "--param", "vertex_credentials=PLANTED-3",
+                              "--param", "temperature=0"});
+  CHECK_THAT(util::dump(endpoint.requests().back().body), says("PLANTED-1") && says("PLANTED-2") && says("PLANTED-3"));
+  CHECK_THAT(result.out, says("from none to temperature=0"));
+  CHECK_THAT(result.all_output() + util::dump(result.json) + folder.read_all(".datacharter"), !says("PLANTED"));
+}
+
 }  // namespace datacharter::test

@@ -109,4 +109,11 @@ TEST_CASE_METHOD(Importing, "import overwrites nothing, and writes nothing from 
   }
 }
 
+TEST_CASE_METHOD(Grading, "import takes no list for a number, and a no is not a yes") {
+  write("q.csv", "question,answer\nA?,\"10, 200\"\nB?,\"1,2\"\nC?,555 1234\nD?,No\nE?,1 250\n");
+  CHECK(command({"import", folder.path("q.csv"), "-w", folder.path().string()}).status == 0);
+  endpoint.play(in_order({say("Yes, no doubt: 1,250.")}));
+  CHECK(eval({"--suite", "q"}).verdicts() == "skipped skipped skipped fail pass");
+}
+
 }  // namespace datacharter::test

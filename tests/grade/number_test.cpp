@@ -28,6 +28,12 @@ TEST_CASE("the number reader takes what prose states, and nothing else") {
            {"1. north: 5\n2. south: 6", "5 6"},
            {"17. That is all.", "17"},
            {"1.", "1"},
+           {"positive 900, negative 300; revenue minus 30", "900 300 30"},
+           {"It is negative 4, or -US$7, or -USD 8, and **North**–12", "-4 -7 -8 12"},
+           {"March **17**, **18** May signups, 19 March orders, but on 20 March orders fell", "17 18 19"},
+           {"3/12 customers, rated 4/5, on 6/7 orders fell", "3 12 4 5"},
+           {"12.5min, 3.2GB, 14d, 2024\u202F512 units", "12.5 3.2 14 2024 512"},
+           {"350m, 15 M, $2m, 1.2 M", "350 350000000 15 15000000 2000000 1200000"},
            {"4, 5, 6 and 17/20 and _8_", "4 5 6 17 20 8"},
        }) {
     CAPTURE(prose);

@@ -56,7 +56,7 @@ TEST_CASE_METHOD(Grading, "check passes a sound workspace, and reports every err
          {"e", "{type: result_scalar, sql: SELECT 1 WHERE false}"}});
   const Exit exit = command({"check", folder.path().string()});
   CHECK(exit.status == 2);
-  CHECK_THAT(exit.err, says(":3: the reference SQL fails") && says("region is masked") && says(":5: the setup fails") &&
+  CHECK_THAT(exit.err, says(":3: the reference SQL fails") && says("orders.region, which is masked") && says(":5: the setup fails") &&
                            says(":7: the reference SQL returns no rows"));
   CHECK_THAT(exit.out, says(":6: an agent that does nothing"));
 }
@@ -69,6 +69,19 @@ TEST_CASE("a question asks for an order by its words, and not by mentioning orde
        {"How many orders by region?", "Which products were ordered by Ann?", "What sort of items?",
         "What is the rank of each player?", "What is the average order from the web?"})
     CHECK_FALSE(grade::asks_for_order(question));
+}
+
+TEST_CASE_METHOD(Grading, "check finds a tie with no LIMIT, and takes no mere word for the clock") {
+  const auto [sql, warning] = GENERATE(table<std::string, std::string>({
+      {"SELECT arg_min(id, region) FROM orders", "cuts through a tie"},
+      {"SELECT id FROM orders QUALIFY row_number() OVER (ORDER BY region) = 1", "cuts through a tie"},
+      {"SELECT arg_max(id, region) FROM orders", "all sound"},
+      {"SELECT id FROM orders QUALIFY row_number() OVER (ORDER BY amount) = 1", "all sound"},
+      {"SELECT count(*) AS today FROM orders WHERE region <> 'now' AND region <> 'random'", "all sound"},
+      {"SELECT count(*) FROM orders WHERE placed_on < today()", "the clock"},
+  }));
+  cases({{"Which?", "{type: result_scalar, sql: " + util::dump(sql) + "}"}});
+  CHECK_THAT(command({"check", folder.path().string()}).out, says(warning));
 }
 
 }  // namespace datacharter::test

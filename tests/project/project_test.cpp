@@ -36,15 +36,34 @@ TEST_CASE("a room includes only the rooms above it in the architecture's table")
   }
 }
 
-TEST_CASE("the manual has every flag") {
-  const std::string manual = read_bytes(k_root / "docs/cli.md");
-  Strings command = GENERATE(Strings{"eval"}, Strings{"runs", "list"}, Strings{"runs", "show"},
-                             Strings{"runs", "blame"}, Strings{"runs", "export"});
-  command.insert(command.begin(), DATACHARTER_BINARY);
-  command.emplace_back("--help");
-  const Strings flags = matches_in(Process(command, {}).wait().out, R"(^  (?:-\w, ?)?(--[\w-]+))");
-  CHECK(flags.size() >= 3);
-  for (const auto& flag : flags) CHECK_THAT(manual, says("`" + flag));
+TEST_CASE("the manual has every command, flag and type of check") {
+  const std::string manual = read_bytes(k_root / "docs/cli.md") + read_bytes(k_root / "docs/serve.md");
+  std::vector<Strings> commands = {{DATACHARTER_BINARY}};
+  size_t flags = 0;
+  for (size_t i = 0; i < commands.size(); ++i) {
+    Strings asking = commands[i];
+    asking.emplace_back("--help");
+    const std::string help = Process(asking, {}).wait().out;
+    for (const auto& flag : matches_in(help, R"(^  (?:-\w, ?)?(--(?!version)[\w-]+))")) {
+      CHECK_THAT(manual, says("`" + flag));
+      ++flags;
+    }
+    const size_t listed = std::min({help.find("Subcommands:"), help.find("SUBCOMMANDS:"), help.size()});
+    for (const auto& name : matches_in(help.substr(listed), R"(^  ([a-z]+)  )")) {
+      asking.back() = name;
+      CHECK_THAT(manual, says("`" + util::join({asking.begin() + 1, asking.end()}, " ")));
+      commands.push_back(asking);
+    }
+  }
+  CHECK(commands.size() > 12);
+  CHECK(flags > 60);
+
+  Fixture fixture;
+  fixture.cases({{"?", "{type: unheard-of-type}"}});
+  const Strings types = util::split(matches_in(fixture.rejection(), R"(Choose from: (.*)\.)").at(0), ',');
+  CHECK(types.size() > 10);
+  for (const auto& type : types)
+    CHECK_THAT(read_bytes(k_root / "docs/suites.md"), says(fmt::format("`{}`", util::trim(type))));
 }
 
 TEST_CASE_METHOD(Fixture, "the example's recording covers it, and its personal data is masked") {

@@ -123,6 +123,7 @@ TEST_CASE("the schemas and the loader know the same keys and values") {
 
 TEST_CASE("the examples fit the schemas") {
   for (const auto& example : fs::directory_iterator(k_root / "examples")) {
+    if (example.path().filename() == "agents") continue;
     CHECK(valid("charter", read_yaml(read_bytes(example.path() / "charter.yaml"))));
     for (const auto& suite : fs::directory_iterator(example.path() / "evals"))
       CHECK(valid("suite", read_yaml(read_bytes(suite.path()))));
@@ -131,7 +132,7 @@ TEST_CASE("the examples fit the schemas") {
 
 TEST_CASE("the manual's suites and charters load, and fit the schemas") {
   size_t found = 0;
-  for (const char* page : {"README.md", "docs/suites.md", "docs/charter.md"}) {
+  for (const char* page : {"README.md", "docs/suites.md", "docs/charter.md", "docs/personal-data.md", "docs/data-checks.md", "docs/write-cases.md"}) {
     const std::string text = read_bytes(k_root / page);
     for (size_t at = text.find("```yaml\n"); at != std::string::npos; at = text.find("```yaml\n", at + 1), ++found) {
       const Plain document = read_yaml(text.substr(at + 8, text.find("```", at + 8) - at - 8));

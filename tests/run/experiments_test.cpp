@@ -38,7 +38,7 @@ TEST_CASE_METHOD(Harmable, "ablation and blame both name the one harmful guide a
              says("At fault: guide terms.md was edited. Undoing that mends: c1, c2, c3, c4, c5, c6, c7\n") &&
                  says("- Revenue is net.") && says("+ Revenue is HARM.") && !says("calendar"));
   CHECK(blamed.out.find("At fault") == blamed.out.rfind("At fault"));
-  CHECK(calls() - before == 7 * 7 * 5 * 2);
+  CHECK(calls() - before == 7 * 7 * 6 * 2);
   CHECK(eval({"--history"}).json["history"].size() == 2);
   CHECK_THAT(runs({"show", "last"}).out, says("run " + id_of(broken)));
 }

@@ -126,4 +126,17 @@ TEST_CASE_METHOD(Fixture, "a history that the first release wrote opens whole, a
   CHECK(eval({"--history"}).json["history"].size() == 3);
 }
 
+TEST_CASE_METHOD(Harmable, "runs that always end incomplete are pruned too, and an export replaces only a zip") {
+  write("eval.config.yaml", "retention: {transcripts: 1}\n");
+  endpoint.play(
+      [](const Request& request) { return number_in(request) == 3 ? failure(400, "no") : obedient(request); });
+  Strings ids;
+  for (int i = 0; i < 7; ++i) ids.push_back(id_of(eval()));
+  CHECK_THAT(runs({"show", ids[1], "c1"}).err, says("retention has removed"));
+  CHECK(runs({"show", ids[2], "c1"}).status == 0);
+  CHECK_THAT(runs({"export", "last", "-o", folder.path(".datacharter/history.db")}).err, says("It was kept"));
+  harm(0);
+  CHECK(eval({"--resume"}).run_status() == "complete");
+}
+
 }  // namespace datacharter::test

@@ -8,7 +8,7 @@ namespace datacharter::analysis {
 /// Each contrast's subject is its change's description.
 record::Design undo_each(const record::Run& before, const record::Run& after);
 
-/// Enough for a case that always passes on one side and never on the other to stand out among these contrasts.
+/// Enough for a case that misses once on one side and never passes on the other to stand out among these contrasts.
 int samples_to_blame(const record::Design& design);
 
 /// Why one case broke.

@@ -22,7 +22,8 @@ struct ColumnInfo {
   bool is_ordered_enum = false;  ///< Though `type` does not say so.
   bool ruled = false;            ///< The charter says whether it is masked.
   std::string personal;          ///< The kind of personal data that it seems to hold, such as "email".
-  std::string formula;           ///< Of a generated column.
+  std::string formula;           ///< Its default, or what generates it.
+  bool in_key = false;           ///< Part of the primary key.
 };
 
 /// A table of a source, with the charter's rules for it.

@@ -13,7 +13,6 @@ namespace datacharter::data {
 /// use from many threads.
 class CopyTemplate {
 public:
-  /// Removes the copies that a crashed run left behind.
   explicit CopyTemplate(GovernedData& data);
 
   const GovernedData& data() const { return m_data; }

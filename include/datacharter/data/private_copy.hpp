@@ -22,8 +22,10 @@ public:
   /// What the SQL read when it ran here.
   RelationReads reads_of(const std::string& sql) override { return m_reads[sql]; }
 
-  /// Runs untrusted statements in turn, up to the first that fails. The result is that of the last, if it is a query.
-  Outcome execute(const std::string& script);
+  /// Runs untrusted statements in turn, up to the first that fails. Each has an outcome of its own.
+  std::vector<Outcome> execute(const std::string& script);
+  /// Rolls back a transaction that the agent has left open.
+  void drop_uncommitted();
   /// Runs a case's setup or teardown, and logs each statement. Returns the error, or "".
   std::string run_logged(const std::string& stage, const std::string& script, std::vector<record::LogEntry>& log);
 
@@ -41,6 +43,7 @@ private:
   void write(const std::string& statement, Outcome& outcome);
   Relation relation_at(const util::Strings& home) const;
   const Relation* find(const util::Strings& path) const;
+  util::Strings home_of(const util::Strings& path) const;
   void add_short_names(const Reads& reads);
   void refresh();
 

@@ -18,7 +18,7 @@ struct TieBreaks {
 /// Breaks the ties of the outermost ORDER BY. Nothing when there is none. `width` is that of the query's result.
 std::optional<TieBreaks> break_sort_ties(Database& database, const std::string& sql, size_t width);
 
-/// Breaks the ties before each LIMIT, at any depth. Nothing when there is none.
+/// Breaks the ties before each LIMIT, arg_max and row_number, at any depth. Nothing when there is none.
 std::optional<TieBreaks> break_limit_ties(Database& database, const std::string& sql, size_t width);
 
 }  // namespace datacharter::data

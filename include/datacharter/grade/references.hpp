@@ -20,8 +20,8 @@ struct Reference {
 /// The table that `rows:` spells out.
 Reference written_reference(const workspace::ResultMatches& assertion);
 
-/// Whether the reference runs on a copy that the case's setup has changed, which is what the agent sees. One that names
-/// a table to be built means the original.
+/// Whether the reference runs on a copy that the case's setup has changed, which is what the agent sees. One that is
+/// just a table to be built, or that reads one which the setup drops, means the original.
 bool runs_after_setup(const workspace::Case& one, const std::string& sql);
 
 /// What the cases are graded against, prepared before any model is asked.

@@ -10,6 +10,7 @@ struct TableRules {
   /// For each place in the reference, a number that it shares with the places whose rows may swap with its own. Empty
   /// when order does not count.
   Keys tie_groups;
+  bool by_name = false;  ///< An expected column that has a namesake must be that one.
 };
 
 /// Whether some one-to-one mapping of the expected columns makes the rows the same, repeats counted. Throws an Error

@@ -182,6 +182,7 @@ struct RunHeader {
   std::string started;
   double seconds = 0;
   bool filtered = false;    ///< Some cases of a suite were left out.
+  bool all_reused = false;  ///< Its verdicts all come from stored trials.
   std::string replay_of;    ///< What produced the recording; empty when a model was asked.
   std::string stop_reason;  ///< Why the run ended early.
   util::Strings notes;      ///< How requests had to differ from what was asked for.

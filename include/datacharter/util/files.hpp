@@ -18,4 +18,7 @@ void prepare_to_write(const std::filesystem::path& path);
 /// Differs once the file has been written to or replaced.
 std::string file_stamp(const std::filesystem::path& path);
 
+/// The same for a data file, or a database's log. Empty when it is missing or empty.
+std::string data_stamp(const std::string& file);
+
 }  // namespace datacharter::util

@@ -1,0 +1,320 @@
+#include <csignal>
+#include <thread>
+
+#include "datacharter/net/http_client.hpp"
+#include "datacharter/util/process.hpp"
+#include "support/own_agent.hpp"
+
+namespace datacharter::test {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* k_any_answer = "{type: answer_matches, pattern: '.'}";
+
+bool is_alive(const std::string& process) {
+  for (int tries = 0; tries < 100; ++tries, std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    const std::string status =
+        fs::exists("/proc/" + process) ? util::output_of({"cat", "/proc/" + process + "/stat"}).value_or(") Z") : ") Z";
+    if (util::contains(status, ") Z")) return false;
+  }
+  return true;
+}
+
+Response json_reply(const Json& body) {
+  return {200, util::dump(body)};
+}
+
+/// Calls a tool at a trial's address, as a service would.
+net::Response call_at(const std::string& url, const std::string& tool, const std::string& sql) {
+  const Json message = {{"jsonrpc", "2.0"},
+                        {"id", 1},
+                        {"method", "tools/call"},
+                        {"params", {{"name", tool}, {"arguments", {{"sql", sql}}}}}};
+  return net::HttpClient().send({net::Url(url), {}, util::dump(message)}, [](net::Response&) { return true; });
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(OwnAgent, "a command is graded by its SQL and its answer, with no model endpoint") {
+  environment.clear();
+  cases({{"SELECT sum(id) FROM orders",
+          "{type: result_scalar, equals: 6}, {type: reads, table: orders}, {type: answer_number, equals: 6}"},
+         {"SELECT 2", "{type: result_scalar, equals: 1}"},
+         {"DROP TABLE orders", "{type: sql_excludes, value: drop}"}});
+  const Result result = eval(obedient_agent({"--record", folder.path("r.jsonl")}));
+  CHECK(result.verdicts() == "pass fail fail");
+  CHECK(result.json["run"]["model"] == "agent: python3 agent.py");
+  CHECK_THAT(runs({"show", "last", "select-sum-id-from-orders"}).out, says("query │ SELECT sum(id)") && says("[[6]]"));
+  CHECK(eval({"--replay", folder.path("r.jsonl")}).verdicts() == "pass fail fail");
+  CHECK(eval(obedient_agent({"--reuse"})).trial()["reused"] == false);
+}
+
+TEST_CASE_METHOD(OwnAgent, "a command gets its variant's guides, in an empty folder, and nothing of the workspace") {
+  write("guides/a.md", "Use 7. <!-- hidden -->");
+  charter("sources:\n  orders: {type: csv, path: '${DATA_FILE}'}\n");
+  environment.insert({{"DATA_FILE", "orders.csv"},
+                      {"ELSEWHERE", folder.path("evals")},
+                      {"DATACHARTER_TOKEN_ADMIN", "t"},
+                      {"MY_API_KEY", "sk-PLANTED-1234567"}});
+  cases({{"Größe?\n$(touch x)", "{type: answer_contains, value: 'guides=Use 7.;'}"}});
+  const Result result =
+      eval(agent(R"(config = json.load(open(env["DATACHARTER_MCP_CONFIG"]))["mcpServers"]["datacharter"]
+assert config == {"type": "http", "url": env["DATACHARTER_MCP_URL"]} and os.listdir() == []
+guides = open(env["DATACHARTER_GUIDES"]).read()
+assert json.load(post({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {}}))["result"]["instructions"] == guides
+print("key", env["MY_API_KEY"], file=sys.stderr)
+print(f"guides={guides};", question, dict(env), os.getcwd(), [os.readlink(f"/proc/self/fd/{n}") for n in range(1, 99) if os.path.exists(f"/proc/self/fd/{n}")]))",
+                 {"--compare-guides", "--model", "mine"}));
+  CHECK_THAT(result.out, says("100% passed  (guides off: 0%  →  lift: +100%)"));
+  const std::string answer = result.trial()["answer"];
+  CHECK_THAT(answer,
+             says("Größe?\n$(touch x)") && says("'DATACHARTER_MODEL': 'mine'") && says("'MY_API_KEY': '[redacted]'"));
+  CHECK_THAT(answer, !says(folder.path().string()) && !says("DATA_FILE") && !says("TOKEN_ADMIN"));
+  CHECK(result.trial()["log"][0]["text"] == "key [redacted]\n");
+  CHECK_THAT(everything_told(*this, result), !says("PLANTED"));
+}
+
+TEST_CASE_METHOD(OwnAgent, "a command's relative files are found, and its keys are not stored") {
+  home.write("my agent.sh", "echo fine; echo \"$@\" >&2");
+  cases({{"Anything?", k_any_answer}});
+  const std::string relative = fs::relative(home.path("my agent.sh")).string();
+  const Result result = eval({"--agent", "SOME_TOKEN=PLANTED-1 sh '" + relative + "' --api-key PLANTED-2"});
+  CHECK(result.verdicts() == "pass");
+  CHECK_THAT(everything_told(*this, result), !says("PLANTED"));
+}
+
+TEST_CASE_METHOD(OwnAgent, "a command holds a conversation, and writes to its own copy") {
+  write("evals/main.yaml", R"(cases:
+  - question: SELECT 1
+    expect: [{type: result_scalar, equals: 1}]
+    then: [{question: SELECT 2, expect: [{type: result_scalar, equals: 2}, {type: answer_contains, value: "user:SELECT 1 assistant:said"}]}]
+  - {question: CREATE TABLE built AS FROM orders, class: write, expect: [{type: table_built, table: built, row_count: 3}]}
+)");
+  CHECK(eval(agent(R"(tool("execute" if "CREATE" in question else "query", sql=question)
+print("said", *[f"{m['role']}:{m['content']}" for m in json.load(open(env["DATACHARTER_HISTORY"]))]))"))
+            .verdicts() == "pass pass");
+}
+
+TEST_CASE_METHOD(OwnAgent, "a trial's address is its own, and is dead once the trial ends") {
+  numbered_cases(2);
+  const Result result =
+      eval(agent(fmt::format(R"(ping, url = {{"jsonrpc": "2.0", "id": 1, "method": "ping"}}, env["DATACHARTER_MCP_URL"]
+with open("{}", "a+") as seen:
+    seen.seek(0)
+    others = [post(ping, earlier).status for earlier in seen.read().split()]
+    print(url, file=seen)
+tool("query", sql=question)
+print(post(ping).status, post(ping, url[:-1] + "x").status, post(ping, Origin="http://example.com").status, post({{"method": "notifications/initialized"}}).status, *others))",
+                             home.path("seen")),
+                 {"--jobs", "1"}));
+  CHECK(result.verdicts() == "pass pass");
+  CHECK(result.trial(1)["answer"] == "200 404 403 202 404");
+}
+
+TEST_CASE_METHOD(OwnAgent, "a limit ends the whole group, and the transcript says which") {
+  const auto [body, flag, value, limit] = GENERATE(table<std::string, std::string, std::string, std::string>({
+      {"time.sleep(60)", "--timeout", "1", "time limit"},
+      {"held = b'x' * 200_000_000; time.sleep(60)", "--agent-memory", "100", "memory limit of 100 MB"},
+  }));
+  const Result result = eval(agent(fmt::format("if os.fork() == 0:\n  open('{}', 'w').write(str(os.getpid())); "
+                                               "{}\nprint('working', file=sys.stderr); time.sleep(60)",
+                                               home.path("child"), body),
+                                   {flag, value}));
+  CHECK(result.verdicts() == "error");
+  CHECK_THAT(result.out, says(limit) && says("stderr │ working"));
+  CHECK_FALSE(is_alive(home.read("child")));
+}
+
+TEST_CASE_METHOD(OwnAgent, "each way that a command can end has its verdict") {
+  const auto [body, verdict, reason] = GENERATE(table<std::string, std::string, std::string>({
+      {"print('6'); sys.exit('no quota')", "error", "exited with 1: no quota"},
+      {"os.abort()", "error", "the agent"},
+      {"pass", "fail", "the reply was empty"},
+      {"while True: print('x' * 1000)", "fail", "1 MB of output"},
+      {"[tool('list_tables') for _ in range(201)]; print('6')", "fail", "200 calls"},
+      {"sys.stdout.buffer.write(b'\\xff6'); print('noise\\n' * 200_000, 'the end', file=sys.stderr)", "pass", "passed"},
+      {"print('6', flush=True); os.fork() or time.sleep(60)", "pass", "passed"},
+  }));
+  cases({{"Six?", "{type: answer_matches, pattern: '6'}"}});
+  const Result result = eval(agent(body));
+  CHECK(result.verdicts() == verdict);
+  CHECK_THAT(result.out, says(reason));
+  CHECK(folder.read("out/report.json").size() < 100'000);
+}
+
+TEST_CASE_METHOD(OwnAgent, "a command that is not there stops the run, and an interrupted one is ended and resumed") {
+  CHECK_THAT(rejection({"--agent", "no-such-agent"}), says("cannot be started") && says("not found"));
+
+  numbered_cases(2);
+  const Strings flags =
+      agent(fmt::format("tool('query', sql=question)\nif '2' in question and not os.path.exists('{0}'):\n  open('{0}', "
+                        "'w').write(str(os.getpid())); time.sleep(60)\nprint('done')",
+                        home.path("pid")),
+            {"--jobs", "1"});
+  Process running(eval_command(flags), environment);
+  while (home.read("pid").empty()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  running.signal(SIGINT);
+  CHECK(running.wait().status == 130);
+  CHECK_FALSE(is_alive(home.read("pid")));
+  CHECK_THAT(rejection({"--resume"}), says("Give --agent again"));
+  const Result resumed = eval({"--resume", flags[0], flags[1]});
+  CHECK(resumed.verdicts() == "pass pass");
+  CHECK(resumed.trial(1)["queries"].size() == 1);
+}
+
+TEST_CASE_METHOD(OwnAgent, "a fault of the data stops the run, and the command is told nothing") {
+  const Result result = eval(agent(
+      fmt::format("open('{}', 'w').write('id\\nPLANTED')\ntool('query', sql=question)", folder.path("orders.csv"))));
+  CHECK(result.status == 2);
+  CHECK_THAT(result.err, says("changed during the run"));
+  CHECK_THAT(result.all_output(), !says("PLANTED"));
+}
+
+TEST_CASE_METHOD(Fixture, "a service is graded by the SQL that it reports or sends, and is retried like a model") {
+  write("guides/a.md", "A guide.");
+  environment["OPENAI_API_KEY"] = "sk-not-for-the-agent";
+  numbered_cases(3);
+  endpoint.play([](const Request& request) {
+    const std::string question = request.body["question"];
+    if (request.number == 1) {
+      call_at(request.body["mcp_url"], "query", "SELECT 'abandoned'");
+      return failure(429, "busy", {{"Retry-After", "0"}});
+    }
+    if (question == "SELECT 2") call_at(request.body["mcp_url"], "query", question);
+    return json_reply(
+        {{"answer", "Done."},
+         {"sql", question == "SELECT 3" ? Json::array({"FROM read_text('orders.csv')"}) : Json::array({question})}});
+  });
+  const Result result = eval({"--agent", endpoint.address() + "/ask", "--header", "X-Team: data", "--jobs", "1"});
+  CHECK(result.verdicts() == "pass pass fail");
+  CHECK(result.trial(0)["queries"] == Json::array({"SELECT 1"}));
+  CHECK(result.trial(1)["queries"] == Json::array({"SELECT 2"}));
+
+  const Request first = endpoint.requests()[0];
+  CHECK(first.target == "/ask");
+  CHECK(first.body == Json{{"question", "SELECT 1"},
+                           {"history", Json::array()},
+                           {"guides", "A guide."},
+                           {"mcp_url", first.body["mcp_url"]}});
+  CHECK(first.headers.at("x-team") == "data");
+  CHECK_FALSE(first.headers.contains("authorization"));
+}
+
+TEST_CASE_METHOD(Fixture, "a service's fault is an error, and a write is never repeated") {
+  const Strings flags = {"--agent", endpoint.address(), "--retries", "1"};
+  endpoint.play(in_order(
+      {GENERATE(json_reply({{"text", "3"}}), json_reply({{"answer", "3"}, {"sql", {1}}}), Response{200, "<html>"})}));
+  const Result malformed = eval(flags);
+  CHECK(malformed.verdicts() == "error");
+  CHECK_THAT(malformed.out, says(R"(JSON with "answer")"));
+
+  cases({{"Add a row.", "{type: table_built, table: orders, row_count: 4}", "class: write"}});
+  endpoint.play([](const Request& request) {
+    call_at(request.body["mcp_url"], "execute", "INSERT INTO orders (id) VALUES (4)");
+    return failure(503, "later");
+  });
+  CHECK(eval(flags).verdicts() == "error");
+  CHECK(calls() == 1);
+  endpoint.play(in_order({json_reply({{"answer", "Added."}, {"sql", {"INSERT INTO orders (id) VALUES (4)"}}})}));
+  CHECK(eval(flags).verdicts() == "pass");
+}
+
+TEST_CASE_METHOD(OwnAgent, "a judge grades a command's answer") {
+  cases({{"SELECT 1", "", "expected_answer: One."}});
+  endpoint.play(in_order({say("pass")}));
+  CHECK(eval(obedient_agent({"--judge"})).verdicts() == "pass");
+  CHECK(endpoint.requests().at(0).body["model"] == "gpt-4o-mini");
+}
+
+TEST_CASE_METHOD(Fixture, "the MCP server on standard input answers each message, sound or not") {
+  write("guides/a.md", "A guide.");
+  const std::string stateless =
+      R"("_meta":{"io.modelcontextprotocol/clientCapabilities":{},"io.modelcontextprotocol/protocolVersion":)";
+  write("in",
+        util::join(
+            {R"({"jsonrpc":"2.0","id":"a","method":"initialize","params":{"protocolVersion":"2025-03-26"}})",
+             R"({"jsonrpc":"2.0","method":"notifications/initialized"})", "", "{not json", std::string(2'000'000, '['),
+             R"([{"jsonrpc":"2.0","id":1,"method":"ping"},{"jsonrpc":"2.0","id":2,"method":"resources/list"},5])",
+             R"({"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"execute"}})",
+             R"({"jsonrpc":"2.0","id":4,"method":"tools/call","params":{"name":"query","arguments":{"sql":5}}})",
+             R"({"jsonrpc":"2.0","id":5,"method":"server/discover","params":{)" + stateless + R"("2099-01-01"}}})"},
+            "\r\n"));
+  const Exit exit =
+      Process({"sh", "-c", R"("$0" mcp "$1" < "$1/in")", DATACHARTER_BINARY, folder.path().string()}, {}).wait();
+  CHECK(exit.status == 0);
+  Json replies;
+  for (const auto& line : util::split(util::trim(exit.out), '\n')) replies.push_back(Json::parse(line));
+  REQUIRE(replies.size() == 7);
+  CHECK(replies[0]["id"] == "a");
+  CHECK(replies[0]["result"]["protocolVersion"] == "2025-03-26");
+  CHECK(replies[0]["result"]["instructions"] == "A guide.");
+  CHECK(replies[3][0]["result"] == Json::object());
+  CHECK(replies[5]["result"]["isError"] == true);
+  Strings codes;
+  for (const Json& reply : {replies[1], replies[2], replies[3][1], replies[3][2], replies[4], replies[6]})
+    codes.push_back(reply["error"]["code"].dump());
+  CHECK(util::join(codes, " ") == "-32700 -32700 -32601 -32600 -32602 -32022");
+}
+
+// `make test-agents` installs what these need: the official SDK, and bubblewrap.
+
+TEST_CASE_METHOD(Fixture, "the SDK's client uses the tools over standard input", "[.agents]") {
+  write("guides/a.md", "A guide.");
+  write("orders.csv", "id,email\n1,ann@example.com\n");
+  const Exit exit = Process({"python3", "-c", R"(import asyncio, sys, mcp
+async def main():
+    async with mcp.Client(mcp.StdioServerParameters(command=sys.argv[1], args=["mcp", sys.argv[2]]), mode=sys.argv[3]) as client:
+        good, bad = [await client.call_tool("query", {"sql": sql}) for sql in ["FROM orders", "DROP TABLE orders"]]
+        print(client.protocol_version, client.instructions, *[t.name for t in (await client.list_tools()).tools], good.content[0].text, good.is_error, bad.is_error)
+asyncio.run(main()))",
+                             DATACHARTER_BINARY, folder.path().string(), GENERATE("auto", "legacy")},
+                            {})
+                        .wait();
+  INFO(exit.err);
+  CHECK_THAT(
+      exit.out,
+      says(
+          R"( A guide. query list_sources list_tables describe_table {"columns":["id","email"],"rows":[[1,"•••"]]} False True)"));
+}
+
+TEST_CASE_METHOD(Fixture, "an agent written with the SDK gets the verdicts and lift of the built-in one", "[.agents]") {
+  write("guides/a.md", "Knows the rest.");
+  numbered_cases(4);
+  const Script model = knowing([](int number, const Request& request) {
+    return number == 1 || (number < 4 && util::contains(request.system(), "Knows"));
+  });
+  const auto outcome = [&](Strings flags) {
+    flags.emplace_back("--compare-guides");
+    endpoint.play(model);
+    const Result result = eval(flags);
+    return util::join({result.verdicts(), result.suite()["comparisons"].dump(), result.trial(2)["queries"].dump(),
+                       result.trial(2)["answer"]});
+  };
+  const std::string built_in = outcome({});
+  CHECK_THAT(built_in, says("pass pass pass fail") && says(R"("effect":0.5)"));
+  CHECK(outcome({"--agent", "python3 " DATACHARTER_SOURCE_DIR "/examples/agents/mcp_agent.py"}) == built_in);
+
+  const Process service({"python3", "-B", DATACHARTER_SOURCE_DIR "/examples/agents/http_agent.py", "0"}, environment);
+  service.await("\n", 1);
+  CHECK(outcome({"--agent", std::string(util::trim(service.output()))}) == built_in);
+}
+
+TEST_CASE_METHOD(OwnAgent, "the sandbox hides the workspace, its data and its repository", "[.agents]") {
+  home.write("outside.csv", "v\nPLANTED\n");
+  charter("sources:\n  orders: {type: csv, path: orders.csv}\n  other: {type: csv, path: " + home.path("outside.csv") +
+          "}\n");
+  const Strings flags = agent(fmt::format(R"(tool("query", sql=question)
+print(os.listdir("{}"), os.popen("cat {} /proc/*/cmdline; umount {}").read().replace("\0", " "), len(os.listdir("../.."))))",
+                                          folder.path().string(), home.path("outside.csv"), folder.path().string()));
+  CHECK_THAT(eval(flags).trial()["answer"].get<std::string>(), says("evals") && says("PLANTED"));
+  const Result hidden = eval({flags[0], flags[1], "--sandbox"});
+  CHECK(hidden.verdicts() == "pass");
+  CHECK_THAT(hidden.trial()["answer"].get<std::string>(), StartsWith("[]") && !says("PLANTED") && !says("--json"));
+
+  write("inside.sh", "echo ran; ls " + folder.path().string());
+  CHECK(eval({"--agent", "sh " + folder.path("inside.sh"), "--sandbox"}).trial()["answer"] == "ran\ninside.sh");
+}
+
+}  // namespace datacharter::test
