@@ -31,6 +31,8 @@ list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
 add_library(datacharter-core STATIC ${sources})
 embed_files(datacharter-core datacharter/run/scaffold.hpp datacharter::run::demo_files
   "${PROJECT_SOURCE_DIR}/examples/ecommerce" charter.yaml recording.jsonl data/* evals/* guides/*)
+embed_files(datacharter-core datacharter/report/html_report.hpp datacharter::report::web_files
+  "${PROJECT_SOURCE_DIR}/src/report/web" *.css *.js)
 set_source_files_properties(src/util/version.cpp PROPERTIES COMPILE_DEFINITIONS DATACHARTER_VERSION="${PROJECT_VERSION}")
 target_include_directories(datacharter-core PUBLIC include)
 target_include_directories(datacharter-core SYSTEM PRIVATE "${HTTPLIB_INCLUDE_DIR}")

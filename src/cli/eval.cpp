@@ -152,7 +152,7 @@ void add_options(CLI::App& command, Options& options) {
   flag("Spend", "--watch", options.watch, "Run again whenever guides, suites, the charter or data change")
       ->excludes(resume, history);
   options.reports.add_flags(command);
-  history->excludes("--junit", "--markdown");
+  history->excludes("--junit", "--markdown", "--html");
   CLI::Option* verbose = flag("Show", "-v,--verbose", options.verbose, "Show every trial's SQL, answer and checks");
   flag("Show", "-q,--quiet", options.quiet, "Show only the result")->excludes(verbose);
 }

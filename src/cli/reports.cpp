@@ -4,6 +4,7 @@
 
 #include "datacharter/cli/output.hpp"
 #include "datacharter/report/ci_reports.hpp"
+#include "datacharter/report/html_report.hpp"
 #include "datacharter/report/json_report.hpp"
 #include "datacharter/store/history.hpp"
 #include "datacharter/util/error.hpp"
@@ -18,6 +19,7 @@ void Reports::add_flags(CLI::App& command) {
   add("--json", json, "Write the JSON report; - is standard output");
   add("--junit", junit, "Write JUnit XML");
   add("--markdown", markdown, "Write a summary for a pull request's comment");
+  add("--html", html, "Write one self-contained page, with charts and transcripts");
 }
 
 void Reports::check() const {
@@ -39,6 +41,10 @@ void Reports::write(const record::Run& run, const analysis::Scorecard& card, con
   }
   if (!junit.empty()) write_output(junit, report::junit_report(run, card));
   if (!markdown.empty()) write_output(markdown, report::markdown_report(run, card));
+  if (!html.empty()) {
+    store::History history(workspace);
+    write_output(html, report::html_report(history, run, card, report::Redactor(workspace)));
+  }
 }
 
 void Reports::annotate(const analysis::Scorecard& card) const {

@@ -192,7 +192,7 @@ void add_runs(CLI::App& app, Action& action) {
   CLI::Option* one_case =
       command->add_option("CASE", options->case_name, "A case, as ID or SUITE/ID")->option_text(" ");
   options->reports.add_flags(*command);
-  one_case->excludes("--json", "--junit", "--markdown");
+  one_case->excludes("--json", "--junit", "--markdown", "--html");
   command->add_flag("-v,--verbose", options->verbose, "Show every trial; with CASE, the system prompt too");
 
   command = add("diff", "Show what changed between two runs, and which cases did", diff);

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "datacharter/analysis/scorecard.hpp"
+#include "datacharter/util/json.hpp"
+
+// What the page and the HTML report draw from. src/report/web/types.d.ts has the shapes.
+namespace datacharter::report {
+
+/// Evidence is any text that could quote an answer, SQL or rows.
+enum class Disclosure : uint8_t { scores, evidence };
+
+/// A run's scores, and each case's verdict and named checks.
+Json run_view(const record::Run& run, const analysis::Scorecard& card, Disclosure disclosure);
+
+/// A whole trial. All of it is evidence.
+Json transcript_json(const record::Trial& trial);
+Json turn_json(const record::Turn& turn);
+
+/// The run's regression in that suite, in plain sentences.
+util::Strings explain_regression(const record::RunHeader& run, const std::string& suite);
+
+}  // namespace datacharter::report

@@ -1,0 +1,115 @@
+#include "datacharter/report/view_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "datacharter/report/ci_reports.hpp"
+#include "datacharter/report/json_parts.hpp"
+#include "datacharter/report/json_report.hpp"
+#include "datacharter/report/regression_view.hpp"
+
+namespace datacharter::report {
+
+namespace {
+
+/// Keys are picked, not dropped, so that one added to the JSON report stays private until it is listed here.
+Json pick(const Json& from, std::initializer_list<const char*> keys) {
+  Json picked = Json::object();
+  for (const char* key : keys) picked[key] = util::member(from, key);
+  return picked;
+}
+
+Json tally_json(const record::Tally& tally) {
+  return {{"passed", tally.passed}, {"failed", tally.failed}, {"errors", tally.errors}, {"skipped", tally.skipped}};
+}
+
+bool is_write_case(const analysis::CaseScore& one) {
+  const auto built = [](const record::Trial* trial) { return !trial->transcript.captures.empty(); };
+  return std::ranges::any_of(one.main().trials, built);
+}
+
+std::string verdict_of(const analysis::Outcome& outcome) {
+  return outcome.unfinished ? "pending" : name_of(outcome.verdict);
+}
+
+Json case_json(const analysis::CaseScore& one, Disclosure disclosure) {
+  Json json = {{"id", one.planned->id},
+               {"question", one.planned->question},
+               {"class", is_write_case(one) ? "write" : "read"},
+               {"verdict", verdict_of(one.main())},
+               {"by_variant", array_of(one.by_variant, verdict_of)},
+               {"samples_passed", one.main().samples.passed},
+               {"samples_graded", one.main().samples.graded()},
+               {"checks", Json::array()}};
+  const record::Trial* trial = telling_trial(one);
+  if (!trial) return json;
+  for (const record::Check& check : trial->checks)
+    json["checks"].push_back({{"type", check.type}, {"verdict", name_of(check.verdict)}});
+  if (disclosure == Disclosure::evidence && one.main().verdict != record::Verdict::pass)
+    json["reason"] = reason_for(one);
+  return json;
+}
+
+Json header_json(const record::RunHeader& header, const Json& reported, Disclosure disclosure) {
+  Json json = pick(reported, {"id", "status", "trigger", "model", "fingerprint", "commit", "started", "seconds",
+                              "samples", "threshold", "usage", "replay_of", "judge_model", "data_changed", "pruned"});
+  json["resumable"] = header.is_resumable();
+  json["guides"] = array_of(reported["guides"], [](const Json& guide) { return pick(guide, {"name", "tokens"}); });
+  if (disclosure == Disclosure::evidence) json.update(pick(reported, {"stop_reason", "notes"}));
+  return json;
+}
+
+}  // namespace
+
+util::Strings explain_regression(const record::RunHeader& run, const std::string& suite) {
+  const auto found = std::ranges::find(run.regressions, suite, &record::Regression::suite);
+  return found == run.regressions.end() ? util::Strings() : describe_regression(run, *found, ".");
+}
+
+Json run_view(const record::Run& run, const analysis::Scorecard& card, Disclosure disclosure) {
+  // The figures are the JSON report's, so the two cannot disagree.
+  analysis::Scorecard totals = card;
+  for (analysis::SuiteScore& suite : totals.suites) suite.cases.clear();
+  const Json report = Json::parse(json_report(run, totals));
+
+  Json view = {{"run", header_json(run.header, report["run"], disclosure)}, {"tally", tally_json(card.tally)}};
+  view["tally"].update({{"errors", card.tally.errors - card.unfinished}, {"pending", card.unfinished}});
+  view.update(pick(report, {"variants", "comparisons", "coverage", "regressions"}));
+  for (Json& regression : view["regressions"])
+    regression["explanation"] = explain_regression(run.header, util::text_of(regression, "suite"));
+  if (run.header.baseline) view["baseline"] = pick(report["baseline"], {"run", "pairs", "fixed", "broken"});
+  view["suites"] = Json::array();
+  for (size_t i = 0; i < card.suites.size(); ++i) {
+    Json suite = pick(report["suites"][i], {"name", "ref", "pass_rate", "low", "high"});
+    suite["cases"] = array_of(card.suites[i].cases, [&](const auto& one) { return case_json(one, disclosure); });
+    view["suites"].push_back(std::move(suite));
+  }
+  return view;
+}
+
+Json turn_json(const record::Turn& turn) {
+  const auto call_json = [](const record::ToolCall& call) -> Json {
+    return {{"name", call.name}, {"arguments", call.arguments}};
+  };
+  return {{"question", turn.question},
+          {"text", turn.reply.text},
+          {"reasoning", turn.reply.reasoning},
+          {"calls", array_of(turn.reply.calls, call_json)},
+          {"outputs", turn.outputs}};
+}
+
+Json transcript_json(const record::Trial& trial) {
+  const auto check_json = [](const record::Check& check) -> Json {
+    return {{"type", check.type},
+            {"verdict", name_of(check.verdict)},
+            {"detail", check.detail},
+            {"difference", check.difference}};
+  };
+  Json json = {{"suite", trial.suite}, {"case", trial.case_id}};
+  json.update(trial_json(trial));
+  json["checks"] = array_of(trial.checks, check_json);
+  json["turns"] = array_of(trial.transcript.turns, turn_json);
+  json["judge_turns"] = array_of(trial.transcript.judge_turns, turn_json);
+  return json;
+}
+
+}  // namespace datacharter::report

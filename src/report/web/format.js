@@ -1,0 +1,63 @@
+// Numbers, times and names, in words.
+
+/**
+ * Only a perfect score shows as 100%, and only nothing as 0%.
+ * @param {number | null} rate
+ */
+export function percent(rate) {
+  if (rate === null) return "–";
+  const whole = Math.round(rate * 100);
+  if (whole === 100 && rate < 1) return ">99%";
+  return whole === 0 && rate > 0 ? "<1%" : `${whole}%`;
+}
+
+/** @param {number | null} effect */
+export function signedPercent(effect) {
+  if (!effect) return percent(effect);
+  return (effect > 0 ? "+" : "−") + percent(Math.abs(effect));
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function countOf(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
+  return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
+}
+
+const dateFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {string} stamp */
+export function moment(stamp) {
+  const date = new Date(stamp);
+  return Number.isNaN(date.getTime()) ? stamp : dateFormat.format(date);
+}
+
+/** @param {Usage} usage */
+export function spending({ input_tokens, output_tokens, cost }) {
+  const tokens = countOf(input_tokens + output_tokens, "token");
+  return cost ? `${tokens} · cost ${cost.toPrecision(3)}` : tokens;
+}
+
+/** @param {string[]} names */
+export function nameSome(names) {
+  const most = 8;
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+}
+
+const variantTitles = new Map([
+  ["guides", "Guides on"],
+  ["no-guides", "Guides off"],
+  ["current-guides", "Current guides"],
+]);
+
+/** @param {string} name */
+export function variantTitle(name) {
+  return variantTitles.get(name) ?? name.replace(/^without-/, "Without ").replace(/^model-/, "Model ");
+}

@@ -1,0 +1,201 @@
+// A run's figures: the pass rate, each comparison with its interval, and coverage.
+
+import { card, h, notice } from "./dom.js";
+import { countOf, duration, nameSome, percent, signedPercent, spending } from "./format.js";
+
+/**
+ * @param {string} label
+ * @param {string} figure
+ * @param {Child[]} detail
+ */
+export function tile(label, figure, ...detail) {
+  return h("div", "tile", h("span", "label", label), h("strong", "figure", figure), h("div", "muted", detail));
+}
+
+/**
+ * One bar, split in proportion.
+ * @param {[tone: string, count: number][]} parts
+ */
+export function stackedBar(parts) {
+  const shown = parts.filter(([, count]) => count > 0);
+  return h(
+    "div",
+    { class: "stack", "aria-hidden": "true" },
+    shown.map(([tone, count]) => h("span", { class: tone, "--share": count })),
+  );
+}
+
+/** @param {RunView} view */
+export function scoreTiles({ run, tally, variants, comparisons }) {
+  const [main] = variants;
+  const lift = comparisons.find((one) => one.kind === "guides");
+  const bare = variants.find((variant) => variant.name === lift?.without);
+  const counts = [
+    tally.failed > 0 && `${tally.failed} failed`,
+    tally.errors > 0 && countOf(tally.errors, "error"),
+    tally.skipped > 0 && `${tally.skipped} skipped`,
+    tally.pending > 0 && `${tally.pending} not run`,
+  ];
+  const bar = stackedBar([
+    ["pass", tally.passed],
+    ["fail", tally.failed],
+    ["error", tally.errors],
+    ["skipped", tally.skipped + tally.pending],
+  ]);
+  const interval =
+    main.low === null ? "Nothing was graded" : `95% interval ${percent(main.low)} to ${percent(main.high)}`;
+  return h(
+    "div",
+    "tiles",
+    tile(
+      "Pass rate",
+      percent(main.pass_rate),
+      interval,
+      run.threshold !== null && ` · threshold ${percent(run.threshold)}`,
+    ),
+    tile("Cases passed", `${tally.passed} of ${tally.passed + tally.failed}`, bar, counts.filter(Boolean).join(" · ")),
+    lift && tile("Guide lift", signedPercent(lift.effect), `Guides off: ${percent(bare?.pass_rate ?? null)}`),
+    tile("Time", duration(run.seconds), spending(run.usage)),
+  );
+}
+
+/** @param {Pick<Comparison, "effect" | "p_value" | "gained" | "lost">} comparison */
+function finding({ effect, p_value, gained, lost }) {
+  if (effect === null || p_value === null) return "Not measured: no case was graded on both sides";
+  if (gained.length + lost.length === 0) return "No verdict changed";
+  const p = p_value < 0.001 ? "p < 0.001" : `p = ${p_value.toPrecision(2)}`;
+  const doubt = p_value < 0.05 || effect === 0 ? "" : ", too few to tell from chance";
+  return `Fixed ${gained.length}, broke ${lost.length} · ${p}${doubt}`;
+}
+
+/**
+ * A bar from zero to the effect, under a whisker for its interval, on an axis from −100% to +100%.
+ * @param {string} title
+ * @param {Pick<Comparison, "effect" | "low" | "high" | "p_value" | "gained" | "lost" | "unpaired">} comparison
+ * @param {string} [remark]
+ */
+export function effectRow(title, comparison, remark) {
+  const { effect, low, high, p_value, lost, unpaired } = comparison;
+  const span = (/** @type {string} */ name, /** @type {number} */ from, /** @type {number} */ to) =>
+    h("span", { class: name, "--from": (Math.min(from, to) + 1) / 2, "--to": (Math.max(from, to) + 1) / 2 });
+  const interval = low === null ? "" : `${signedPercent(low)} to ${signedPercent(high)}`;
+  const tone = `${(effect ?? 0) < 0 ? "down" : "up"} ${(p_value ?? 1) < 0.05 ? "sure" : "unsure"}`;
+  return h(
+    "div",
+    "effect",
+    h("div", "", h("strong", "", title), remark && h("span", "muted", ` ${remark}`)),
+    h("div", "effect-figure", h("strong", "", signedPercent(effect)), h("span", "muted", ` ${interval}`)),
+    h(
+      "div",
+      { class: "axis", role: "img", "aria-label": `${signedPercent(effect)}, 95% interval ${interval}` },
+      effect !== null && [span(`bar ${tone}`, 0, effect), span("whisker", low ?? 0, high ?? 0)],
+    ),
+    h(
+      "p",
+      "muted",
+      finding(comparison),
+      unpaired > 0 && ` · ${countOf(unpaired, "case")} left out`,
+      lost.length > 0 && ` · Broken: ${nameSome(lost)}`,
+    ),
+  );
+}
+
+export function effectScale() {
+  return h(
+    "div",
+    { class: "scale", "aria-hidden": "true" },
+    ...["−100%", "0", "+100%"].map((mark) => h("span", "", mark)),
+  );
+}
+
+/** @param {Comparison} comparison */
+function subjectOf({ kind, subject }) {
+  if (kind === "guides") return "All guides";
+  return kind === "proposal" ? `Proposed ${subject}` : subject;
+}
+
+/** @param {RunView} view */
+export function comparisonCards({ run, comparisons }) {
+  const legend = () => h("span", "muted", "Change in pass rate, with its 95% interval");
+  const others = comparisons.filter((one) => one.kind !== "ablation");
+  const ranked = comparisons
+    .filter((one) => one.kind === "ablation")
+    .sort((a, b) => (b.effect ?? -2) - (a.effect ?? -2));
+  const sizeOf = (/** @type {string} */ name) =>
+    `~${countOf(run.guides.find((guide) => guide.name === name)?.tokens ?? 0, "token")}`;
+  const effects = others.map((one) => effectRow(subjectOf(one), one));
+  const ranking = ranked.map((one, place) => effectRow(`${place + 1}. ${one.subject}`, one, sizeOf(one.subject)));
+  return [
+    effects.length > 0 && card("Lift", legend(), effects, effectScale()),
+    ranking.length > 0 && card("Guide ranking", legend(), ranking, effectScale()),
+  ];
+}
+
+/** @param {RunView} view */
+export function coverageCard({ coverage }) {
+  const layers = Object.entries(coverage.layers);
+  const rows = (layers.length > 0 ? layers : Object.entries({ Tables: coverage })).map(
+    ([name, { covered, uncovered }]) =>
+      h(
+        "div",
+        "layer",
+        h(
+          "div",
+          "spread",
+          h("strong", "", name),
+          h("span", "muted", `${covered.length} of ${covered.length + uncovered.length}`),
+        ),
+        stackedBar([
+          ["accent", covered.length],
+          ["skipped", uncovered.length],
+        ]),
+        uncovered.length > 0 &&
+          h(
+            "div",
+            "chips uncovered",
+            h("span", "muted", "Not covered"),
+            ...uncovered.map((model) => h("code", "chip", model)),
+          ),
+      ),
+  );
+  return card(
+    "Coverage",
+    h("span", "muted", `${percent(coverage.fraction)} of ${layers.length > 0 ? "models" : "tables"}`),
+    rows,
+  );
+}
+
+/**
+ * @param {Regression} regression
+ * @param {Child[]} links
+ */
+export function regressionNotice({ explanation: [headline, ...rest] }, ...links) {
+  // The sentences mark a command with backticks.
+  const withCode = (/** @type {string} */ line) =>
+    line.split("`").map((part, i) => (i % 2 ? h("code", "", part) : part));
+  return notice("warn", h("strong", "", headline), h("p", "", withCode(rest.join(" "))), links);
+}
+
+/**
+ * What a reader must know before trusting the figures.
+ * @param {RunView} view
+ */
+export function runNotices({ run, regressions, baseline }) {
+  const confirmed = baseline?.broken.filter((one) => one.confirmed).map((one) => one.id) ?? [];
+  return [
+    run.stop_reason && notice("bad", run.stop_reason),
+    run.status === "interrupted" &&
+      notice("warn", "This run was interrupted. Its figures cover only the cases that ended."),
+    regressions.map((regression) => regressionNotice(regression)),
+    baseline &&
+      notice(
+        confirmed.length > 0 ? "bad" : "info",
+        `Against baseline ${baseline.run}: ${baseline.fixed.length} fixed, ${baseline.broken.length} broken.`,
+        confirmed.length > 0 && ` Confirmed: ${nameSome(confirmed)}.`,
+      ),
+    run.data_changed.length > 0 &&
+      notice("info", `The data changed since the earlier runs of ${nameSome(run.data_changed)}.`),
+    run.replay_of && notice("info", `Replayed from a recording of ${run.replay_of}. No model was asked.`),
+    run.notes?.map((note) => notice("info", note)),
+  ];
+}

@@ -1,0 +1,116 @@
+// The shapes that src/report/view_json.cpp writes.
+
+type Verdict = "pass" | "fail" | "error" | "skipped" | "pending";
+type Child = Node | string | number | false | null | undefined | Child[];
+
+interface Rate {
+  pass_rate: number | null;
+  low: number | null;
+  high: number | null;
+}
+
+interface Usage {
+  input_tokens: number;
+  output_tokens: number;
+  cost: number | null;
+}
+
+interface RunHeader {
+  id: string;
+  status: string;
+  trigger: string;
+  model: string;
+  fingerprint: string;
+  commit: string | null;
+  started: string;
+  seconds: number;
+  samples: number;
+  threshold: number | null;
+  usage: Usage;
+  replay_of: string | null;
+  judge_model: string | null;
+  data_changed: string[];
+  pruned: boolean;
+  resumable: boolean;
+  guides: { name: string; tokens: number }[];
+  stop_reason?: string | null;
+  notes?: string[];
+}
+
+interface Comparison {
+  subject: string;
+  kind: string;
+  with: string;
+  without: string;
+  effect: number | null;
+  low: number | null;
+  high: number | null;
+  p_value: number | null;
+  pairs: number;
+  unpaired: number;
+  gained: string[];
+  lost: string[];
+}
+
+interface Share {
+  fraction: number;
+  covered: string[];
+  uncovered: string[];
+}
+
+interface Regression {
+  run: string;
+  suite: string;
+  reference: string;
+  explanation: string[];
+}
+
+interface CaseRow {
+  id: string;
+  question: string;
+  class: string;
+  verdict: Verdict;
+  by_variant: Verdict[];
+  samples_passed: number;
+  samples_graded: number;
+  checks: { type: string; verdict: Verdict }[];
+  reason?: string;
+}
+
+interface RunView {
+  run: RunHeader;
+  tally: { passed: number; failed: number; errors: number; skipped: number; pending: number };
+  variants: (Rate & { name: string; model: string })[];
+  comparisons: Comparison[];
+  coverage: Share & { layers: Record<string, Share> };
+  regressions: Regression[];
+  baseline?: { run: string; fixed: string[]; broken: { id: string; confirmed: boolean }[] };
+  suites: (Rate & { name: string; ref: string; cases: CaseRow[] })[];
+}
+
+interface Turn {
+  question: number;
+  text: string;
+  reasoning: string;
+  calls: { name: string; arguments: string }[];
+  outputs: string[];
+}
+
+interface Trial {
+  suite: string;
+  case: string;
+  variant: string;
+  sample: number;
+  verdict: Verdict;
+  answer: string;
+  queries: string[];
+  checks: { type: string; verdict: Verdict; detail: string; difference: string }[];
+  turns: Turn[];
+  judge_turns: Turn[];
+  follow_ups?: { question: string; answer: string }[];
+  log?: { stage: string; text: string; error: string }[];
+  captures?: { table: string; rows: number; rows_kept: number }[];
+  reused: boolean;
+  usage: Usage;
+  seconds: number;
+}
