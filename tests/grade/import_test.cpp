@@ -52,7 +52,7 @@ cases:
 
   - question: SELECT 'know'
     expect:
-      - {type: answer_matches, pattern: "(?i)\\bNo\\b"}
+      - {type: answer_matches, pattern: "(?is)^(?:(?!\\b(?:yes|no)\\b).)*+no\\b"}
 
   - question: SELECT 2
     expected_answer: It went up a lot.

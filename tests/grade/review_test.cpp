@@ -56,8 +56,8 @@ TEST_CASE_METHOD(Grading, "check passes a sound workspace, and reports every err
          {"e", "{type: result_scalar, sql: SELECT 1 WHERE false}"}});
   const Exit exit = command({"check", folder.path().string()});
   CHECK(exit.status == 2);
-  CHECK_THAT(exit.err, says(":3: the reference SQL fails") && says("orders.region, which is masked") && says(":5: the setup fails") &&
-                           says(":7: the reference SQL returns no rows"));
+  CHECK_THAT(exit.err, says(":3: the reference SQL fails") && says("orders.region, which is masked") &&
+                           says(":5: the setup fails") && says(":7: the reference SQL returns no rows"));
   CHECK_THAT(exit.out, says(":6: an agent that does nothing"));
 }
 

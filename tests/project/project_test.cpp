@@ -28,7 +28,7 @@ TEST_CASE("a room includes only the rooms above it in the architecture's table")
     for (const auto& entry : fs::recursive_directory_iterator(k_root / tree)) {
       if (!entry.is_regular_file()) continue;
       CAPTURE(entry.path().string());
-      const auto own = std::ranges::find(rooms, entry.path().parent_path().filename().string());
+      const auto own = std::ranges::find(rooms, entry.path().lexically_relative(k_root / tree).begin()->string());
       REQUIRE(own != rooms.end());
       for (const auto& room : matches_in(read_bytes(entry.path()), R"(^#include "datacharter/(\w+)/)"))
         CHECK(std::ranges::find(rooms, room) <= own);

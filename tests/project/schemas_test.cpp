@@ -132,7 +132,8 @@ TEST_CASE("the examples fit the schemas") {
 
 TEST_CASE("the manual's suites and charters load, and fit the schemas") {
   size_t found = 0;
-  for (const char* page : {"README.md", "docs/suites.md", "docs/charter.md", "docs/personal-data.md", "docs/data-checks.md", "docs/write-cases.md"}) {
+  for (const char* page : {"README.md", "docs/suites.md", "docs/charter.md", "docs/personal-data.md",
+                           "docs/data-checks.md", "docs/write-cases.md"}) {
     const std::string text = read_bytes(k_root / page);
     for (size_t at = text.find("```yaml\n"); at != std::string::npos; at = text.find("```yaml\n", at + 1), ++found) {
       const Plain document = read_yaml(text.substr(at + 8, text.find("```", at + 8) - at - 8));
