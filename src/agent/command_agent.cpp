@@ -35,7 +35,7 @@ public:
 
   std::string identity() const override {
     util::Strings parts = util::map(m_launch.files(), util::hash_file);
-    parts.push_back(name());
+    parts.push_back(util::hash(m_launch.words()));
     return util::hash(parts);
   }
 
@@ -94,10 +94,10 @@ private:
     if (outcome.end == End::out_of_memory)
       throw model::Fault("the agent was ended at the memory limit of {} MB. Raise --agent-memory if it needs more.",
                          m_memory_megabytes);
-    const std::string answer = m_launch.redacted(as_text(outcome.output));
+    const std::string answer = m_launch.redacted_answer(as_text(outcome.output));
     if (outcome.end == End::exited && outcome.code == 0) return {.text = answer};
     // A crash may be its model's outage, so it is not a wrong answer.
-    const std::string said = last_line.empty() ? util::one_line(answer, 300) : last_line;
+    const std::string said = last_line.empty() ? util::one_line(m_launch.redacted(answer), 300) : last_line;
     if (outcome.end == End::exited && (outcome.code == 126 || outcome.code == 127))
       throw model::FatalFault("the agent cannot be started: {}", said);
     throw model::Fault("the agent {} {}{}{}", outcome.end == End::exited ? "exited with" : "was ended by signal",

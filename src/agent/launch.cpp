@@ -23,37 +23,47 @@ bool is_within(const fs::path& path, const fs::path& folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+std::string without(const util::Strings& secrets, std::string text) {
+  for (const auto& secret : secrets) text = util::replace_all(text, secret, "[redacted]");
+  return text;
+}
+
 }  // namespace
 
 Launch::Launch(const std::string& command, bool sandbox, const data::GovernedData& data, fs::path scratch)
     : m_scratch(std::move(scratch)) {
   const fs::path root = fs::canonical(data.workspace().root / ".");
-  read_command(command);
+  read_command(command, root);
   filter_environment(data.charter(), root.string());
   if (sandbox) plan_sandbox(data, root);
 }
 
 // It runs in an empty folder, where `python agent.py` would find nothing.
-void Launch::read_command(const std::string& command) {
+void Launch::read_command(const std::string& command, const fs::path& root) {
   static const util::Regex next_word(R"re(^(\s*)((?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")++))re");
   static const util::Regex plain_path(R"re(^(["']?)([\w./ @+-]*[./][\w./ @+-]*)\1$)re");
   util::Strings shown;
-  bool follows_secret_flag = false;
+  std::string secret_flag;
   std::string_view rest = command;
   while (const auto match = next_word.search(rest)) {
     rest.remove_prefix((*match)[0].size());
     std::string word = (*match)[2];
     const size_t equals = word.find('=');
     const bool assigns_secret = equals != std::string::npos && model::is_secret_name(word.substr(0, equals));
-    if (assigns_secret || follows_secret_flag)
-      m_secrets.push_back(
-          util::replace_all(util::replace_all(word.substr(assigns_secret ? equals + 1 : 0), "'", ""), "\"", ""));
-    const auto path = follows_secret_flag ? std::nullopt : plain_path.search(word);
-    follows_secret_flag = word.starts_with('-') && equals == std::string::npos && model::is_secret_name(word);
+    const bool is_secret = assigns_secret || !secret_flag.empty();
+    if (is_secret)
+      add_secret(assigns_secret ? word.substr(0, equals) : secret_flag,
+                 util::replace_all(util::replace_all(word.substr(assigns_secret ? equals + 1 : 0), "'", ""), "\"", ""));
+    const auto path = is_secret ? std::nullopt : plain_path.search(word);
+    secret_flag = word.starts_with('-') && equals == std::string::npos && model::is_secret_name(word) ? word : "";
+    if (!is_secret)
+      m_words.push_back(path && fs::exists((*path)[2]) ? fs::canonical((*path)[2]).filename().string() : word);
     // A name holds only the program and its files, since any other word could be a key.
     if (path && fs::is_regular_file((*path)[2])) {
       shown.push_back(fs::path((*path)[2]).filename().string());
       word = util::shell_word(m_files.emplace_back(fs::absolute((*path)[2]).lexically_normal().string()));
+    } else if (path && fs::is_directory((*path)[2]) && !is_within(root, fs::canonical((*path)[2]))) {
+      word = util::shell_word(m_folders.emplace_back(fs::canonical((*path)[2]).string()));
     } else if (shown.empty() && equals == std::string::npos) {
       shown.push_back(word);
     }
@@ -61,6 +71,17 @@ void Launch::read_command(const std::string& command) {
   }
   m_command += rest;
   m_shown = util::one_line(util::join(shown, " "), 80);
+}
+
+void Launch::add_secret(std::string_view name, const std::string& value) {
+  constexpr size_t k_shortest = 6;
+  // SORT_KEY may hold a column's name, and a right answer too.
+  static const util::Regex sure_name("(?i)(api|access|private).?key|secret|passw|passphrase|token|credential");
+  static const util::Regex sure_value(R"(^(?=.*\d)(?=.*[A-Za-z]).{16})");
+  if (value.size() < k_shortest) return;
+  m_secrets.push_back(value);
+  if (sure_name.search(util::printable(name)) || sure_value.search(util::printable(value)))
+    m_sure_secrets.push_back(value);
 }
 
 void Launch::filter_environment(const workspace::Charter& charter, const std::string& root) {
@@ -76,15 +97,15 @@ void Launch::filter_environment(const workspace::Charter& charter, const std::st
                                 util::is_one_of(name, {"PGPASSWORD", "MYSQL_PWD"}) || holds_credential(value);
     // A CI runner reads commands from the files that its own variables name.
     const bool of_the_workspace =
-        util::is_one_of(name, {"PWD", "OLDPWD", "_", "GITHUB_WORKSPACE", "CI_PROJECT_DIR", "GITHUB_ENV", "GITHUB_PATH",
-                               "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"}) ||
+        util::is_one_of(name, {"PWD", "OLDPWD", "_", "GITHUB_WORKSPACE", "RUNNER_WORKSPACE", "CI_PROJECT_DIR",
+                               "GITHUB_ENV", "GITHUB_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"}) ||
         (name.starts_with("INPUT_") && !util::environment("GITHUB_ACTIONS").empty()) ||
         util::contains(value + "/", root + "/");
     if (!is_needed_to_run(name) && (of_the_sources || of_the_workspace || name.starts_with("DATACHARTER_"))) continue;
     m_environment[name] = value;
     if (model::is_secret_name(name) && value.size() >= k_shortest_key && !value.starts_with('/') &&
         !util::has(value, ' '))
-      m_secrets.push_back(value);
+      add_secret(name, value);
   }
 }
 
@@ -100,12 +121,23 @@ void Launch::plan_sandbox(const data::GovernedData& data, const fs::path& root) 
   const auto git =
       util::output_of({"git", "-C", root.string(), "rev-parse", "--path-format=absolute", "--git-common-dir"});
   if (git) add({"--tmpfs", std::string(util::trim(*git))});
-  for (const auto& file : data.local_files()) {
-    if (fs::exists(file) && !is_within(fs::canonical(file), root))
-      add({"--ro-bind", "/dev/null", fs::canonical(file).string()});
+  // A suite may be a link to a file elsewhere.
+  std::vector<fs::path> hidden = {workspace::state_folder(root), root / ".git"};
+  for (const auto& files : {data.local_files(), workspace::definition_files(root)}) {
+    for (const auto& file : files) {
+      if (fs::exists(file) && !is_within(hidden.emplace_back(fs::canonical(file)), root))
+        add({"--ro-bind", "/dev/null", hidden.back().string()});
+    }
   }
   add({"--tmpfs", root.string(), "--tmpfs", m_scratch.string()});
 
+  // A program's modules lie beside it.
+  util::Strings folders = m_folders;
+  for (const auto& file : m_files) folders.push_back(fs::canonical(file).parent_path());
+  for (const auto& folder : folders) {
+    const auto overlaps = [&](const fs::path& path) { return is_within(path, folder) || is_within(folder, path); };
+    if (is_within(folder, root) && std::ranges::none_of(hidden, overlaps)) add({"--ro-bind", folder, folder});
+  }
   util::Strings own = m_files;
   for (const auto& folder : util::split(util::environment("PATH"), ':')) own.push_back(folder + "/python");
   for (const fs::path file : own) {
@@ -120,15 +152,17 @@ void Launch::plan_sandbox(const data::GovernedData& data, const fs::path& root) 
 util::Strings Launch::command_in(const fs::path& trial_folder) const {
   util::Strings words = m_sandbox;
   if (!words.empty()) words.insert(words.end(), {"--bind", trial_folder.string(), trial_folder.string()});
-  words.insert(words.end(), {"/bin/sh", "-c", m_command});
+  // A crash in `agent | jq` must not pass for an empty answer.
+  words.insert(words.end(), {"/bin/bash", "-o", "pipefail", "-c", m_command});
   return words;
 }
 
 std::string Launch::redacted(std::string text) const {
-  for (const auto& secret : m_secrets) {
-    if (secret.size() >= 6) text = util::replace_all(text, secret, "[redacted]");
-  }
-  return text;
+  return without(m_secrets, std::move(text));
+}
+
+std::string Launch::redacted_answer(std::string text) const {
+  return without(m_sure_secrets, std::move(text));
 }
 
 }  // namespace datacharter::agent

@@ -11,8 +11,14 @@ namespace datacharter::analysis {
 using util::member;
 using util::text_of;
 
+std::string charter_of(const record::Plan& plan) {
+  const auto found = plan.conditions.find("the charter");
+  return found == plan.conditions.end() ? "" : found->second;
+}
+
 Baseline baseline_of(const record::Run& run) {
-  Baseline baseline{run.header.id, run.header.fingerprint};
+  Baseline baseline{run.header.id, run.header.fingerprint, charter_of(run.plan),
+                    util::map(run.plan.suites, &record::PlannedSuite::ref)};
   if (!run.pruned_reads) baseline.variant = run.plan.variants[0];
   for (const SuiteScore& suite : score(run).suites) {
     for (const CaseScore& one : suite.cases) {
@@ -28,8 +34,9 @@ Baseline baseline_of(const Json& report) {
   const Json& run = member(report, "run");
   if (member(report, "schema") != 1 || !member(report, "suites").is_array())
     throw Error("it is not a report that --json wrote.");
-  Baseline baseline{text_of(run, "id"), text_of(run, "fingerprint")};
+  Baseline baseline{text_of(run, "id"), text_of(run, "fingerprint"), text_of(run, "charter")};
   for (const Json& suite : report["suites"]) {
+    baseline.suite_refs.push_back(text_of(suite, "ref"));
     for (const Json& one : member(suite, "cases")) {
       const std::string& verdict = text_of(one, "verdict");
       if (verdict == "pass" || verdict == "fail")
@@ -45,6 +52,12 @@ Baseline baseline_of(const Json& report) {
       (*variant.parameters)[key] = value.is_string() ? value.get<std::string>() : util::dump(value);
   }
   return baseline;
+}
+
+bool can_rerun(const Baseline& baseline, const record::Run& run, const record::PlannedSuite& suite) {
+  // An outside agent's own code may have changed unseen.
+  return !run.plan.flags.contains("outside_agent") && baseline.fingerprint == run.header.fingerprint &&
+         baseline.charter == charter_of(run.plan) && util::has(baseline.suite_refs, suite.ref);
 }
 
 record::BaselineChange compare_with(const Baseline& baseline, const record::Run& run, const Scorecard& card) {
@@ -71,8 +84,9 @@ int samples_to_confirm(size_t broken) {
   return static_cast<int>(std::ceil(std::log2(static_cast<double>(broken) / k_bad_luck)));
 }
 
-bool is_confirmed(const record::Break& one, size_t broken) {
+bool is_confirmed(const record::Break& one, size_t broken, bool more_changed) {
   if (!one.before) return one.now.passed == 0;
+  if (more_changed && one.now.passed == 0) return true;
   return stats::fisher_p_value(one.before->passed, one.before->graded(), one.now.passed, one.now.graded()) *
              static_cast<double>(broken) <
          stats::k_significance;

@@ -12,6 +12,12 @@ bool meets_threshold(const SuiteScore& suite, double threshold) {
   return reaches(suite.tally.rate().value_or(-1), threshold);
 }
 
+bool is_regression_gated(const record::Run& run) {
+  const auto& change = run.header.baseline;
+  // A shard may hold only new cases. The merge tells whether they all do.
+  return change && change->gated && (change->pairs > 0 || !run.plan.shard);
+}
+
 Conclusion conclude(const record::Run& run, const Scorecard& card) {
   if (run.header.status == record::Status::interrupted) return Conclusion::interrupted;
   if (run.header.status != record::Status::complete || card.tally.graded() == 0) return Conclusion::not_judged;
@@ -23,7 +29,7 @@ Conclusion conclude(const record::Run& run, const Scorecard& card) {
   const auto& change = run.header.baseline;
   if (std::ranges::any_of(card.suites, falls_short) || (change && change->confirmed() > 0))
     return Conclusion::gate_failed;
-  return change && change->gated && change->is_open() ? Conclusion::not_judged : Conclusion::held;
+  return is_regression_gated(run) && change->is_open() ? Conclusion::not_judged : Conclusion::held;
 }
 
 }  // namespace datacharter::analysis

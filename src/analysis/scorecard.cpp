@@ -1,5 +1,7 @@
 #include "datacharter/analysis/scorecard.hpp"
 
+#include <utility>
+
 namespace datacharter::analysis {
 
 using record::Verdict;

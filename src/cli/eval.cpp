@@ -146,7 +146,7 @@ void add_options(CLI::App& command, Options& options) {
   CLI::Option* resume = flag("Spend", "--resume", request.resume, "Finish the latest unfinished run");
   CLI::Option* record = value("Spend", "--record", "FILE", options.record, "Save the model's replies");
   value("Spend", "--replay", "FILE", options.replay, "Take the replies from a recording; the SQL still runs")
-      ->excludes(record, reuse, resume, "--agent");
+      ->excludes(record, reuse, resume);
   for (CLI::Option* option : selecting) option->excludes(resume);
   CLI::Option* history = flag("Show", "--history", options.history, "Show each suite's trend, and run nothing");
   flag("Spend", "--watch", options.watch, "Run again whenever guides, suites, the charter or data change")

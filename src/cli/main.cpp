@@ -34,7 +34,8 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
     command = command->get_subcommands().front();
     path += " " + command->get_name();
   }
-  const util::Strings extras = app.remaining(true);
+  util::Strings extras = app.remaining(true);
+  std::erase(extras, "--");
   if (extras.empty()) return std::string(error.what()) + ". See `" + path + " --help`.";
   util::Strings known = util::map(command->get_subcommands({}), &CLI::App::get_name);
   for (const CLI::Option* option : command->get_options()) {

@@ -127,8 +127,8 @@ std::string kinds_by_value(Connection& connection, const Relation& relation, con
     }
     std::string& kind = kinds.emplace_back(tally.kind(column, suspects[i].clue));
     if (kind.empty() && search && is_text(column))
-      kind = trait::kind_of(std::stoul(
-          connection.query("SELECT coalesce(bit_or(shape_of(v)) >> 32, 0) FROM " + rows, limits).text(0, 0)));
+      kind = trait::kind_of(static_cast<uint32_t>(std::stoul(
+          connection.query("SELECT coalesce(bit_or(shape_of(v)) >> 32, 0) FROM " + rows, limits).text(0, 0))));
   }
   return util::join(kinds, ",");
 }

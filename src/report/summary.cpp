@@ -132,7 +132,7 @@ std::string conclusion_lines(const record::Run& run, const Scorecard& card, cons
   }
   const auto& change = run.header.baseline;
   return (run.plan.threshold ? gate_lines(run, card, style) : "") +
-         (change && change->gated ? regression_gate_line(*change, style) : "");
+         (analysis::is_regression_gated(run) ? regression_gate_line(*change, style) : "");
 }
 
 }  // namespace

@@ -36,7 +36,10 @@ Evaluation::Evaluation(Request request, const Observer& observer)
   m_selection = select_cases(m_workspace, m_request, cases_from_history(unfinished));
   if (m_request.shard) keep_shard(m_selection, *m_request.shard);
   if (unfinished) m_request.shard = unfinished->plan.shard;
-  if (!m_request.baseline.empty()) m_baseline = load_baseline(m_request.baseline, history());
+  if (!m_request.baseline.empty()) {
+    m_baseline = load_baseline(m_request.baseline, history(),
+                               util::map(m_selection, [](const SelectedSuite& one) { return one.suite->name; }));
+  }
   for (const auto& notice : m_workspace.notices) observer.notice(notice);
 
   // Setting up the history waits on the disk, so it overlaps with reading the sources.

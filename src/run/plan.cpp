@@ -86,7 +86,9 @@ void hash_inputs(record::Plan& plan, const data::GovernedData& data, const agent
       {"the endpoint", models.paced() ? util::hash({models.paced()->options().base.shown(),
                                                     util::hash(models.paced()->plain_headers())})
                                       : ""},
-      {"the agent", models.outside && models.paced() ? "a service" : outside},
+      {"the agent", models.outside && models.outside->endpoint()
+                        ? util::hash({"a service", models.paced()->options().base.path()})
+                        : outside},
       {"--max-turns, --query-timeout or --context-size", fmt::format("{} {}", limits, settings.context_size)},
       {"DuckDB's version", data::engine_version()},
   };

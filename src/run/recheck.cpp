@@ -12,12 +12,21 @@ namespace {
 
 constexpr size_t k_largest_report_megabytes = 1024;
 
-std::string last_complete(store::History& history) {
+/// The latest of those that have the most to say: a case that the baseline lacks cannot break.
+std::string last_complete(store::History& history, const util::Strings& wanted) {
+  std::string best;
+  std::pair<size_t, bool> most;
   for (const auto& [header, suites] : history.list()) {
-    if (header.status == record::Status::complete && !header.is_experiment() && header.trigger != record::k_proposal)
-      return header.id;
+    if (header.status != record::Status::complete || header.is_experiment() || header.trigger == record::k_proposal)
+      continue;
+    // Or else trying again would turn a gate green.
+    if (header.baseline && (header.baseline->confirmed() > 0 || !header.baseline->undecided.empty())) continue;
+    const std::pair<size_t, bool> covers(
+        std::ranges::count_if(suites, [&](const auto& one) { return util::has(wanted, one.suite); }), !header.filtered);
+    if (best.empty() || covers > most) std::tie(best, most) = std::pair(header.id, covers);
   }
-  throw Error("there is no complete run yet.");
+  if (best.empty()) throw Error("there is no complete run yet.");
+  return best;
 }
 
 record::Design design_for(const analysis::Baseline& baseline, const record::Variant& now) {
@@ -38,12 +47,13 @@ Json read_report(const std::filesystem::path& file) {
   return util::parse_json(util::read_text(file, k_largest_report_megabytes));
 }
 
-analysis::Baseline load_baseline(const std::string& name, store::History& history) {
+analysis::Baseline load_baseline(const std::string& name, store::History& history, const util::Strings& suites) {
   try {
     const bool is_file = std::filesystem::exists(name) || util::contains_any(name, {".", "/"});
     analysis::Baseline baseline =
         is_file ? analysis::baseline_of(read_report(name))
-                : analysis::baseline_of(history.load(name == "last" ? last_complete(history) : history.resolve(name)));
+                : analysis::baseline_of(
+                      history.load(name == "last" ? last_complete(history, suites) : history.resolve(name)));
     if (baseline.graded.empty()) throw Error("nothing was graded in it.");
     return baseline;
   } catch (const Error& error) {
@@ -84,7 +94,8 @@ void recheck(record::BaselineChange& change, const analysis::Baseline& baseline,
         if (scored.by_variant.size() > 1) one.before = scored.by_variant[1].samples;
         const bool whole =
             std::cmp_equal(one.now.graded(), samples) && (!one.before || std::cmp_equal(one.before->graded(), samples));
-        one.confirmed = whole && analysis::is_confirmed(one, change.broken.size());
+        one.confirmed = whole && analysis::is_confirmed(one, change.broken.size(),
+                                                        !analysis::can_rerun(baseline, run, *suite.planned));
         const bool cleared = !one.before && one.now.passed > 0;
         if (!whole && !cleared && change.undecided.empty()) change.undecided = "some fresh samples ended in an error.";
       }

@@ -9,6 +9,8 @@
 #include <array>
 #include <csignal>
 #include <fstream>
+#include <set>
+#include <utility>
 
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/clock.hpp"
@@ -96,6 +98,14 @@ public:
   // The leader is reaped only now, so that its number cannot have gone to another group.
   ~Group() {
     kill(-m_id, SIGKILL);
+    // One may start another before it is killed.
+    for (std::set<pid_t> killed;;) {
+      const size_t before = killed.size();
+      for (const pid_t member : members()) {
+        if (killed.insert(member).second) kill(member, SIGKILL);
+      }
+      if (killed.size() == before) break;
+    }
     waitpid(m_id, nullptr, 0);
   }
 
@@ -110,20 +120,28 @@ public:
   /// Resident memory that no file backs.
   size_t memory_bytes() const {
     size_t pages = 0;
-    std::error_code error;
-    for (const auto& entry : std::filesystem::directory_iterator("/proc", error)) {
-      const auto id = parse_integer(entry.path().filename().string());
+    for (const pid_t member : members()) {
       size_t size = 0;
       size_t resident = 0;
       size_t shared = 0;
-      if (id && getpgid(static_cast<pid_t>(*id)) == m_id &&
-          std::ifstream(entry.path() / "statm") >> size >> resident >> shared)
+      if (std::ifstream(fmt::format("/proc/{}/statm", member)) >> size >> resident >> shared)
         pages += resident - shared;
     }
     return pages * static_cast<size_t>(sysconf(_SC_PAGESIZE));
   }
 
 private:
+  /// By session, since a wrapper such as `timeout` makes a process group of its own.
+  std::vector<pid_t> members() const {
+    std::vector<pid_t> found;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry("/proc", error), end; entry != end; entry.increment(error)) {
+      const auto id = static_cast<pid_t>(parse_integer(entry->path().filename().string()).value_or(0));
+      if (id > 0 && getsid(id) == m_id) found.push_back(id);
+    }
+    return found;
+  }
+
   pid_t m_id = 0;
 };
 

@@ -47,7 +47,7 @@ TEST_CASE_METHOD(OwnAgent, "a command is graded by its SQL and its answer, with 
   CHECK(result.verdicts() == "pass fail fail");
   CHECK(result.json["run"]["model"] == "agent: python3 agent.py");
   CHECK_THAT(runs({"show", "last", "select-sum-id-from-orders"}).out, says("query │ SELECT sum(id)") && says("[[6]]"));
-  CHECK(eval({"--replay", folder.path("r.jsonl")}).verdicts() == "pass fail fail");
+  CHECK(eval({"--replay", folder.path("r.jsonl"), "--agent", "false"}).verdicts() == "pass fail fail");
   CHECK(eval(obedient_agent({"--reuse"})).trial()["reused"] == false);
 }
 
@@ -85,6 +85,13 @@ TEST_CASE_METHOD(OwnAgent, "a command's relative files are found, and its keys a
   CHECK_THAT(everything_told(*this, result), !says("PLANTED"));
 }
 
+TEST_CASE_METHOD(OwnAgent, "a setting that is only named like a key stays in the answer, and a pipe hides no crash") {
+  environment["SORT_KEY"] = "customer_lifetime_value";
+  cases({{"Which?", "{type: answer_contains, value: customer_lifetime_value --key 100000}"}});
+  CHECK(eval({"--agent", "echo $SORT_KEY --key 100000"}).verdicts() == "pass");
+  CHECK(eval({"--agent", "false | cat"}).verdicts() == "error");
+}
+
 TEST_CASE_METHOD(OwnAgent, "a command holds a conversation, and writes to its own copy") {
   write("evals/main.yaml", R"(cases:
   - question: SELECT 1
@@ -118,10 +125,11 @@ TEST_CASE_METHOD(OwnAgent, "a limit ends the whole group, and the transcript say
       {"time.sleep(60)", "--timeout", "1", "time limit"},
       {"held = b'x' * 200_000_000; time.sleep(60)", "--agent-memory", "100", "memory limit of 100 MB"},
   }));
-  const Result result = eval(agent(fmt::format("if os.fork() == 0:\n  open('{}', 'w').write(str(os.getpid())); "
-                                               "{}\nprint('working', file=sys.stderr); time.sleep(60)",
-                                               home.path("child"), body),
-                                   {flag, value}));
+  const Result result =
+      eval(agent(fmt::format("if os.fork() == 0:\n  os.setpgid(0, 0); open('{}', 'w').write(str(os.getpid())); "
+                             "{}\nprint('working', file=sys.stderr); time.sleep(60)",
+                             home.path("child"), body),
+                 {flag, value}));
   CHECK(result.verdicts() == "error");
   CHECK_THAT(result.out, says(limit) && says("stderr │ working"));
   CHECK_FALSE(is_alive(home.read("child")));
@@ -315,6 +323,13 @@ print(os.listdir("{}"), os.popen("cat {} /proc/*/cmdline; umount {}").read().rep
 
   write("inside.sh", "echo ran; ls " + folder.path().string());
   CHECK(eval({"--agent", "sh " + folder.path("inside.sh"), "--sandbox"}).trial()["answer"] == "ran\ninside.sh");
+
+  home.write("linked.yaml", folder.read("evals/main.yaml"));
+  fs::remove(folder.path("evals/main.yaml"));
+  fs::create_symlink(home.path("linked.yaml"), folder.path("evals/main.yaml"));
+  write("bot/main.py", "import part");
+  write("bot/part.py", "import os; print('read:', os.popen('cat " + home.path("linked.yaml") + "').read())");
+  CHECK(eval({"--agent", "/usr/bin/python3 " + folder.path("bot/main.py"), "--sandbox"}).trial()["answer"] == "read:");
 }
 
 }  // namespace datacharter::test

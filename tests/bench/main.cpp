@@ -4,8 +4,6 @@
 #include <atomic>
 #include <thread>
 
-#include "datacharter/stats/samples.hpp"
-#include "datacharter/store/retention.hpp"
 #include "datacharter/util/clock.hpp"
 #include "datacharter/util/error.hpp"
 #include "support/endpoint.hpp"
@@ -97,60 +95,13 @@ void measure(const Workload& workload, const std::string& program) {
   std::fflush(stdout);
 }
 
-/// Times reading a history of 1,000 runs of 20 cases, against the workload `start`.
-void measure_history(const std::string& program) {
-  constexpr int k_runs = 1000;
-  constexpr double k_most_times_start = 3;
-  test::Endpoint endpoint;
-  endpoint.stop_recording();
-  const test::Environment environment = {{"OPENAI_BASE_URL", endpoint.address() + "/v1"}};
-  const auto time = [&](const test::Folder& folder, util::Strings command) {
-    command.insert(command.begin(), program);
-    command.push_back(folder.path().string());
-    std::vector<double> seconds;
-    for (int repeat = 0; repeat < k_repeats; ++repeat) {
-      const auto started = util::Clock::now();
-      const test::Exit exit = test::Process(command, environment).wait();
-      if (exit.status != 0) throw Error("{} exited with {}:\n{}", command[1], exit.status, exit.err);
-      seconds.push_back(util::seconds_since(started));
-    }
-    return stats::median(seconds);
-  };
-  const test::Folder fresh;
-  write_workspace(fresh, k_workloads[0]);
-  const double start = time(fresh, {"eval"});
-
-  const test::Folder folder;
-  write_workspace(folder, {"history", 20, 1000});
-  time(folder, {"eval"});
-  {
-    store::History history(folder.path());
-    record::Run run = history.load(history.resolve("last"));
-    const auto summaries = history.list().front().suites;
-    for (int number = k_repeats; number < k_runs; ++number) {
-      run.header.id = fmt::format("{:010x}", number);
-      history.begin(run.header, run.plan);
-      for (const auto& trial : run.trials) history.add(run.header.id, trial);
-      history.end(run.header, summaries);
-      store::apply_retention(history, {}, run.header.id);
-    }
-  }
-  fmt::print("\nWith {} runs stored, where start takes {:.3f} s:\n", k_runs, start);
-  for (const util::Strings& command : {util::Strings{"eval", "--history"}, util::Strings{"runs", "list", "-w"}}) {
-    const double seconds = time(folder, command);
-    fmt::print("{:<16}{:>6.3f} s{:>6.2f}× start {}\n", command[0] + " " + command[1], seconds, seconds / start,
-               seconds < k_most_times_start * start ? "met" : "missed");
-  }
-}
-
 void run(util::Strings names) {
   std::string program = DATACHARTER_BINARY;
   if (names.size() >= 2 && names[0] == "--program") {
     program = names[1];
     names.erase(names.begin(), names.begin() + 2);
   }
-  util::Strings known = util::map(k_workloads, &Workload::name);
-  known.emplace_back("history");
+  const util::Strings known = util::map(k_workloads, &Workload::name);
   for (const auto& name : names) {
     if (!util::has(known, name)) throw Error("there is no workload '{}'. {}", name, util::suggest(name, known));
   }
@@ -159,7 +110,6 @@ void run(util::Strings names) {
   for (const Workload& workload : k_workloads) {
     if (names.empty() || util::has(names, workload.name)) measure(workload, program);
   }
-  if (names.empty() || util::has(names, "history")) measure_history(program);
 }
 
 }  // namespace

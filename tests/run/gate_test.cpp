@@ -3,6 +3,7 @@
 
 #include "datacharter/analysis/baseline.hpp"
 #include "support/commands.hpp"
+#include "support/own_agent.hpp"
 
 namespace datacharter::test {
 
@@ -142,7 +143,53 @@ TEST_CASE_METHOD(Gated, "where the guides or the model differ, the baseline's mu
       flags);
   CHECK(caused.status == 1);
   CHECK_THAT(caused.out, says("passed 0 of 7 fresh samples, and 7 of 7 with the baseline's"));
-  CHECK(gate([](int number, const Request&) { return number != 2; }, flags).status == 0);
+  const auto never = [](int number, const Request&) { return number != 2; };
+  CHECK(gate(never, flags).status == 0);
+
+  // The baseline's side cannot be had again once more than those has changed.
+  SECTION("the data") {
+    write("orders.csv", "id\n1\n");
+  }
+  SECTION("the suite") {
+    numbered_cases(4);
+  }
+  SECTION("the charter") {
+    charter("sources:\n  orders: {type: csv, path: orders.csv, pii: {orders: [region]}}\n");
+  }
+  CHECK(gate(never, flags).status == 1);
+}
+
+TEST_CASE_METHOD(OwnAgent, "an edited guide does not excuse an outside agent's break") {
+  eval(obedient_agent());
+  write("guides/a.md", "New.");
+  CHECK(eval(agent("print('no')", {"--baseline", "last", "--fail-on-regression"})).status == 1);
+}
+
+TEST_CASE_METHOD(Gated, "the last run is no baseline when it was a part, or its gate did not hold") {
+  numbered_cases(1, "other");
+  eval({"--suite", "other"});
+  eval({"--case", "c1"});
+  eval({"--shard", "1/4"});
+  endpoint.play(knowing([](int number, const Request&) { return number != 2; }));
+  for (int attempt = 0; attempt < 2; ++attempt)
+    CHECK(eval({"--suite", "main", "--baseline", "last", "--fail-on-regression"}).status == 1);
+}
+
+TEST_CASE_METHOD(Gated, "a shard of new cases leaves the gate to the merge") {
+  numbered_cases(4);
+  for (const char* shard : {"1/4", "2/4", "3/4", "4/4"})
+    CHECK(gate([](int, const Request&) { return true; }, {"--shard", shard}).status == 0);
+}
+
+TEST_CASE_METHOD(OwnAgent, "shards of different commands are refused") {
+  numbered_cases(2);
+  for (const auto& [shard, words] : {std::pair("1/2", " good --api-key one-secret"), std::pair("2/2", " bad"),
+                                     std::pair("2/2", " good --api-key other-secret")}) {
+    Strings flags = obedient_agent({"--shard", shard});
+    flags[1] += words;
+    write(std::string(1, *shard), util::dump(eval(flags).json));
+    if (*shard == '2') CHECK(runs({"merge", folder.path("1"), folder.path("2")}).status == (words[1] == 'b' ? 2 : 0));
+  }
 }
 
 TEST_CASE_METHOD(Gated, "a gate that cannot tell does not hold") {

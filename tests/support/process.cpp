@@ -40,7 +40,9 @@ Process::Process(util::Strings command, const Environment& environment, const st
   for (int i = 0; i < 3; ++i)
     posix_spawn_file_actions_addopen(&actions, i, streams[i].c_str(), O_RDWR | O_CREAT | O_NOCTTY, 0600);
   util::Strings variables = util::map(environment, [](const auto& entry) { return entry.first + "=" + entry.second; });
-  variables.push_back("PATH=" + util::environment("PATH"));
+  for (const std::string name : {"PATH", "ASAN_OPTIONS", "TSAN_OPTIONS"}) {
+    if (const std::string value = util::environment(name); !value.empty()) variables.push_back(name + "=" + value);
+  }
   const int error = posix_spawnp(&m_id, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
                                  pointers_to(variables).data());
   posix_spawn_file_actions_destroy(&actions);

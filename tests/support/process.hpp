@@ -19,7 +19,7 @@ struct Exit {
   double peak_megabytes = 0;
 };
 
-/// A child that sees only PATH and the variables that it is given.
+/// A child that sees only PATH, the sanitizers' options and the variables that it is given.
 class Process {
 public:
   /// `typed`: put all three streams on a terminal, and type this into it. Its output is then `out`.

@@ -12,6 +12,7 @@ enum class Conclusion : uint8_t { held = 0, gate_failed = 1, not_judged = 2, int
 /// Whether a rate is at least `mark`, rounding aside.
 bool reaches(double rate, double mark);
 bool meets_threshold(const SuiteScore& suite, double threshold);
+bool is_regression_gated(const record::Run& run);
 
 Conclusion conclude(const record::Run& run, const Scorecard& card);
 

@@ -9,8 +9,8 @@ namespace datacharter::run {
 /// A discarded value when the file is not JSON.
 Json read_report(const std::filesystem::path& file);
 
-/// `name` is a JSON report's file, or else a stored run.
-analysis::Baseline load_baseline(const std::string& name, store::History& history);
+/// `name` is a JSON report's file, or else a stored run. `suites` are those that will be held to it.
+analysis::Baseline load_baseline(const std::string& name, store::History& history, const util::Strings& suites);
 
 /// Samples the broken cases afresh, in a run of their own, and confirms those that truly broke. If that run cannot
 /// finish, the change says why.

@@ -27,7 +27,7 @@ struct ChildOutcome {
   std::string output;
 };
 
-/// Runs a program in a session and process group of its own. However this ends, Cancelled included, the whole group
+/// Runs a program in a session of its own. However this ends, Cancelled included, the whole session
 /// has been killed.
 ChildOutcome run_child(const ChildSpec& spec);
 

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Usage: fuzz.sh FUZZER SECONDS [PARSER...]. The corpora and any failing input stay beside the fuzzer.
+set -euo pipefail
+fuzzer=$1 seconds=$2
+shift 2
+(($#)) || set -- reply sql numbers ruling suite mcp
+
+status=0
+for parser; do
+  corpus=$(dirname "$fuzzer")/corpus/$parser
+  mkdir -p "$corpus"
+  if DATACHARTER_FUZZ=$parser DATACHARTER_FUZZ_CORPUS=$corpus "$fuzzer" -max_total_time="$seconds" -timeout=10 \
+    -artifact_prefix="$corpus-" "$corpus" 2>"$corpus.log"; then
+    echo "$parser: $(tail -n 1 "$corpus.log")"
+  else
+    status=1
+    grep -v '^#[0-9]' "$corpus.log" | tail -n 60
+  fi
+done
+exit "$status"

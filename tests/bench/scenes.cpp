@@ -1,0 +1,163 @@
+#include "bench/scenes.hpp"
+
+#include <fmt/core.h>
+
+namespace datacharter::test {
+
+namespace {
+
+/// `pattern` for each number from 1, which replaces every '@'.
+std::string repeated(const std::string& pattern, size_t count) {
+  std::string text;
+  for (size_t n = 1; n <= count; ++n) text += util::replace_all(pattern, "@", std::to_string(n));
+  return text;
+}
+
+std::string visits(size_t rows) {
+  return "visit,clinic,minutes,note\n" + repeated("@,ward @,@.5,\"seen, and sent home\"\n", rows);
+}
+
+void write_base(const Folder& folder, size_t rows = 500) {
+  folder.write("visits.csv", visits(rows));
+  folder.write("charter.yaml",
+               "sources:\n  visits: {type: csv, path: visits.csv, pii: {visits: [note]}}\n"
+               "tests:\n  once: {type: unique, relation: visits, column: visit}\n");
+}
+
+/// The scripted model runs each question as SQL.
+void write_cases(const Folder& folder, const std::string& sql, size_t count) {
+  folder.write(
+      "evals/main.yaml",
+      "cases:\n" +
+          repeated(
+              fmt::format(
+                  "  - id: c@\n    question: {0}\n    expect:\n      - type: result_matches\n        sql: {0}\n", sql),
+              count));
+}
+
+void many_cases(const Folder& folder, size_t size) {
+  write_base(folder);
+  write_cases(folder, "SELECT visit % 3, max(minutes) + @ FROM visits GROUP BY 1", size);
+  folder.write("sheet.csv", "question,sql\n" + repeated("How long was visit @?,SELECT @\n", size));
+}
+
+void many_tables(const Folder& folder, size_t size) {
+  for (size_t n = 1; n <= size; ++n) folder.write(fmt::format("data/t{}.csv", n), visits(50));
+  write_cases(folder, "SELECT count(*) FROM t@", 5);
+}
+
+void many_rows(const Folder& folder, size_t size) {
+  write_base(folder, size);
+  write_cases(folder, "SELECT sum(minutes) FROM visits WHERE visit % @ = 0", 5);
+}
+
+void json_rows(const Folder& folder, size_t size) {
+  folder.write("visits.jsonl", repeated("{\"visit\": @, \"clinic\": {\"ward\": \"w@\"}, \"minutes\": @.5}\n", size));
+  folder.write("charter.yaml", "sources:\n  visits: {type: json, path: visits.jsonl}\n");
+  write_cases(folder, "SELECT sum(minutes) FROM visits WHERE visit % @ = 0", 5);
+}
+
+void long_result(const Folder& folder, size_t size) {
+  write_base(folder, size);
+  write_cases(folder, "SELECT visit, clinic, minutes * @ FROM visits", 3);
+}
+
+void wide_result(const Folder& folder, size_t size) {
+  write_base(folder);
+  write_cases(folder, "SELECT " + repeated("visit % @, ", size) + "@ FROM visits", 3);
+}
+
+void long_transcript(const Folder& folder, size_t size) {
+  write_base(folder);
+  folder.write(
+      "evals/main.yaml",
+      "cases:\n  - id: c1\n    question: SELECT 0\n    expect: [{type: result_scalar, equals: 0}]\n    then:\n" +
+          repeated("      - {question: SELECT @, expect: [{type: result_scalar, equals: @}]}\n", size));
+}
+
+void many_guides(const Folder& folder, size_t size) {
+  write_base(folder);
+  write_cases(folder, "SELECT @", 10);
+  for (size_t n = 1; n <= size; ++n)
+    folder.write(fmt::format("guides/{}.md", n), repeated("Ward @ closes early.\n", 50));
+}
+
+void write_cases_that_write(const Folder& folder, size_t size) {
+  write_base(folder);
+  folder.write("evals/main.yaml",
+               "cases:\n" + repeated("  - question: CREATE TABLE t@ AS SELECT visit FROM visits\n    class: write\n    "
+                                     "expect: [{type: table_built, table: t@, row_count: 500}]\n",
+                                     size));
+}
+
+void tool_calls(const Folder& folder, size_t size) {
+  write_base(folder);
+  folder.write(
+      "calls",
+      repeated(
+          R"({"jsonrpc": "2.0", "id": @, "method": "tools/call", "params": {"name": "query", "arguments": {"sql": "SELECT max(minutes) + @ FROM visits"}}})"
+          "\n",
+          size));
+}
+
+void agent_trials(const Folder& folder, size_t size) {
+  write_base(folder);
+  write_cases(folder, "SELECT @", size);
+  folder.write("agent.sh", R"sh(curl -sf "$DATACHARTER_MCP_URL" -H 'Content-Type: application/json' -d \
+  '{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "query", "arguments": {"sql": "'"$(cat)"'"}}}')sh");
+}
+
+void small_suite(const Folder& folder, size_t /*size*/) {
+  write_base(folder);
+  write_cases(folder, "SELECT @", 20);
+}
+
+}  // namespace
+
+const std::vector<Scene>& scenes() {
+  // The gate makes a wrong answer a failed measurement.
+  static const Scene::Step eval = {"eval", "eval --threshold 1"};
+  static const std::vector<Scene> all = {
+      {"cases",
+       500,
+       many_cases,
+       {{"eval --record", "eval --threshold 1 --record r.jsonl"},
+        {"eval --replay", "eval --threshold 1 --replay r.jsonl"},
+        {"eval --reuse --baseline", "eval --reuse --baseline last --fail-on-regression"},
+        {"check", "check"},
+        {"runs show, 4 reports", "runs show last --json a --junit b --markdown c --html d"},
+        {"runs diff", "runs diff last last"},
+        {"runs export", "runs export last -o run.zip"},
+        {"eval --shard", "eval --shard 1/1 --json shard.json"},
+        {"runs merge", "runs merge shard.json --threshold 1"},
+        {"API: a run, to its end", "/runs /runs/last/events"},
+        {"API: that run's page", "/runs/last"},
+        {"import", "import sheet.csv"}}},
+      {"tables", 100, many_tables, {{"init", "init"}, {"eval", "eval --suite main --threshold 1"}, {"drift", "drift"}}},
+      {"rows", 200'000, many_rows, {eval, {"eval again", eval.command}, {"test", "test"}}},
+      {"json-rows", 100'000, json_rows, {eval, {"eval again", eval.command}}},
+      {"result-rows", 15'000, long_result, {eval}},
+      {"result-columns", 50, wide_result, {eval}},
+      {"follow-ups", 10, long_transcript, {eval, {"API: the transcript", "/runs/last/tasks/c1/transcript"}}},
+      {"guides",
+       5,
+       many_guides,
+       {{"eval --compare-guides", "eval --compare-guides --threshold 1"},
+        {"eval --ablate", "eval --ablate --threshold 1"}}},
+      {"write-cases", 20, write_cases_that_write, {eval}},
+      {"mcp-calls", 300, tool_calls, {{"mcp", "mcp <calls"}}},
+      {"agent-trials", 30, agent_trials, {{"eval --agent", "eval --agent 'sh agent.sh' --threshold 1"}}},
+      {"runs",
+       100,
+       small_suite,
+       {eval,
+        {"eval again", eval.command},
+        {"eval --history", "eval --history"},
+        {"runs list", "runs list"},
+        {"API: the first view", "/availability /config /tasks /runs?limit=20 /accuracy /runs/last"}},
+       true},
+  };
+  return all;
+}
+
+}  // namespace datacharter::test

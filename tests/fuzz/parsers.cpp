@@ -1,0 +1,162 @@
+#include "fuzz/parsers.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "datacharter/agent/mcp.hpp"
+#include "datacharter/data/benchmark_sql.hpp"
+#include "datacharter/data/governed_data.hpp"
+#include "datacharter/data/sql_text.hpp"
+#include "datacharter/data/write_statement.hpp"
+#include "datacharter/grade/judge.hpp"
+#include "datacharter/grade/number_reader.hpp"
+#include "datacharter/model/complaint.hpp"
+#include "datacharter/model/final_text.hpp"
+#include "datacharter/model/wire.hpp"
+#include "support/folder.hpp"
+
+namespace datacharter::test {
+
+namespace {
+
+void require(bool holds, const char* property) {
+  if (!holds) throw std::logic_error(property);
+}
+
+void feed_reply(const std::string& body) {
+  for (const model::Wire* wire : {&model::openai_wire(), &model::ollama_wire()}) {
+    const Json document = wire->assemble(body);
+    for (const long status : {200, 400, 429}) model::find_complaint({status, {}, body}, document);
+    const auto reply = wire->decode(document);
+    if (!reply) continue;
+    require(reply->usage.input >= 0 && reply->usage.output >= 0 && reply->usage.cost.value_or(0) >= 0,
+            "usage is not negative");
+    record::Usage sum = reply->usage;
+    sum += reply->usage;
+    require(model::final_text(reply->text).size() <= reply->text.size(), "the final text is part of the message");
+  }
+}
+
+void feed_sql(const std::string& sql) {
+  // It comes out of JSON or a checked file, and so is UTF-8.
+  if (Json::parse(util::dump(sql)) != sql) return;
+  const std::string plain = data::without_comments(sql);
+  require(data::without_comments(plain) == plain, "no comment is left");
+  data::may_vary(sql);
+  data::reads_files(sql);
+  data::words_in(sql);
+  if (sql.find('\0') == std::string::npos) {
+    require(data::tokens_of(data::quote_text(sql)).size() == 1, "quoted text is one token");
+    require(data::tokens_of(data::quote_name(sql)).size() == 1, "a quoted name is one token");
+  }
+  try {
+    for (const auto& statement : data::split_statements(sql)) {
+      if (data::begins_as_query(statement)) continue;
+      data::check_write(statement);
+      data::reading_part(statement);
+      data::with_target_resolved(statement, [](const util::Strings& path) { return path; });
+    }
+    data::alternatives_in(sql, true);
+  } catch (const Error& refusal) {
+    require(*refusal.what() != '\0', "a refusal gives a reason");
+  }
+}
+
+void feed_numbers(const std::string& prose) {
+  for (const auto& number : grade::numbers_in(prose)) {
+    require(grade::states(number, grade::written_scalar({number.text()}), std::nullopt), "a number states itself");
+    grade::states(number, grade::written_scalar({"1234.5"}), workspace::Tolerance{"1", true});
+  }
+}
+
+void feed_ruling(const std::string& reply) {
+  const auto ruling = grade::read_ruling(reply);
+  if (ruling && ruling->passed)
+    require(util::contains_any(util::lower(reply), {"pass", "\\u"}), "a pass is never made up");
+}
+
+void feed_suite(const std::string& text) {
+  static const Folder folder;
+  folder.write("suite.yaml", text);
+  workspace::Diagnostics diagnostics;
+  const workspace::Suite suite = workspace::load_suite(folder.path("suite.yaml"), diagnostics);
+  if (diagnostics.error_count() > 0) return;
+  for (const auto& one : suite.cases) {
+    require(!one.id.empty() && !one.question.empty(), "a case that loads has an id and a question");
+    require(one.needs_judge() || std::ranges::any_of(one.asks(), [](const auto* ask) { return !ask->expect.empty(); }),
+            "a case that loads can be graded");
+  }
+}
+
+struct Served {
+  static workspace::Workspace load(const Folder& folder) {
+    folder.write("t.csv", "n\n1\n");
+    folder.write("charter.yaml", "version: 1\nsources:\n  t: {type: csv, path: t.csv}\n");
+    return workspace::load_workspace(folder.path());
+  }
+
+  Folder folder;
+  workspace::Workspace workspace = load(folder);
+  data::GovernedData data{workspace};
+  agent::Tools tools{data};
+  // No SQL is run: the fuzzer would find slow queries, and nothing of ours.
+  agent::McpServer server{tools, "A guide.", [](const record::ToolCall& call) { return call.arguments; }};
+};
+
+void feed_mcp(const std::string& message) {
+  static const Served served;
+  const agent::McpServer::Headers none = [](const std::string&) { return ""; };
+  for (const auto& headers : {agent::McpServer::Headers(), none}) {
+    const std::string reply = served.server.handle(message, headers).text;
+    require(reply.empty() || (Json::accept(reply) && !util::contains(reply, "\n")), "a reply is one line of JSON");
+  }
+}
+
+}  // namespace
+
+const std::vector<FuzzedParser>& fuzzed_parsers() {
+  static const std::vector<FuzzedParser> parsers = {
+      {"reply",
+       feed_reply,
+       {R"({"choices":[{"finish_reason":"tool_calls","message":{"content":"<think>a</think>b","reasoning":"r","refusal":null,"tool_calls":[{"id":"1","function":{"name":"query","arguments":"{}"}}]}}],"usage":{"prompt_tokens":9,"completion_tokens":2,"cost":0.1,"prompt_tokens_details":{"cached_tokens":1}}})",
+        "data: "
+        "{\"choices\":[{\"index\":0,\"delta\":{\"content\":\"a\",\"tool_calls\":[{\"index\":0,\"id\":\"1\","
+        "\"function\":{\"name\":\"q\",\"arguments\":\"{\"}}]}}]}\n\n: ping\r\ndata: "
+        "{\"choices\":[{\"delta\":{\"content\":[{\"type\":\"text\",\"text\":\"b\"}]},\"finish_reason\":\"stop\"}],"
+        "\"usage\":{\"prompt_tokens\":1}}\n\ndata: [DONE]\n\n",
+        R"({"message":{"content":"a","thinking":"t","tool_calls":[{"function":{"name":"q","arguments":{"sql":"x"}}}]},"done":false})"
+        "\n"
+        R"({"message":{"content":""},"done":true,"done_reason":"length","prompt_eval_count":3,"eval_count":4})",
+        R"([{"error":{"message":"maximum context length","code":429,"type":"insufficient_quota"}}])"}},
+      {"sql",
+       feed_sql,
+       {"CREATE OR REPLACE TABLE a.\"b c\" AS WITH w AS (SELECT E'\\'', $x$;$x$ /* /* */ */) FROM w; -- now()\n",
+        "UPDATE t SET a = 'x''y' FROM u WHERE random() > 0; DELETE FROM t USING u; INSERT INTO t (a) VALUES (1) "
+        "RETURNING *",
+        "MERGE INTO t USING u ON a WHEN MATCHED THEN DELETE; ALTER TABLE t RENAME TO v; DROP VIEW IF EXISTS v",
+        "SELECT {a, b}, `c` FROM 'f.csv' WHERE d = \"e\" GROUP BY {}"}},
+      {"numbers",
+       feed_numbers,
+       {"1. In Q3 (2026-01-05, March 5, 10:30) it was $1,250.00, or −7, minus 3.4 million, 35%, 1.25e3, (12), .5 and "
+        "350m.\n```\n4\n```"}},
+      {"ruling",
+       feed_ruling,
+       {"<think>fail</think>So:\n```json\n{\"reason\": \"a } b\", \"verdict\": \"pass\"}\n```", "**FAIL**."}},
+      {"suite",
+       feed_suite,
+       {"\uFEFFversion: 1\r\nfingerprint: x\ncases:\n  - &a\n    question: |\n      Q\n    tags: [t]\n    expect:\n"
+        "      - {type: result_matches, rows: [[1, null]], ordered: true, tolerance: 1%}\n"
+        "      - {type: answer_matches, pattern: '(?i)a+'}\n      - {type: reads, column: a.b}\n"
+        "    then:\n      - {question: R, expect: [{type: answer_number, equals: 1e3}]}\n"
+        "  - <<: *a\n    id: b\n    expected_answer: !!str c\n",
+        "cases:\n- question: W\n  class: write\n  setup: DROP TABLE t\n  capture: full\n  expect:\n"
+        "  - {type: table_built, table: t, row_count: 1, grain: [a]}\n  - {type: result_scalar, sql: SELECT 1}\n"}},
+      {"mcp",
+       feed_mcp,
+       {R"({"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}})",
+        R"([{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"name":"query","arguments":{"sql":"x"}}},{"jsonrpc":"2.0","method":"ping"}])",
+        R"({"jsonrpc":"2.0","id":2,"method":"tools/list","params":{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}}})"}},
+  };
+  return parsers;
+}
+
+}  // namespace datacharter::test
