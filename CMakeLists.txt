@@ -33,6 +33,8 @@ embed_files(datacharter-core datacharter/run/scaffold.hpp datacharter::run::demo
   "${PROJECT_SOURCE_DIR}/examples/ecommerce" charter.yaml recording.jsonl data/* evals/* guides/*)
 embed_files(datacharter-core datacharter/report/html_report.hpp datacharter::report::web_files
   "${PROJECT_SOURCE_DIR}/src/report/web" *.css *.js)
+embed_files(datacharter-core datacharter/serve/server.hpp datacharter::serve::page_files
+  "${PROJECT_SOURCE_DIR}/src/serve/web" *.css *.html *.js *.svg)
 set_source_files_properties(src/util/version.cpp PROPERTIES COMPILE_DEFINITIONS DATACHARTER_VERSION="${PROJECT_VERSION}")
 target_include_directories(datacharter-core PUBLIC include)
 target_include_directories(datacharter-core SYSTEM PRIVATE "${HTTPLIB_INCLUDE_DIR}")

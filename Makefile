@@ -3,7 +3,7 @@ PRESET ?= release
 PREFIX ?= /usr/local
 BUILD := $(if $(filter release,$(PRESET)),build,build/$(PRESET))
 
-.PHONY: all configure demo test test-remote test-agents test-live install package bench defog lint format clean
+.PHONY: all configure demo test test-remote test-agents test-page test-live install package bench defog lint format clean
 
 all: configure
 	@cmake --build --preset $(PRESET) --target datacharter
@@ -29,6 +29,10 @@ test-agents: configure
 	@scripts/setup.sh --agents
 	@cmake --build --preset $(PRESET) --target datacharter-tests
 	@PATH="$(CURDIR)/build/python/bin:$$PATH" $(BUILD)/tests/datacharter-tests '[agents]'
+
+test-page: all
+	@scripts/setup.sh --page
+	@DATACHARTER=$(BUILD)/datacharter node --test tests/page/page.test.js
 
 install: all
 	@cmake --install $(BUILD) --strip --component program --prefix "$(PREFIX)"
@@ -59,6 +63,7 @@ format:
 	@scripts/setup.sh --lint
 	@find src include tests -name '*.[ch]pp' -exec clang-format-19 -i {} +
 	@build/python/bin/ruff format --quiet
+	@node_modules/.bin/biome check --write
 
 clean:
-	rm -rf build
+	rm -rf build node_modules

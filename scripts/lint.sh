@@ -9,6 +9,8 @@ build/actionlint/bin/actionlint .github/workflows/*.yml
 build/python/bin/ruff format --check --quiet
 build/python/bin/ruff check --quiet
 build/python/bin/mypy --strict --no-error-summary --cache-dir build/mypy examples/agents
+node_modules/.bin/biome ci --error-on-warnings
+node_modules/.bin/tsc
 # clang-tidy counts on standard error the warnings that it leaves out of system headers.
 find src tests -name '*.cpp' -print0 |
   xargs -0 -n 1 -P "$(getconf _NPROCESSORS_ONLN)" "$(command -v clang-tidy-22 || echo clang-tidy-19)" --quiet -p "$1" --extra-arg=-Wno-unknown-warning-option \

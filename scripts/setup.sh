@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what the build lacks, and is silent when nothing is missing. One flag adds more:
 #   --test  what `make test` runs    --lint  formatters and linters    --remote  servers and DuckDB's extensions
-#   --package  Debian's tools        --agents  the MCP SDK and bubblewrap
+#   --package  Debian's tools        --agents  the MCP SDK and bubblewrap    --page  Chromium and its driver
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -13,6 +13,7 @@ case ${1:-} in
   --lint) packages+=(clang-format-19 python3-venv shellcheck) ;;
   --remote) packages+=(mariadb-client mariadb-server openssl postgresql python3-openpyxl python3-venv unzip) ;;
   --agents) packages+=(bubblewrap python3-venv) ;;
+  --page) command -v chromium >/dev/null || packages+=(chromium) ;;
   --package) packages+=(dpkg-dev file) ;;
 esac
 
@@ -117,6 +118,14 @@ install_extensions() {
   fetch @duckdb/node-bindings-linux-x64@1.5.5-r.5 86d2bda909785550e8a14a57a8a4584827aff0e268d8f1a58c3fd48559f7020e package/libduckdb.so "$folder"
 }
 
+install_node_packages() {
+  if cmp -s package-lock.json node_modules/installed-lock.json; then return; fi
+  echo "Installing package.json's tools into node_modules"
+  command -v npm >/dev/null || install_debian_packages npm
+  npm ci --silent --ignore-scripts --no-audit --no-fund
+  cp package-lock.json node_modules/installed-lock.json
+}
+
 install_actionlint() {
   if [[ -x build/actionlint/bin/actionlint ]]; then return; fi
   echo "Installing actionlint into build/actionlint"
@@ -137,7 +146,8 @@ else
 fi
 if needs_duckdb; then install_duckdb; fi
 case ${1:-} in
-  --lint) install_python agents.txt && install_python lint.txt && install_actionlint ;;
+  --lint) install_python agents.txt && install_python lint.txt && install_actionlint && install_node_packages ;;
+  --page) install_node_packages ;;
   --agents) install_python agents.txt ;;
   --remote) install_extensions ;;
 esac

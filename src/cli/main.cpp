@@ -61,6 +61,7 @@ int run(int argc, char** argv) {
   cli::add_test(app, action);
   cli::add_drift(app, action);
   cli::add_mcp(app, action);
+  cli::add_serve(app, action);
   cli::add_complete(app, action);
   if (argc == 1) {
     cli::print(stderr, app.help());

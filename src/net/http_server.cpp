@@ -56,6 +56,8 @@ HttpServer::HttpServer(const Options& options, Handler handler) : m_server(std::
           const httplib::Request& request, httplib::Response& response, const httplib::ContentReader& read) {
         Incoming incoming{request.method, request.path, {request.params.begin(), request.params.end()}};
         for (const auto& [name, value] : request.headers) incoming.headers.emplace(util::lower(name), value);
+        // The library would compress at Brotli's highest level, which takes seconds for a megabyte.
+        const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
         const bool has_body = request.has_header("Content-Length") || request.has_header("Transfer-Encoding");
         if (request.is_multipart_form_data()) return deliver({.status = 415}, response);
         // The library's own limit does not cover a body that is chunked or compressed.

@@ -24,7 +24,15 @@ Json tally_json(const record::Tally& tally) {
 
 bool is_write_case(const analysis::CaseScore& one) {
   const auto built = [](const record::Trial* trial) { return !trial->transcript.captures.empty(); };
-  return std::ranges::any_of(one.main().trials, built);
+  return one.planned->writes || std::ranges::any_of(one.main().trials, built);
+}
+
+/// A `table_built` makes several checks, which only the start of their detail tells apart.
+std::string check_name(const record::Check& check) {
+  for (const std::string part : {"exists", "row_count", "grain", "columns", "rows"}) {
+    if (check.type == "table_built" && check.detail.starts_with(part + ":")) return check.type + "." + part;
+  }
+  return check.type;
 }
 
 std::string verdict_of(const analysis::Outcome& outcome) {
@@ -43,7 +51,7 @@ Json case_json(const analysis::CaseScore& one, Disclosure disclosure) {
   const record::Trial* trial = telling_trial(one);
   if (!trial) return json;
   for (const record::Check& check : trial->checks)
-    json["checks"].push_back({{"type", check.type}, {"verdict", name_of(check.verdict)}});
+    json["checks"].push_back({{"type", check.type}, {"name", check_name(check)}, {"verdict", name_of(check.verdict)}});
   if (disclosure == Disclosure::evidence && one.main().verdict != record::Verdict::pass)
     json["reason"] = reason_for(one);
   return json;

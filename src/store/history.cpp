@@ -114,12 +114,27 @@ void History::end(const record::RunHeader& header, const std::vector<record::Sui
   m_leases.erase(header.id);
 }
 
-std::vector<record::ListedRun> History::list() {
+std::optional<util::FileLock> History::claim_place(size_t places) const {
+  for (size_t place = 1; place <= places; ++place) {
+    if (auto lock = util::FileLock::try_acquire(m_database.path().parent_path() / fmt::format("place-{}.lock", place)))
+      return lock;
+  }
+  return std::nullopt;
+}
+
+size_t History::count() {
+  const std::scoped_lock lock(m_mutex);
+  return m_database.integer("SELECT count(*) FROM runs");
+}
+
+std::vector<record::ListedRun> History::list(size_t offset, size_t limit) {
   const std::scoped_lock lock(m_mutex);
   std::vector<record::ListedRun> runs;
-  m_database.run("SELECT header, summaries FROM runs ORDER BY number DESC", {}, [&](const Row& row) {
-    runs.push_back({decode<record::RunHeader>(row.text(0)), decode<std::vector<record::SuiteSummary>>(row.text(1))});
-  });
+  m_database.run("SELECT header, summaries FROM runs ORDER BY number DESC LIMIT ? OFFSET ?",
+                 {static_cast<int64_t>(limit), static_cast<int64_t>(offset)}, [&](const Row& row) {
+                   runs.push_back({decode<record::RunHeader>(row.text(0)),
+                                   decode<std::vector<record::SuiteSummary>>(row.text(1))});
+                 });
   return runs;
 }
 

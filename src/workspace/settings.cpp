@@ -119,7 +119,8 @@ Settings load_settings(const std::filesystem::path& root, Diagnostics& diagnosti
   const auto path = root / "eval.config.yaml";
   const auto file = std::filesystem::exists(path) ? Field::load(path, diagnostics) : std::nullopt;
   if (!file) return settings;
-  util::Strings keys = {"version", "prices", "regressions", "retention", "notify", "dbt_project"};
+  util::Strings keys = {"version", "prices",      "regressions", "retention",
+                        "notify",  "dbt_project", "autorun",     "autorun_interval"};
   for (const SettingSpec& spec : setting_specs()) {
     keys.push_back(spec.key);
     const Field field = (*file)[spec.key];
@@ -134,6 +135,8 @@ Settings load_settings(const std::filesystem::path& root, Diagnostics& diagnosti
   for (const Field& entry : (*file)["prices"].entries()) settings.prices[entry.name()] = read_price(entry);
   read_history_settings(*file, settings);
   settings.dbt_project = (*file)["dbt_project"].text();
+  settings.autorun = (*file)["autorun"].parsed(parse_boolean).value_or(settings.autorun);
+  settings.autorun_interval = (*file)["autorun_interval"].parsed(parse_seconds).value_or(settings.autorun_interval);
   file->only_keys(keys);
   check_version((*file)["version"]);
   return settings;

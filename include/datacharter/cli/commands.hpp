@@ -22,6 +22,7 @@ void add_init(CLI::App& app, Action& action);
 void add_test(CLI::App& app, Action& action);
 void add_drift(CLI::App& app, Action& action);
 void add_mcp(CLI::App& app, Action& action);
+void add_serve(CLI::App& app, Action& action);
 void add_complete(CLI::App& app, Action& action);
 
 }  // namespace datacharter::cli

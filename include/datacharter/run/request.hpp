@@ -46,6 +46,7 @@ struct Request {
   AgentChoice agent;
   bool reuse = false;
   bool resume = false;
+  std::string resume_id;  ///< Of a resumable run. Empty for the latest.
   std::filesystem::path replay;
   util::Strings proposals;  ///< Files of guides to lay over the workspace's.
   std::string trigger;      ///< Empty for manual or ci, as the environment says.

@@ -26,8 +26,13 @@ public:
   void add(const std::string& run, const record::Trial& trial);
   void end(const record::RunHeader& header, const std::vector<record::SuiteSummary>& summaries);
 
+  /// One of the workspace's `places` for a run that a server starts, or nothing when all are taken, by any process.
+  /// It is held as a lease is.
+  std::optional<util::FileLock> claim_place(size_t places) const;
+
   /// Newest first.
-  std::vector<record::ListedRun> list();
+  std::vector<record::ListedRun> list(size_t offset = 0, size_t limit = INT64_MAX);
+  size_t count();
   /// The id meant by an id, a prefix of one, or "last", which passes over the experiments of blame and of gates. Throws
   /// when there is not exactly one.
   std::string resolve(const std::string& name);

@@ -53,8 +53,10 @@ struct Settings {
   std::map<std::string, Price> prices;  ///< By model.
   RegressionRule regressions;
   Retention retention;
-  util::Strings notify;     ///< Mail addresses.
-  std::string dbt_project;  ///< Relative to the workspace.
+  util::Strings notify;           ///< Mail addresses.
+  std::string dbt_project;        ///< Relative to the workspace.
+  bool autorun = false;           ///< `serve` runs the suites when a guide is saved.
+  double autorun_interval = 120;  ///< The fewest seconds between two such runs.
 };
 
 /// One setting, as a key of `eval.config.yaml` and as the flag of the same name with hyphens.

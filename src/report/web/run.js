@@ -2,7 +2,7 @@
 
 import { badge, card, empty, fill, h, load } from "./dom.js";
 import { countOf, moment, percent, variantTitle } from "./format.js";
-import { comparisonCards, coverageCard, runNotices, scoreTiles } from "./scorecard.js";
+import { runNotices, scorecard } from "./scorecard.js";
 import { transcripts } from "./transcript.js";
 
 const rowsAtOnce = 100;
@@ -96,7 +96,7 @@ function caseRow({ run, variants, suites }, { suite, key, row }, trialsOf) {
     h(
       "span",
       "chips",
-      ...row.checks.map(({ type, verdict }) => h("code", { class: `chip ${verdict}`, title: verdict }, type)),
+      ...row.checks.map(({ name, verdict }) => h("code", { class: `chip ${verdict}`, title: verdict }, name)),
     ),
   );
   const details = h(
@@ -184,12 +184,5 @@ function caseList(view, trialsOf) {
  * @param {Child} [underHeading]
  */
 export function runPage(view, trialsOf, actions, underHeading) {
-  return [
-    runHeading(view, actions),
-    underHeading,
-    runNotices(view),
-    scoreTiles(view),
-    h("div", "columns", comparisonCards(view), coverageCard(view)),
-    caseList(view, trialsOf),
-  ];
+  return [runHeading(view, actions), underHeading, runNotices(view), scorecard(view), caseList(view, trialsOf)];
 }

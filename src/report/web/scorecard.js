@@ -26,7 +26,7 @@ export function stackedBar(parts) {
 }
 
 /** @param {RunView} view */
-export function scoreTiles({ run, tally, variants, comparisons }) {
+function scoreTiles({ run, tally, variants, comparisons }) {
   const [main] = variants;
   const lift = comparisons.find((one) => one.kind === "guides");
   const bare = variants.find((variant) => variant.name === lift?.without);
@@ -73,9 +73,10 @@ function finding({ effect, p_value, gained, lost }) {
  * @param {string} title
  * @param {Pick<Comparison, "effect" | "low" | "high" | "p_value" | "gained" | "lost" | "unpaired">} comparison
  * @param {string} [remark]
+ * @param {string[]} [broken] The cases to name.
  */
-export function effectRow(title, comparison, remark) {
-  const { effect, low, high, p_value, lost, unpaired } = comparison;
+export function effectRow(title, comparison, remark = "", broken = comparison.lost) {
+  const { effect, low, high, p_value, unpaired } = comparison;
   const span = (/** @type {string} */ name, /** @type {number} */ from, /** @type {number} */ to) =>
     h("span", { class: name, "--from": (Math.min(from, to) + 1) / 2, "--to": (Math.max(from, to) + 1) / 2 });
   const interval = low === null ? "" : `${signedPercent(low)} to ${signedPercent(high)}`;
@@ -95,7 +96,7 @@ export function effectRow(title, comparison, remark) {
       "muted",
       finding(comparison),
       unpaired > 0 && ` · ${countOf(unpaired, "case")} left out`,
-      lost.length > 0 && ` · Broken: ${nameSome(lost)}`,
+      broken.length > 0 && ` · Broken: ${nameSome(broken)}`,
     ),
   );
 }
@@ -115,7 +116,7 @@ function subjectOf({ kind, subject }) {
 }
 
 /** @param {RunView} view */
-export function comparisonCards({ run, comparisons }) {
+function comparisonCards({ run, comparisons }) {
   const legend = () => h("span", "muted", "Change in pass rate, with its 95% interval");
   const others = comparisons.filter((one) => one.kind !== "ablation");
   const ranked = comparisons
@@ -132,7 +133,7 @@ export function comparisonCards({ run, comparisons }) {
 }
 
 /** @param {RunView} view */
-export function coverageCard({ coverage }) {
+function coverageCard({ coverage }) {
   const layers = Object.entries(coverage.layers);
   const rows = (layers.length > 0 ? layers : Object.entries({ Tables: coverage })).map(
     ([name, { covered, uncovered }]) =>
@@ -163,6 +164,11 @@ export function coverageCard({ coverage }) {
     h("span", "muted", `${percent(coverage.fraction)} of ${layers.length > 0 ? "models" : "tables"}`),
     rows,
   );
+}
+
+/** @param {RunView} view */
+export function scorecard(view) {
+  return [scoreTiles(view), h("div", "columns", comparisonCards(view), coverageCard(view))];
 }
 
 /**

@@ -76,11 +76,11 @@ export function turnSteps({ text, reasoning, calls, outputs }, speaker = "Answer
   const callSteps = calls.map((call, i) => {
     const sql = parseExactly(call.arguments)?.sql;
     const asked = typeof sql === "string" ? sqlBlock(sql) : call.arguments !== "{}" && h("pre", "", call.arguments);
-    return step(call.name, asked, i < outputs.length && toolOutput(outputs[i]));
+    return step(call.name.replaceAll("_", " "), asked, i < outputs.length && toolOutput(outputs[i]));
   });
   return [
     reasoning.trim() && h("details", "step", h("summary", "label", "Reasoning"), h("p", "prose muted", reasoning)),
-    text.trim() && step(calls.length > 0 ? "Says" : speaker, h("p", "prose", text)),
+    text.trim() && step(calls.length > 0 ? "Says" : speaker, h("p", "prose", text.trim())),
     callSteps,
     calls.length === 0 && outputs.map((output) => step("Then", h("p", "prose", output))),
   ];

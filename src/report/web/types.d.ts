@@ -73,7 +73,7 @@ interface CaseRow {
   by_variant: Verdict[];
   samples_passed: number;
   samples_graded: number;
-  checks: { type: string; verdict: Verdict }[];
+  checks: { name: string; verdict: Verdict }[];
   reason?: string;
 }
 

@@ -1,0 +1,78 @@
+#include "datacharter/serve/reply.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "datacharter/util/unicode.hpp"
+
+namespace datacharter::serve {
+
+net::Outgoing json_reply(const Json& body, int status) {
+  return {status, "application/json", util::dump(body)};
+}
+
+Json fields_of(const net::Incoming& request, const util::Strings& known) {
+  constexpr int k_deepest = 4;
+  constexpr size_t k_most_keys = 1000;
+  if (request.body.empty()) return Json::object();
+  // An ordered object takes quadratic time to fill, so its keys are counted first.
+  size_t keys = 0;
+  bool quoted = false;
+  for (size_t i = 0; i < request.body.size(); ++i) {
+    const char c = request.body[i];
+    if (c == '\\') ++i;
+    if (c == '"') quoted = !quoted;
+    if (c == ':' && !quoted && ++keys > k_most_keys) throw Rejection(400, "the body has more than 1,000 keys.");
+  }
+  Json fields = util::parse_json(request.body, k_deepest);
+  if (!fields.is_object()) throw Rejection(400, "the body must be a JSON object.");
+  for (const auto& [key, value] : fields.items()) {
+    const std::string shown = util::excerpt(key, 60);
+    if (!util::has(known, key))
+      throw Rejection(400, fmt::format("there is no field '{}'. {}", shown, util::suggest(shown, known)));
+  }
+  return fields;
+}
+
+std::string text_field(const Json& fields, const std::string& key, size_t most_bytes) {
+  const Json& value = util::member(fields, key);
+  if (!value.is_null() && (!value.is_string() || util::text_of(fields, key).size() > most_bytes))
+    throw Rejection(400, fmt::format("'{}' must be text of at most {}.", key, util::count_of(most_bytes, "byte")));
+  return util::text_of(fields, key);
+}
+
+util::Strings names_field(const Json& fields, const std::string& key, size_t most_names) {
+  constexpr size_t k_name_bytes = 300;
+  const Json& value = util::member(fields, key);
+  if (value.is_null()) return {};
+  const auto is_name = [](const Json& name) {
+    return name.is_string() && name.get_ref<const std::string&>().size() <= k_name_bytes;
+  };
+  if (!value.is_array() || value.size() > most_names || !std::ranges::all_of(value, is_name)) {
+    throw Rejection(400, fmt::format("'{}' must be a list of at most {}, each of at most {} bytes.", key,
+                                     util::count_of(most_names, "name"), k_name_bytes));
+  }
+  return value.get<util::Strings>();
+}
+
+std::optional<std::string> scalar_field(const Json& fields, const std::string& key) {
+  const Json& value = util::member(fields, key);
+  if (value.is_null()) return std::nullopt;
+  if (!value.is_number() && !value.is_boolean())
+    throw Rejection(400, fmt::format("'{}' takes a number or a boolean, without quotes.", key));
+  return util::dump(value);
+}
+
+std::string query_text(const net::Incoming& request, const std::string& key) {
+  const auto found = request.query.find(key);
+  return found == request.query.end() ? "" : found->second;
+}
+
+size_t query_count(const net::Incoming& request, const std::string& key, size_t usual, size_t most) {
+  if (!request.query.contains(key)) return usual;
+  const auto count = util::parse_integer(request.query.at(key));
+  if (!count || *count < 0 || std::cmp_greater(*count, most))
+    throw Rejection(400, fmt::format("'{}' must be a whole number from 0 to {}.", key, util::with_commas(most)));
+  return *count;
+}
+
+}  // namespace datacharter::serve

@@ -1,0 +1,82 @@
+#include "datacharter/serve/server.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "datacharter/report/json_parts.hpp"
+#include "datacharter/serve/editor.hpp"
+
+namespace datacharter::serve {
+
+namespace {
+
+// Room for the largest file, with its quotes and line ends escaped.
+constexpr size_t k_most_body_bytes = 2 * k_most_file_bytes;
+
+const std::map<std::string, std::string> k_headers = {
+    {"Content-Security-Policy",
+     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
+     "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"},
+    {"Cache-Control", "no-store"},
+    {"Cross-Origin-Opener-Policy", "same-origin"},
+    {"Cross-Origin-Resource-Policy", "same-origin"},
+    {"Referrer-Policy", "same-origin"},
+    {"X-Content-Type-Options", "nosniff"},
+};
+
+/// Files keep their paths under src/, so that the modules' imports hold both there and here.
+net::Outgoing page_file(const net::Incoming& request) {
+  static const std::map<std::string, std::string> types = {
+      {".html", "text/html"}, {".js", "text/javascript"}, {".css", "text/css"}, {".svg", "image/svg+xml"}};
+  const std::filesystem::path path = request.path == "/" ? "/serve/web/index.html" : request.path;
+  const bool is_shared = path.parent_path() == "/report/web";
+  if ((is_shared || path.parent_path() == "/serve/web") && util::is_one_of(request.method, {"GET", "HEAD"})) {
+    for (const report::WebFile& file : is_shared ? report::web_files() : page_files()) {
+      if (file.path == path.filename().string())
+        return {200, types.at(path.extension()) + "; charset=utf-8", std::string(file.content)};
+    }
+  }
+  throw Rejection(404, "there is no such page.");
+}
+
+Json problem_json(const InvalidText::Problem& problem) {
+  return {{"line", problem.line > 0 ? Json(problem.line) : Json()}, {"message", problem.message}};
+}
+
+}  // namespace
+
+Server::Server(const Options& options)
+    : m_host(options.host),
+      m_access(options.host, options.other_hosts),
+      m_service(options.request, m_access.is_loopback()),
+      m_http({.host = options.host, .port = options.port, .max_body_bytes = k_most_body_bytes},
+             [this](const net::Incoming& request) {
+               net::Outgoing reply = answer(request);
+               reply.headers.insert(k_headers.begin(), k_headers.end());
+               if (reply.status == 401) reply.headers["WWW-Authenticate"] = "Bearer";
+               if (reply.status == 429) reply.headers["Retry-After"] = "5";
+               return reply;
+             }) {}
+
+std::string Server::link() const {
+  const std::string host = util::is_one_of(m_host, {"0.0.0.0", "::"}) ? "localhost" : address_host(m_host);
+  // A browser sends what follows # to no server.
+  const std::string& token = m_access.made_token();
+  return fmt::format("http://{}:{}/{}", host, m_http.port(), token.empty() ? "" : "#token=" + token);
+}
+
+net::Outgoing Server::answer(const net::Incoming& request) {
+  try {
+    m_access.check_origin(request);
+    if (!request.path.starts_with(k_api_root)) return page_file(request);
+    return answer_api(m_service, request, m_access.scope_of(request));
+  } catch (const InvalidText& invalid) {
+    return json_reply({{"error", invalid.what()}, {"problems", report::array_of(invalid.problems(), problem_json)}},
+                      invalid.status());
+  } catch (const Rejection& rejection) {
+    return json_reply({{"error", rejection.what()}}, rejection.status());
+  } catch (const std::exception& error) {
+    return json_reply({{"error", error.what()}}, 500);
+  }
+}
+
+}  // namespace datacharter::serve
