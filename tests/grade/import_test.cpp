@@ -52,7 +52,7 @@ cases:
 
   - question: SELECT 'know'
     expect:
-      - {type: answer_matches, pattern: "(?i)\\bNo\\b"}
+      - {type: answer_matches, pattern: "(?is)^(?:(?!\\b(?:yes|no)\\b).)*+no\\b"}
 
   - question: SELECT 2
     expected_answer: It went up a lot.
@@ -107,6 +107,13 @@ TEST_CASE_METHOD(Importing, "import overwrites nothing, and writes nothing from 
     CHECK_THAT(exit.err, says(message));
     CHECK(folder.read_all("evals") == before);
   }
+}
+
+TEST_CASE_METHOD(Grading, "import takes no list for a number, and a no is not a yes") {
+  write("q.csv", "question,answer\nA?,\"10, 200\"\nB?,\"1,2\"\nC?,555 1234\nD?,No\nE?,1 250\n");
+  CHECK(command({"import", folder.path("q.csv"), "-w", folder.path().string()}).status == 0);
+  endpoint.play(in_order({say("Yes, no doubt: 1,250.")}));
+  CHECK(eval({"--suite", "q"}).verdicts() == "skipped skipped skipped fail pass");
 }
 
 }  // namespace datacharter::test
