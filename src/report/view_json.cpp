@@ -60,7 +60,7 @@ Json case_json(const analysis::CaseScore& one, Disclosure disclosure) {
 Json header_json(const record::RunHeader& header, const Json& reported, Disclosure disclosure) {
   Json json = pick(reported, {"id", "status", "trigger", "model", "fingerprint", "commit", "started", "seconds",
                               "samples", "threshold", "usage", "replay_of", "judge_model", "data_changed", "pruned"});
-  json["resumable"] = header.is_resumable();
+  json["resumable"] = header.is_resumable() && reported["pruned"] == false;
   json["guides"] = array_of(reported["guides"], [](const Json& guide) { return pick(guide, {"name", "tokens"}); });
   if (disclosure == Disclosure::evidence) json.update(pick(reported, {"stop_reason", "notes"}));
   return json;

@@ -158,7 +158,9 @@ Outgoing post_run(const Call& call) {
 }
 
 Outgoing resume_run(const Call& call) {
-  const record::RunHeader header = results_for(call).load(call.parts[0]).header;
+  const record::Run stored = results_for(call).load(call.parts[0]);
+  const record::RunHeader& header = stored.header;
+  if (stored.pruned_reads) throw Rejection(410, "retention has removed this run's transcripts, so it cannot go on.");
   if (!header.is_resumable())
     throw Rejection(409, "only an interrupted or incomplete run can be resumed, and not a replay or an experiment.");
   Order order{call.service.base};
