@@ -153,11 +153,20 @@ export function evalsView(visit) {
     );
     const state = JSON.stringify(ended);
     if (state === drawn) return;
-    const [view, accuracy] = await Promise.all([ended[0] && api(path`/runs/${ended[0].id}`), api("/accuracy")]);
     drawn = state;
+    // Each part appears as soon as it has come, unless a later state has overtaken it.
+    const show = (/** @type {HTMLElement} */ part, /** @type {Child} */ content) =>
+      drawn === state && fill(part, content);
     const none = empty("No results yet", "Run a suite to see how the agent does, and how much your guides help.");
-    fill(latest, view ? latestRun(view) : h("section", "card", none));
-    fill(trend, trendCard(accuracy));
+    await Promise.all([
+      ended[0]
+        ? api(path`/runs/${ended[0].id}`).then((view) => show(latest, latestRun(view)))
+        : show(latest, h("section", "card", none)),
+      api("/accuracy").then((accuracy) => show(trend, trendCard(accuracy))),
+    ]).catch((error) => {
+      drawn = null;
+      throw error;
+    });
   };
 
   fill(latest, h("div", "loading", "Loading…"));
