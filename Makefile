@@ -1,15 +1,15 @@
-# A thin front to the CMake presets. PRESET=debug builds with sanitizers, in build/debug.
+# A thin front to the CMake presets. PRESET=debug or threads builds with sanitizers, in a folder of that name under build.
 PRESET ?= release
 PREFIX ?= /usr/local
 BUILD := $(if $(filter release,$(PRESET)),build,build/$(PRESET))
 
-.PHONY: all configure demo test test-remote test-agents test-page test-live install package bench defog lint format clean
+.PHONY: all configure demo test test-remote test-agents test-page test-live install package bench defog fuzz lint format clean
 
 all: configure
 	@cmake --build --preset $(PRESET) --target datacharter
 
 configure:
-	@scripts/setup.sh
+	@scripts/setup.sh $(if $(filter fuzz threads,$(PRESET)),--clang)
 	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET)
 
 demo: all
@@ -47,13 +47,18 @@ test-live: all
 	@scripts/test-live.sh $(BUILD)/datacharter $(ARGS)
 
 bench: configure
-	@cmake --build --preset $(PRESET) --target datacharter datacharter-bench datacharter-bench-comparison
+	@cmake --build --preset $(PRESET) --target datacharter datacharter-bench datacharter-bench-comparison datacharter-bench-features
 	@$(BUILD)/tests/datacharter-bench $(ARGS)
-	@$(if $(ARGS),true,$(BUILD)/tests/datacharter-bench-comparison)
+	@$(if $(ARGS),true,$(BUILD)/tests/datacharter-bench-comparison && $(BUILD)/tests/datacharter-bench-features)
 
 defog: configure
 	@cmake --build --preset $(PRESET) --target datacharter-defog
 	@$(BUILD)/tests/datacharter-defog "$(DATA)"
+
+fuzz:
+	@$(MAKE) --no-print-directory configure PRESET=fuzz
+	@cmake --build --preset fuzz --target datacharter-fuzz
+	@scripts/fuzz.sh build/fuzz/tests/datacharter-fuzz $(or $(TIME),60) $(ARGS)
 
 lint: configure
 	@scripts/setup.sh --lint

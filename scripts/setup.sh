@@ -2,6 +2,7 @@
 # Installs what the build lacks, and is silent when nothing is missing. One flag adds more:
 #   --test  what `make test` runs    --lint  formatters and linters    --remote  servers and DuckDB's extensions
 #   --package  Debian's tools        --agents  the MCP SDK and bubblewrap    --page  Chromium and its driver
+#   --clang  libFuzzer and ThreadSanitizer
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -14,6 +15,7 @@ case ${1:-} in
   --remote) packages+=(mariadb-client mariadb-server openssl postgresql python3-openpyxl python3-venv unzip) ;;
   --agents) packages+=(bubblewrap python3-venv) ;;
   --page) command -v chromium >/dev/null || packages+=(chromium) ;;
+  --clang) packages+=(clang-19 libclang-rt-19-dev llvm-19) ;;
   --package) packages+=(dpkg-dev file) ;;
 esac
 
@@ -54,8 +56,8 @@ list_requirements() {
   cat <<'LIST'
 This is not Debian or Ubuntu, so install these with your package manager if the build stops:
   tools      a C++20 compiler (g++ 12 or newer), CMake 3.25, Ninja, pkg-config, npm
-  libraries  Boost (headers), CLI11, curl, fmt, libzip, nlohmann-json, PCRE2, SQLite, utf8proc, xxHash, yaml-cpp, zlib
-  for tests  Catch2, cpp-httplib, valijson, unzip, Python 3 with aiosmtpd
+  libraries  Boost (headers), CLI11, cpp-httplib, curl, fmt, libzip, nlohmann-json, PCRE2, SQLite, utf8proc, xxHash, yaml-cpp, zlib
+  for tests  Catch2, valijson, unzip, Python 3 with aiosmtpd
 LIST
 }
 

@@ -24,7 +24,7 @@ STORED(Variant::Guide, name, text)
 STORED(Variant, name, model, guides, system_prompt, inputs, parameters, rival)
 STORED(Contrast, subject, with, without, kind)
 STORED(CountedModel, name, layer, tables)
-STORED(PlannedCase, id, question, location, expected_answer, skipped, covers, position)
+STORED(PlannedCase, id, question, location, expected_answer, skipped, covers, position, writes)
 STORED(Shard, index, count, whole, filtered)
 STORED(PlannedSuite, name, ref, cases)
 STORED(Plan, suites, variants, contrasts, samples, threshold, judge_model, tables, flags, dbt_models, conditions,

@@ -100,6 +100,7 @@ analysis::RunLoader Evaluation::loader() {
 
 std::optional<record::Run> Evaluation::find_unfinished() {
   if (!m_request.resume) return std::nullopt;
+  if (!m_request.resume_id.empty()) return history().load(m_request.resume_id);
   // A run that got nowhere, as after a typo, must not hide one with paid work in it, nor outlive a complete run.
   std::optional<record::Run> without_work;
   bool superseded = false;

@@ -55,8 +55,8 @@ record::Plan make_plan(const workspace::Workspace& workspace, const Request& req
     for (const workspace::Case* one : cases) {
       planned.cases.push_back({one->id, one->question, fmt::format("{}:{}", one->where.file, one->where.line),
                                one->expected_answer, one->needs_judge() && !settings.judge,
-                               coverage.declared_by(*one, diagnostics),
-                               static_cast<size_t>(one - suite->cases.data())});
+                               coverage.declared_by(*one, diagnostics), static_cast<size_t>(one - suite->cases.data()),
+                               one->writes});
     }
   }
   diagnostics.throw_if_errors();

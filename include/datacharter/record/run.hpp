@@ -76,6 +76,7 @@ struct PlannedCase {
   bool skipped = false;
   util::Strings covers;  ///< What it declares, by the names that coverage counts.
   size_t position = 0;   ///< In its suite's file.
+  bool writes = false;   ///< False too in runs that did not record it.
 };
 
 struct PlannedSuite {
