@@ -88,7 +88,8 @@ private:
     patience.seconds_left -= util::seconds_since(started);
     log_up_to(unended.size());
 
-    if (outcome.end == End::too_much_output) return {.ending = record::Ending::cut_off, .note = "1 MB of output"};
+    if (outcome.end == End::too_much_output)
+      return {.ending = record::Ending::cut_off, .note = "for a command, 1 MB of output"};
     if (outcome.end == End::out_of_time)
       throw model::Fault("the agent was ended at the time limit. Raise --timeout if it needs longer.");
     if (outcome.end == End::out_of_memory)

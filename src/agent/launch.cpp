@@ -1,9 +1,9 @@
 #include "datacharter/agent/launch.hpp"
 
-#include "datacharter/model/endpoint.hpp"
 #include "datacharter/util/child.hpp"
 #include "datacharter/util/process.hpp"
 #include "datacharter/util/regex.hpp"
+#include "datacharter/util/secrets.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::agent {
@@ -21,11 +21,6 @@ bool is_needed_to_run(const std::string& name) {
 bool is_within(const fs::path& path, const fs::path& folder) {
   const fs::path relative = path.lexically_relative(folder);
   return !relative.empty() && *relative.begin() != "..";
-}
-
-std::string without(const util::Strings& secrets, std::string text) {
-  for (const auto& secret : secrets) text = util::replace_all(text, secret, "[redacted]");
-  return text;
 }
 
 }  // namespace
@@ -49,13 +44,13 @@ void Launch::read_command(const std::string& command, const fs::path& root) {
     rest.remove_prefix((*match)[0].size());
     std::string word = (*match)[2];
     const size_t equals = word.find('=');
-    const bool assigns_secret = equals != std::string::npos && model::is_secret_name(word.substr(0, equals));
+    const bool assigns_secret = equals != std::string::npos && util::is_secret_name(word.substr(0, equals));
     const bool is_secret = assigns_secret || !secret_flag.empty();
     if (is_secret)
       add_secret(assigns_secret ? word.substr(0, equals) : secret_flag,
                  util::replace_all(util::replace_all(word.substr(assigns_secret ? equals + 1 : 0), "'", ""), "\"", ""));
     const auto path = is_secret ? std::nullopt : plain_path.search(word);
-    secret_flag = word.starts_with('-') && equals == std::string::npos && model::is_secret_name(word) ? word : "";
+    secret_flag = word.starts_with('-') && equals == std::string::npos && util::is_secret_name(word) ? word : "";
     if (!is_secret)
       m_words.push_back(path && fs::exists((*path)[2]) ? fs::canonical((*path)[2]).filename().string() : word);
     // A name holds only the program and its files, since any other word could be a key.
@@ -103,7 +98,7 @@ void Launch::filter_environment(const workspace::Charter& charter, const std::st
         util::contains(value + "/", root + "/");
     if (!is_needed_to_run(name) && (of_the_sources || of_the_workspace || name.starts_with("DATACHARTER_"))) continue;
     m_environment[name] = value;
-    if (model::is_secret_name(name) && value.size() >= k_shortest_key && !value.starts_with('/') &&
+    if (util::is_secret_name(name) && value.size() >= k_shortest_key && !value.starts_with('/') &&
         !util::has(value, ' '))
       add_secret(name, value);
   }
@@ -158,11 +153,11 @@ util::Strings Launch::command_in(const fs::path& trial_folder) const {
 }
 
 std::string Launch::redacted(std::string text) const {
-  return without(m_secrets, std::move(text));
+  return util::without_secrets(std::move(text), m_secrets);
 }
 
 std::string Launch::redacted_answer(std::string text) const {
-  return without(m_sure_secrets, std::move(text));
+  return util::without_secrets(std::move(text), m_sure_secrets);
 }
 
 }  // namespace datacharter::agent

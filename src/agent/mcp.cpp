@@ -115,7 +115,8 @@ Json reply_to(const McpServer& server, const Json& message, const McpServer::Hea
                          (!header_version.empty() && !util::has(k_handshake_versions, header_version));
   Json reply = {{"jsonrpc", "2.0"}, {"id", has_id ? id : Json()}};
   try {
-    if (message.is_discarded()) throw Rejection(k_parse_error, "Parse error");
+    if (message.is_discarded())
+      throw Rejection(k_parse_error, "Parse error: not JSON, or past the limit of 1 MB or 200 levels");
     if (message.contains("result") || message.contains("error") || (!method.empty() && !message.contains("id")))
       return nullptr;
     if (text_of(message, "jsonrpc") != "2.0" || method.empty() || !has_id)

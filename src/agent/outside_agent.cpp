@@ -132,7 +132,7 @@ void OutsideAgent::answer(const Task& task, std::string_view guides, const std::
   // Its last query may be one that did not run.
   if (book.overflowed())
     reply = {.ending = Ending::turn_limit,
-             .note = util::count_of(k_most_calls, "call"),
+             .note = "for an outside agent, " + util::count_of(k_most_calls, "call"),
              .usage = reply.usage,
              .seconds = reply.seconds};
   book.add(reply, {});

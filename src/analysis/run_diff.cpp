@@ -26,9 +26,10 @@ void add_guide_changes(std::vector<Change>& changes, const record::Variant& befo
   }
 }
 
+// Alerts quote parameters, and a long value could be anything.
+constexpr size_t k_longest_shown = 12;
+
 std::string spell(const record::Parameters& parameters) {
-  // Alerts quote this, and a long value could be anything.
-  static constexpr size_t k_longest_shown = 12;
   const auto texts = util::map(parameters, [](const auto& entry) {
     return entry.first + "=" +
            (entry.second.size() <= k_longest_shown ? entry.second : "#" + util::hash({entry.second}).substr(0, 6));

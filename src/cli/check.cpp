@@ -59,7 +59,7 @@ int check(const Options& options) {
 void add_check(CLI::App& app, Action& action) {
   const auto options = std::make_shared<Options>();
   CLI::App* command = app.add_subcommand("check", "Validate a workspace and find cases that cannot be trusted");
-  command->add_option("WORKSPACE", options->workspace, "The workspace (default: this folder)")->option_text(" ");
+  add_workspace_argument(*command, options->workspace);
   command->add_flag("-v,--verbose", options->verbose, "List each column that detection masks");
   command->add_flag("--strict", options->strict, "Exit 1 if there is a warning");
   command->callback([options, &action] { action = [options] { return check(*options); }; });

@@ -47,8 +47,7 @@ int report_drift(const Options& options) {
 void add_drift(CLI::App& app, Action& action) {
   const auto options = std::make_shared<Options>();
   CLI::App* command = app.add_subcommand("drift", "Compare the sources' tables and columns with those recorded");
-  command->add_option("WORKSPACE", options->workspace, "The folder with charter.yaml (default: this one)")
-      ->option_text(" ");
+  add_workspace_argument(*command, options->workspace);
   command->add_flag("--update", options->update, "Record them as they are now");
   command->footer("Exit status: 0 no drift; 1 something changed; 2 the sources could not be read");
   command->callback([options, &action] { action = [options] { return report_drift(*options); }; });

@@ -117,8 +117,7 @@ void add_options(CLI::App& command, Options& options) {
     return command.add_flag(name, target, help)->group(group);
   };
 
-  command.add_option("WORKSPACE", options.workspace, "The folder with charter.yaml (default: this one)")
-      ->option_text(" ");
+  add_workspace_argument(command, options.workspace);
   const std::array selecting = {
       value("Select", "--suite", "NAME", request.suites, "Only this suite; repeatable"),
       value("Select", "--case", "ID", request.cases, "Only this case, as ID or SUITE/ID; repeatable"),

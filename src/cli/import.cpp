@@ -53,8 +53,19 @@ void add_suite(const fs::path& path, const std::string& text) {
   if (error) throw Error("cannot write {}: {}", path.string(), error.message());
 }
 
+void require_not_a_source(const Options& options) {
+  workspace::Diagnostics not_ours;
+  for (const auto& source : workspace::load_charter(options.workspace, not_ours).sources) {
+    std::error_code absent;
+    if (fs::equivalent(fs::path(options.workspace) / source.path, options.file, absent))
+      throw Error(
+          source.where.say("the agent could read the answers in this source. Take it out of the charter first."));
+  }
+}
+
 int import_file(const Options& options) {
   workspace::require_workspace(options.workspace);
+  require_not_a_source(options);
   const fs::path path = free_path(options);
   workspace::Diagnostics diagnostics;
   const auto cases = grade::import_questions(options.file, options.database, diagnostics);
@@ -78,8 +89,7 @@ void add_import(CLI::App& app, Action& action) {
   CLI::App* command =
       app.add_subcommand("import", "Turn a spreadsheet export or a JSON list of questions into a suite");
   command->add_option("FILE", options->file, "CSV, TSV, JSON or JSON lines")->option_text(" ")->required();
-  command->add_option("-w,--workspace", options->workspace, "The workspace (default: this folder)")
-      ->option_text("FOLDER");
+  add_workspace_flag(*command, options->workspace);
   command->add_option("--suite", options->suite, "The new suite's name (default: the file's)")->option_text("NAME");
   command->add_option("--db", options->database, "Take only the questions about this database")->option_text("NAME");
   command->callback([options, &action] { action = [options] { return import_file(*options); }; });

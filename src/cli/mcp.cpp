@@ -54,7 +54,7 @@ void add_mcp(CLI::App& app, Action& action) {
   const auto root = std::make_shared<std::string>(".");
   CLI::App* command =
       app.add_subcommand("mcp", "Serve the governed data's tools over MCP, on standard input and output");
-  command->add_option("WORKSPACE", *root, "The folder with charter.yaml (default: this one)")->option_text(" ");
+  add_workspace_argument(*command, *root);
   command->callback([root, &action] { action = [root] { return serve_stdio(*root); }; });
 }
 

@@ -175,10 +175,7 @@ void add_blame_options(CLI::App& command, Options& options) {
 void add_runs(CLI::App& app, Action& action) {
   const auto options = std::make_shared<Options>();
   CLI::App* runs = app.add_subcommand("runs", "Read, compare and export stored runs")->require_subcommand(1);
-  const auto add_workspace = [&](CLI::App* command) {
-    command->add_option("-w,--workspace", options->workspace, "The workspace (default: this folder)")
-        ->option_text("FOLDER");
-  };
+  const auto add_workspace = [&](CLI::App* command) { add_workspace_flag(*command, options->workspace); };
   const auto add = [&](const char* name, const char* help, int (*perform)(const Options&)) {
     CLI::App* command = runs->add_subcommand(name, help);
     add_workspace(command);

@@ -42,7 +42,7 @@ void add_serve(CLI::App& app, Action& action) {
   const auto options = std::make_shared<Options>();
   serve::Server::Options& server = options->server;
   CLI::App* command = app.add_subcommand("serve", "Edit guides, run suites and read results in a browser");
-  command->add_option("WORKSPACE", options->workspace, "The workspace (default: this folder)")->option_text(" ");
+  add_workspace_argument(*command, options->workspace);
   command->add_option("--host", server.host, "The address to listen on (default 127.0.0.1)")->option_text("ADDRESS");
   command->add_option("--port", server.port, "The port (default 8321; 0 for any that is free)")
       ->option_text("N")

@@ -48,8 +48,7 @@ int run_tests(const Options& options) {
 void add_test(CLI::App& app, Action& action) {
   const auto options = std::make_shared<Options>();
   CLI::App* command = app.add_subcommand("test", "Run the charter's data tests");
-  command->add_option("WORKSPACE", options->workspace, "The folder with charter.yaml (default: this one)")
-      ->option_text(" ");
+  add_workspace_argument(*command, options->workspace);
   command->add_option("--select", options->names, "Only this test; repeatable")
       ->option_text("NAME")
       ->allow_extra_args(false);

@@ -82,8 +82,9 @@ Json json_list(const fs::path& path, const std::string& text) {
   const util::Strings lines = util::split(text, '\n');
   for (size_t i = 0; i < lines.size(); ++i) {
     if (util::trim(lines[i]).empty() || list.emplace_back(util::parse_json(lines[i])).is_object()) continue;
-    throw Error("{}{}: this is not valid JSON. It should be a list of objects, or one object a line.", path.string(),
-                list.size() > 1 ? fmt::format(":{}", i + 1) : "");
+    throw Error(
+        "{}{}: this is not valid JSON of at most 200 levels. It should be a list of objects, or one object a line.",
+        path.string(), list.size() > 1 ? fmt::format(":{}", i + 1) : "");
   }
   return list;
 }

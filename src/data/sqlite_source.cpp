@@ -173,15 +173,27 @@ std::vector<Relation> read_sqlite(const SourceReading& reading) {
   check_table_count(relations.size());
 
   std::vector<Relation> readable;
+  util::Strings without_module;
   for (Relation& relation : relations) {
     try {
       describe(reading, file, function, relation);
       add_keys_and_formulas(file, table_sql[relation.table], relation);
       readable.push_back(std::move(relation));
     } catch (const Error& error) {
-      if (relation.definition.empty() || !util::contains(error.what(), "no such ")) throw;
+      // These come of what its own application supplies, or of a stale view. Damage or a busy file is fatal.
+      if (!util::contains_any(error.what(), {"no such ", "unknown function", "no query solution", " columns for '"}))
+        throw;
+      if (util::contains(error.what(), "no such module")) without_module.push_back(relation.table);
       reading.notice(fmt::format("'{}' is hidden, because it does not run: {}", relation.table, error.what()));
     }
+  }
+  // SQLite knows a shadow table only through its module.
+  for (const auto& owner : without_module) {
+    std::erase_if(readable, [&](const Relation& relation) {
+      if (relation.is_view || !relation.table.starts_with(owner + "_")) return false;
+      reading.notice(fmt::format("'{}' is hidden, because it may hold the content of '{}'.", relation.table, owner));
+      return true;
+    });
   }
   return readable;
 }

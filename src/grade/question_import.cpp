@@ -48,11 +48,6 @@ std::string answer_in(const FileRecord& record) {
   return is_gap ? "" : answer;
 }
 
-bool is_header(const Strings& names) {
-  const auto has_one_of = [&](const Strings& known) { return std::ranges::find_first_of(names, known) != names.end(); };
-  return has_one_of(k_question) && (has_one_of(k_sql) || has_one_of(k_answer));
-}
-
 /// The answer as a plain number, if it is nothing but one. Throws when its marks could be read two ways.
 std::string number_in(const std::string& answer, bool decimal_comma) {
   static const util::Regex numeric(R"(^[-+−]?\s?[$€£]?\s?[-−]?\d[\d.,\s']*(?:[eE][-+]?\d+)?\s?[%$€£]?$)");
@@ -133,10 +128,15 @@ void keep_database(std::vector<FileRecord>& records, const std::string& database
 
 }  // namespace
 
+bool names_questions(const Strings& names) {
+  const auto has_one_of = [&](const Strings& known) { return std::ranges::find_first_of(names, known) != names.end(); };
+  return has_one_of(k_question) && (has_one_of(k_sql) || has_one_of(k_answer));
+}
+
 std::vector<CaseDraft> import_questions(const std::filesystem::path& path, const std::string& database,
                                         workspace::Diagnostics& diagnostics) {
   constexpr size_t k_most_errors = 20;
-  std::vector<FileRecord> records = data::read_records(path, is_header);
+  std::vector<FileRecord> records = data::read_records(path, names_questions);
   if (std::ranges::all_of(records, [](const FileRecord& record) { return value_of(record, k_question).empty(); })) {
     throw Error("{}: no questions were found. They need a column named 'question', and one named 'sql' or 'answer'.",
                 path.string());

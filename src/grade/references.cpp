@@ -37,7 +37,9 @@ std::string flaw_in(const data::Outcome& outcome) {
   }
   if (!query.result->capped) return "";
   return fmt::format("returns {}, which is too much to compare. Aggregate or filter it.",
-                     describe_shape(*query.result));
+                     query.result->row_count() < data::k_max_result_rows
+                         ? fmt::format("more than {} MB", data::k_max_result_bytes >> 20)
+                         : describe_shape(*query.result));
 }
 
 std::string misfit(const record::Table& table, const Assertion& assertion) {

@@ -94,6 +94,13 @@ std::string fix_for_all(long status, const std::string& words) {
   return "";
 }
 
+/// OpenAI's "Limit 30000, Requested 36278", which no wait would help.
+bool exceeds_whole_limit(const std::string& words) {
+  static const util::Regex figures(R"(limit (\d{1,15}), requested (\d{1,15}))");
+  const auto found = figures.search(util::one_line(words, 1000));
+  return found && util::parse_integer((*found)[2]) > util::parse_integer((*found)[1]);
+}
+
 Remedy remedy_by_status(long status, const std::string& words, const net::Response& response) {
   const std::string told = response.header("x-should-retry");
   if (told == "false") return Remedy::give_up;
@@ -123,6 +130,9 @@ std::optional<Complaint> find_complaint(const net::Response& response, const Jso
     complaint.ending = *ending;
   } else if (complaint.advice = fix_for_all(status, words); !complaint.advice.empty()) {
     complaint.remedy = Remedy::stop_run;
+  } else if (status == 429 && exceeds_whole_limit(words)) {
+    complaint.remedy = Remedy::give_up;
+    complaint.advice = "One request is over the account's limit for a minute. Raise that, or shorten the guides.";
   } else {
     complaint.remedy = remedy_by_status(status, words, response);
     if (status == 504 || status == 524) complaint.advice = "A proxy may be cutting silent connections: try --stream.";

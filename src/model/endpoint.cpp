@@ -1,16 +1,13 @@
 #include "datacharter/model/endpoint.hpp"
 
-#include <nlohmann/json.hpp>
-
-#include "datacharter/util/json.hpp"
 #include "datacharter/util/regex.hpp"
+#include "datacharter/util/secrets.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::model {
 
 namespace {
 
-constexpr std::string_view k_redacted = "[redacted]";
 constexpr size_t k_key_like_length = 24;
 
 bool has_control_character(std::string_view text) {
@@ -23,30 +20,6 @@ bool could_be_a_word(const std::string& secret) {
 }
 
 }  // namespace
-
-bool is_secret_name(std::string_view name) {
-  const std::string lowered = util::lower(name);
-  // max_tokens and tokenizer are settings.
-  static const util::Regex secret(
-      "auth|key|secret|passw|passphrase|(\\b|_)pass(\\b|_)|credential|webhook|cookie|token(?!s|iz|_ids|_healing)");
-  return secret.search(util::printable(lowered)).has_value();
-}
-
-util::Strings secrets_in(std::string_view name, const std::string& value) {
-  const Json parsed = util::parse_json(value);
-  util::Strings secrets;
-  if (parsed.is_structured()) {
-    // Whatever is under a secret's name is secret. Elsewhere, a JSON schema's {"key": {"type": ...}} is not.
-    for (const auto& [key, child] : parsed.items()) {
-      const bool named = is_secret_name(name) || (child.is_string() && is_secret_name(key));
-      std::ranges::move(secrets_in(named ? "secret" : "", util::dump(child)), std::back_inserter(secrets));
-    }
-  } else if (const std::string text = parsed.is_string() ? parsed.get<std::string>() : value;
-             is_secret_name(name) || text.starts_with("Bearer ")) {
-    secrets.push_back(text.starts_with("Bearer ") ? text.substr(7) : text);
-  }
-  return secrets;
-}
 
 Endpoint::Endpoint(Options options)
     : m_options(std::move(options)),
@@ -71,7 +44,7 @@ Endpoint::Endpoint(Options options)
     m_headers.push_back(header);
     authorised = authorised || name == "authorization";
     const std::string value(util::trim(std::string_view(header).substr(colon + 1)));
-    if (is_secret_name(name)) {
+    if (util::is_secret_name(name)) {
       m_secrets.push_back(value.substr(value.rfind(' ') + 1));
     } else {
       m_plain_headers.push_back(header);
@@ -98,18 +71,20 @@ std::string Endpoint::safe_message(std::string_view text) const {
   std::string safe(text);
   for (const util::Strings* values : {&m_secrets, &m_unshown}) {
     for (const auto& value : *values) {
-      if (value.size() >= 4) safe = util::replace_all(safe, value, k_redacted);
+      if (value.size() >= 4) safe = util::replace_all(safe, value, util::k_redacted);
     }
   }
   static const util::Regex basic_credentials(R"(Basic (\S{8,}))");
   safe = util::one_line(safe, 2000);
-  if (const auto encoded = basic_credentials.search(safe)) safe = util::replace_all(safe, (*encoded)[1], k_redacted);
+  if (const auto encoded = basic_credentials.search(safe))
+    safe = util::replace_all(safe, (*encoded)[1], util::k_redacted);
   return util::one_line(safe, 500);
 }
 
 void Endpoint::redact(std::string& text) const {
   for (const auto& secret : m_secrets) {
-    if (!could_be_a_word(secret) && util::contains(text, secret)) text = util::replace_all(text, secret, k_redacted);
+    if (!could_be_a_word(secret) && util::contains(text, secret))
+      text = util::replace_all(text, secret, util::k_redacted);
   }
 }
 

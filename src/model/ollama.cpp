@@ -122,14 +122,27 @@ Json request_fields(const OllamaSetup& setup, int64_t context, bool stream) {
     } else if (util::is_one_of(key, {"think", "keep_alive", "format"})) {
       fields[key] = value;
     } else {
-      fields["options"][key == "max_tokens" ? "num_predict" : key] = value;
+      fields["options"][util::is_one_of(key, {"max_tokens", "max_completion_tokens"}) ? "num_predict" : key] = value;
     }
   }
   fields.update({{"stream", stream}, {"truncate", false}, {"shift", false}});
   return fields;
 }
 
+/// Ollama only logs an option that it does not know.
+void note_unknown_options(Endpoint& endpoint, const Json& options) {
+  static const util::Strings known = util::split(
+      "num_keep seed num_predict top_k top_p min_p typical_p repeat_last_n temperature repeat_penalty presence_penalty "
+      "frequency_penalty stop num_ctx num_batch num_gpu main_gpu use_mmap num_thread think",
+      ' ');
+  for (const auto& [key, value] : options.items()) {
+    if (!util::has(known, key))
+      endpoint.add_note(fmt::format("Ollama is likely to ignore --param {}. {}", key, util::suggest(key, known)));
+  }
+}
+
 void preload(Endpoint& endpoint, const std::string& name, Json fields) {
+  note_unknown_options(endpoint, fields["options"]);
   fields.update({{"model", name}, {"messages", Json::array()}, {"stream", false}});
   const Answer loaded = call(endpoint, "/api/chat", fields, k_load_seconds);
   if (const auto complaint = find_complaint(loaded.response, loaded.body);

@@ -33,9 +33,10 @@ size_t on_header(char* data, size_t /*size*/, size_t count, void* target) {
 [[noreturn]] void fail(CURLcode code) {
   if (code == CURLE_WRITE_ERROR)
     throw TransportError(TransportError::Kind::broken, "the reply is larger than the limit of 64 MB");
+  // Only connecting has a time limit of libcurl's.
   const bool unreachable = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST ||
                            code == CURLE_COULDNT_RESOLVE_PROXY || code == CURLE_PEER_FAILED_VERIFICATION ||
-                           code == CURLE_SSL_CONNECT_ERROR;
+                           code == CURLE_SSL_CONNECT_ERROR || code == CURLE_OPERATION_TIMEDOUT;
   throw TransportError(unreachable ? TransportError::Kind::unreachable : TransportError::Kind::broken,
                        curl_easy_strerror(code));
 }

@@ -33,7 +33,8 @@ std::string baseline_headline(const record::BaselineChange& change) {
 }
 
 std::string baseline_lines(const record::BaselineChange& change, const Style& style) {
-  std::string text = fmt::format("  {} {}\n", baseline_headline(change), style.dim(plain("(run " + change.run + ")")));
+  std::string text =
+      fmt::format("  {} {}\n", baseline_headline(change), style.dim(plain("(the baseline is run " + change.run + ")")));
   if (change.other_data) text += "    The baseline ran on other data.\n";
   if (!change.fixed.empty())
     text += fmt::format("    {} fixed: {}\n", style.mark(Verdict::pass), name_some(change.fixed));

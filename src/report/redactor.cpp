@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "datacharter/model/endpoint.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/process.hpp"
 #include "datacharter/util/regex.hpp"
+#include "datacharter/util/secrets.hpp"
 #include "datacharter/workspace/variables.hpp"
 
 namespace datacharter::report {
@@ -14,7 +14,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr std::string_view k_redacted = "[redacted]";
 constexpr size_t k_shortest_secret = 6;
 
 /// The first group of each match. A search has a time limit, so a long text is searched in overlapping pieces.
@@ -71,7 +70,7 @@ Redactor::Redactor(const fs::path& workspace_root) {
     } catch (const Error&) {
       continue;  // It has no value that a run could have used.
     }
-    if (model::is_secret_name(name) || util::has(in_charter, name)) m_secrets.push_back(std::move(value));
+    if (util::is_secret_name(name) || util::has(in_charter, name)) m_secrets.push_back(std::move(value));
   }
   std::erase_if(m_secrets, [](const auto& secret) { return secret.size() < k_shortest_secret; });
   // A tool call's arguments and its result are JSON within a string.
@@ -81,14 +80,14 @@ Redactor::Redactor(const fs::path& workspace_root) {
 }
 
 std::string Redactor::redact(std::string text) const {
-  for (const auto& secret : m_secrets) text = util::replace_all(text, secret, k_redacted);
+  text = util::without_secrets(std::move(text), m_secrets);
   util::Strings found = credentials_in(text);
   sort_longest_first(found);
   for (const auto& secret : found) {
     // A short password is also a word, and is a secret only in its address.
     text = secret.size() < k_shortest_secret
-               ? util::replace_all(text, ":" + secret + "@", fmt::format(":{}@", k_redacted))
-               : util::replace_all(text, secret, k_redacted);
+               ? util::replace_all(text, ":" + secret + "@", fmt::format(":{}@", util::k_redacted))
+               : util::replace_all(text, secret, util::k_redacted);
   }
   return text;
 }

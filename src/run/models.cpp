@@ -4,6 +4,7 @@
 #include "datacharter/model/ollama.hpp"
 #include "datacharter/model/recording.hpp"
 #include "datacharter/util/process.hpp"
+#include "datacharter/util/secrets.hpp"
 
 namespace datacharter::run {
 
@@ -39,7 +40,7 @@ net::Url address_of(const Request& request) {
 util::Strings secret_params(const workspace::Settings& settings) {
   util::Strings secrets;
   for (const auto& [name, value] : settings.params) {
-    std::ranges::move(model::secrets_in(name, value), std::back_inserter(secrets));
+    std::ranges::move(util::secrets_in(name, value), std::back_inserter(secrets));
   }
   return secrets;
 }
@@ -52,7 +53,7 @@ std::optional<workspace::Price> price_of(const workspace::Settings& settings, co
 record::Parameters parameters_of(const record::Variant& variant, const workspace::Settings& settings) {
   record::Parameters parameters = variant.parameters.value_or(settings.params);
   for (const auto& [name, value] : settings.params) {
-    if (!model::secrets_in(name, value).empty()) parameters[name] = value;
+    if (!util::secrets_in(name, value).empty()) parameters[name] = value;
   }
   return parameters;
 }

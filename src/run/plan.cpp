@@ -5,6 +5,7 @@
 #include "datacharter/run/coverage_plan.hpp"
 #include "datacharter/run/variants.hpp"
 #include "datacharter/util/hash.hpp"
+#include "datacharter/util/secrets.hpp"
 
 namespace datacharter::run {
 
@@ -98,7 +99,7 @@ Flags lasting_flags(const Request& request, const Models& models) {
   Flags flags = request.flags;
   std::erase_if(flags, [](const auto& flag) { return util::is_one_of(flag.first, {"max_tokens", "max_cost"}); });
   std::erase_if(flags["param"], [](const std::string& text) {
-    return !model::secrets_in(text.substr(0, text.find('=')), text.substr(text.find('=') + 1)).empty();
+    return !util::secrets_in(text.substr(0, text.find('=')), text.substr(text.find('=') + 1)).empty();
   });
   flags["model"] = models.agent_names;
   for (const auto& file : request.proposals) flags["with_guide"].push_back(std::filesystem::absolute(file).string());

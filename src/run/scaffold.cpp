@@ -6,6 +6,7 @@
 #include "datacharter/data/discovery.hpp"
 #include "datacharter/data/loader.hpp"
 #include "datacharter/data/sql_text.hpp"
+#include "datacharter/grade/question_import.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/json.hpp"
 #include "datacharter/util/regex.hpp"
@@ -67,12 +68,21 @@ workspace::Charter charter_of(const std::vector<data::FoundSource>& found) {
   return charter;
 }
 
-/// A file that cannot be read goes in as a comment, with the reason, so that it does not hold up the rest.
-std::string leave_out_unreadable(const fs::path& folder, std::vector<data::FoundSource>& found, Scaffold& result) {
+/// A file that cannot be read, or holds answers, goes in as a comment, with the reason, so that it does not hold up the
+/// rest.
+std::string leave_out_unfit(const fs::path& folder, std::vector<data::FoundSource>& found, Scaffold& result) {
   workspace::Diagnostics diagnostics;
   try {
     const workspace::Charter charter = charter_of(found);
-    data::Sources(charter, folder, diagnostics).save_scans();
+    data::Sources sources(charter, folder, diagnostics);
+    sources.save_scans();
+    for (const data::Relation& relation : sources.relations()) {
+      if (grade::names_questions(util::map(relation.columns, [](const auto& one) { return util::slug(one.name); })) &&
+          std::ranges::count(sources.relations(), relation.source, &data::Relation::source) == 1)
+        diagnostics.error(relation.source->where, relation.source->path +
+                                                      " seems to hold questions with their answers, which the agent "
+                                                      "must not read. `datacharter import` makes a suite of it.");
+    }
   } catch (const Error&) {
     if (diagnostics.error_count() == 0) throw;
   }
@@ -101,7 +111,7 @@ std::string new_charter(const fs::path& folder, Scaffold& result) {
         "--demo`.",
         folder.string());
   }
-  const std::string left_out = leave_out_unreadable(folder, found, result);
+  const std::string left_out = leave_out_unfit(folder, found, result);
   const workspace::Charter charter = charter_of(found);
   workspace::Diagnostics diagnostics;
   const data::Loader loader(charter, folder, diagnostics);

@@ -1,5 +1,7 @@
 #include "datacharter/run/variants.hpp"
 
+#include "datacharter/util/secrets.hpp"
+
 namespace datacharter::run {
 
 using record::Variant;
@@ -10,7 +12,7 @@ namespace {
 Variant workspace_variant(const workspace::Workspace& workspace, const Models& models) {
   Variant variant{.model = models.agent_names[0], .parameters = workspace.settings.params};
   std::erase_if(*variant.parameters,
-                [](const auto& entry) { return !model::secrets_in(entry.first, entry.second).empty(); });
+                [](const auto& entry) { return !util::secrets_in(entry.first, entry.second).empty(); });
   for (const auto& guide : workspace.guides) variant.guides.push_back({guide.name, guide.text});
   return variant;
 }

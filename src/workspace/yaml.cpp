@@ -18,6 +18,7 @@ using Kind = YamlNode::Kind;
 using NodePointer = std::shared_ptr<const YamlNode>;
 
 constexpr size_t k_max_depth = 32;
+constexpr const char* k_too_deep = "this is nested past the limit of 32 levels";
 constexpr size_t k_max_expanded_bytes = size_t{128} << 20;
 constexpr size_t k_bytes_per_node = 32;
 
@@ -81,11 +82,11 @@ private:
   void grow(size_t bytes, const YAML::Mark& mark) {
     m_expanded += bytes;
     if (m_expanded > k_max_expanded_bytes)
-      throw YAML::ParserException(mark, "the file expands past the limit of 128 MB");
+      throw YAML::ParserException(mark, "the file expands past the limit of 128 MB, at 32 bytes a value plus its text");
   }
 
   void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    if (m_open.size() == k_max_depth) throw YAML::ParserException(mark, "this is nested past the limit of 32 levels");
+    if (m_open.size() == k_max_depth) throw YAML::ParserException(mark, k_too_deep);
     m_open.push_back({{kind, false, "", {}}, mark, anchor, m_expanded});
   }
 
@@ -176,6 +177,16 @@ std::string explain(const std::string& complaint, const util::Strings& lines) {
   return complaint;
 }
 
+/// yaml-cpp keeps every token up to a bracket's end before it reports any. The bound is loose, since text counts too.
+void refuse_endless_brackets(std::string_view text) {
+  constexpr size_t k_most_open = 200'000;
+  size_t open = 0;
+  for (const char c : text) {
+    if ((c == ']' || c == '}') && open > 0) --open;
+    if ((c == '[' || c == '{') && ++open > k_most_open) throw YAML::ParserException(YAML::Mark(), k_too_deep);
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const std::string& file, Diagnostics& diagnostics) {
@@ -184,6 +195,7 @@ std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const std::s
   std::istringstream stream(text + "\n...\n");
   TreeBuilder builder(text, file, diagnostics);
   try {
+    refuse_endless_brackets(text);
     YAML::Parser parser(stream);
     // A stray comma yields empty documents for ever.
     for (int documents = 0; parser.HandleNextDocument(builder);) {

@@ -74,6 +74,19 @@ TEST_CASE_METHOD(SqliteSource, "a SQLite view or full-text index is no way round
   CHECK_THAT(util::join(outputs), !says("PLANTED"));
 }
 
+TEST_CASE_METHOD(SqliteSource, "what needs its application's modules is hidden, with its content, and the rest opens") {
+  database(
+      "CREATE TABLE t (a, b); CREATE VIEW stale (x, y) AS SELECT * FROM t; CREATE TABLE g (a, b AS (abs(a)));"
+      "CREATE VIRTUAL TABLE f USING fts5(body); INSERT INTO f VALUES ('PLANTED'); CREATE VIEW v AS SELECT * FROM "
+      "f_content;"
+      "PRAGMA writable_schema = ON; UPDATE sqlite_master SET sql = replace(replace(replace(sql, 'fts5', 'vec0'), "
+      "'abs', "
+      "'mine'), '(a, b)', '(a)')");
+  const Strings outputs = ask({"SELECT count(*) FROM t", "FROM f_content", "FROM v"});
+  CHECK(rows_of(outputs[0]) == "[[0]]");
+  CHECK_THAT(util::join(outputs), !says("PLANTED"));
+}
+
 TEST_CASE_METHOD(SqliteSource, "rows still in SQLite's log are read, and change the fingerprint") {
   database("PRAGMA journal_mode = WAL; CREATE TABLE orders (n INT); INSERT INTO orders VALUES (1), (2)");
   store::Database writer(folder.path("shop.db"));

@@ -60,6 +60,16 @@ cases:
   CHECK(eval().verdicts() == "pass pass pass fail skipped");
 }
 
+TEST_CASE_METHOD(Importing, "a list of questions and answers does not become data that the agent can read") {
+  write("q.csv", "question,gold sql\nOne?,SELECT 1\n");
+  charter("sources:\n  key: {type: csv, path: ./q.csv}\n");
+  const Strings importing = {"import", folder.path("q.csv"), "-w", folder.path().string()};
+  CHECK_THAT(command(importing).err, says("charter.yaml:") && says("could read the answers"));
+  std::filesystem::remove(folder.path("charter.yaml"));
+  CHECK_THAT(command({"init", folder.path().string()}).err, says("q.csv seems to hold questions"));
+  CHECK(command(importing).status == 0);
+}
+
 TEST_CASE_METHOD(Importing, "a sheet imports the same however it was saved") {
   const std::string plain = suite_from("q.csv", "question,answer\n\"Sales, net?\",1250.5\n");
   for (const char* saved :

@@ -134,6 +134,12 @@ TEST_CASE_METHOD(Fixture, "a request that is turned down is an error that shows 
   CHECK_THAT(result.out, says(shown));
 }
 
+TEST_CASE_METHOD(Fixture, "a request that is over the whole of a rate limit is not retried") {
+  endpoint.play(in_order({failure(429, "Request too large on tokens per min (TPM): Limit 30000, Requested 36278.")}));
+  CHECK(eval().verdicts() == "error");
+  CHECK(calls() == 1);
+}
+
 TEST_CASE_METHOD(Fixture, "a proxy's time-out suggests streaming") {
   endpoint.play(in_order({body(GENERATE(504, 524), "<html>timeout</html>")}));
   CHECK_THAT(eval({"--retries", "0"}).out, says("try --stream"));

@@ -100,6 +100,10 @@ TEST_CASE_METHOD(Ollama, "the flag --local speaks the native API, one request at
   CHECK(messages[3]["tool_call_id"] == messages[2]["tool_calls"][0]["id"]);
 }
 
+TEST_CASE_METHOD(Ollama, "an option that Ollama would ignore is pointed out") {
+  CHECK_THAT(eval({"--local", "--param", "temprature=0"}).all_output(), says("Did you mean 'temperature'?"));
+}
+
 TEST_CASE_METHOD(Ollama, "the context grows with the guides, up to what the model has") {
   write("guides/long.md", std::string(GENERATE(30'000, 200'000), 'x'));
   eval({"--local"});

@@ -12,6 +12,10 @@ namespace datacharter::cli {
 /// Runs once the command line is parsed, and returns the exit status.
 using Action = std::function<int()>;
 
+void add_workspace_argument(CLI::App& command, std::string& folder);
+/// For a command whose arguments are something else.
+void add_workspace_flag(CLI::App& command, std::string& folder);
+
 // Each adds its subcommand to `app`, and sets `action` if that is the one given.
 
 void add_eval(CLI::App& app, Action& action);

@@ -9,6 +9,9 @@
 
 namespace datacharter::grade {
 
+/// Whether these columns, as slugs, are those of questions with their SQL or answers.
+bool names_questions(const util::Strings& names);
+
 /// Cases for the questions in a spreadsheet export or a JSON list, each with the check that suits its SQL or answer.
 /// `database` keeps only the questions about that one, in a benchmark that has several.
 std::vector<workspace::CaseDraft> import_questions(const std::filesystem::path& path, const std::string& database,

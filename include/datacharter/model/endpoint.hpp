@@ -10,12 +10,6 @@
 
 namespace datacharter::model {
 
-/// Whether a header or a parameter of this name carries a credential.
-bool is_secret_name(std::string_view name);
-
-/// The credentials in a parameter, at any depth of its JSON. One that has any is never stored.
-util::Strings secrets_in(std::string_view name, const std::string& value);
-
 /// A server, its credentials and the pace that it allows. The agent's model and the judge's share one.
 class Endpoint {
 public:
