@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "datacharter/data/governed_data.hpp"
 #include "datacharter/data/private_copy.hpp"
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/data/tie_breaks.hpp"

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datacharter/util/error.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/process.hpp"
 #include "datacharter/util/regex.hpp"

@@ -111,7 +111,9 @@ std::string new_charter(const fs::path& folder, Scaffold& result) {
         "--demo`.",
         folder.string());
   }
-  const std::string left_out = leave_out_unfit(folder, found, result);
+  std::string left_out = leave_out_unfit(folder, found, result);
+  // Columns are seen only once every file can be read.
+  if (!left_out.empty() && !found.empty()) left_out += leave_out_unfit(folder, found, result);
   const workspace::Charter charter = charter_of(found);
   workspace::Diagnostics diagnostics;
   const data::Loader loader(charter, folder, diagnostics);
