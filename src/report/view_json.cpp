@@ -60,9 +60,16 @@ Json case_json(const analysis::CaseScore& one, Disclosure disclosure) {
 Json header_json(const record::RunHeader& header, const Json& reported, Disclosure disclosure) {
   Json json = pick(reported, {"id", "status", "trigger", "model", "fingerprint", "commit", "started", "seconds",
                               "samples", "threshold", "usage", "replay_of", "judge_model", "data_changed", "pruned"});
+  json["partial"] = header.filtered;
   json["resumable"] = header.is_resumable() && reported["pruned"] == false;
   json["guides"] = array_of(reported["guides"], [](const Json& guide) { return pick(guide, {"name", "tokens"}); });
   if (disclosure == Disclosure::evidence) json.update(pick(reported, {"stop_reason", "notes"}));
+  return json;
+}
+
+Json variant_json(const Json& reported, Disclosure disclosure) {
+  Json json = pick(reported, {"name", "model", "guides", "pass_rate", "low", "high", "usage", "median_seconds"});
+  if (disclosure == Disclosure::evidence) json.update(pick(reported, {"parameters"}));
   return json;
 }
 
@@ -81,7 +88,8 @@ Json run_view(const record::Run& run, const analysis::Scorecard& card, Disclosur
 
   Json view = {{"run", header_json(run.header, report["run"], disclosure)}, {"tally", tally_json(card.tally)}};
   view["tally"].update({{"errors", card.tally.errors - card.unfinished}, {"pending", card.unfinished}});
-  view.update(pick(report, {"variants", "comparisons", "coverage", "regressions"}));
+  view["variants"] = array_of(report["variants"], [&](const Json& one) { return variant_json(one, disclosure); });
+  view.update(pick(report, {"comparisons", "coverage", "regressions"}));
   for (Json& regression : view["regressions"])
     regression["explanation"] = explain_regression(run.header, util::text_of(regression, "suite"));
   if (run.header.baseline) view["baseline"] = pick(report["baseline"], {"run", "pairs", "fixed", "broken"});

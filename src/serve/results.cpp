@@ -26,6 +26,8 @@ Json listed_json(const record::ListedRun& run) {
   for (const record::SuiteSummary& suite : run.suites) {
     all.passed += suite.tally.passed;
     all.failed += suite.tally.failed;
+    all.errors += suite.tally.errors;
+    all.skipped += suite.tally.skipped;
   }
   const record::RunHeader& header = run.header;
   return {{"id", header.id},
@@ -35,10 +37,25 @@ Json listed_json(const record::ListedRun& run) {
           {"started", header.started},
           {"seconds", header.seconds},
           {"suites", array_of(run.suites, &record::SuiteSummary::suite)},
+          {"partial", header.filtered},
+          {"cases", all.graded() + all.errors + all.skipped},
+          {"skipped", all.skipped},
           {"passed", all.passed},
           {"graded", all.graded()},
           {"pass_rate", or_null(all.rate())},
           {"regressed", !header.regressions.empty()}};
+}
+
+/// The description of a change of `--param` quotes the values, which are evidence.
+std::string disclosed(const std::string& change, report::Disclosure disclosure) {
+  const bool is_private = disclosure != report::Disclosure::evidence && change.starts_with("the parameters ");
+  return is_private ? "the parameters changed" : change;
+}
+
+void disclose_changes(record::RunHeader& header, report::Disclosure disclosure) {
+  for (record::Regression& regression : header.regressions) {
+    for (std::string& change : regression.changes) change = disclosed(change, disclosure);
+  }
 }
 
 double seconds_since_stamp(const std::string& stamp) {
@@ -73,7 +90,11 @@ Json Results::list(size_t offset, size_t limit) {
 }
 
 Json Results::view(const std::string& run) {
-  const record::Run stored = load(run);
+  record::Run stored = load(run);
+  disclose_changes(stored.header, m_disclosure);
+  for (record::Contrast& contrast : stored.plan.contrasts) {
+    if (contrast.kind == record::Contrast::Kind::change) contrast.subject = disclosed(contrast.subject, m_disclosure);
+  }
   return redacted(report::run_view(stored, analysis::score(stored), m_disclosure));
 }
 
@@ -100,7 +121,8 @@ Json Results::progress(const std::string& run) {
 }
 
 Json Results::accuracy() {
-  const auto runs = m_history.list();
+  auto runs = m_history.list();
+  for (auto& run : runs) disclose_changes(run.header, m_disclosure);
   Json json =
       Json::parse(report::json_history(analysis::trends(runs, [&](const auto& id) { return m_history.load(id); })));
   std::map<std::string, const record::RunHeader*> regressed;
@@ -123,7 +145,7 @@ Json Results::diff(const std::string& earlier, const std::string& later) {
       const auto* guide = run.plan.variants[0].guide(change.guide);
       return guide ? guide->text : "";
     };
-    Json json = {{"description", change.description}};
+    Json json = {{"description", disclosed(change.description, m_disclosure)}};
     // A guide may spell out SQL.
     if (change.kind == analysis::Change::Kind::guide && m_disclosure == report::Disclosure::evidence)
       json["diff"] = util::line_diff(text_in(before), text_in(after));

@@ -139,6 +139,8 @@ test("an unsaved guide is evaluated, and its text is kept", async () => {
   await editor().fill(rule);
   await press("Evaluate change");
   await see(".effect", /Proposed money.md\+50%/);
+  await follow("Evals");
+  await see("h2", "Latest run: a proposal");
   assert.equal(read("guides/money.md"), "Amounts are in dollars.\r\n");
   await follow("Guides");
   assert.equal(await editor().inputValue(), rule);
@@ -211,6 +213,137 @@ test("data tests run on demand, and two runs are compared", async () => {
   for (const row of [0, 1]) await page.locator("tbody input").nth(row).check();
   await press("Compare");
   await see(".tile", /Change\+50%/);
+});
+
+/** Keeps the page's saves from the server until the result is called. */
+async function holdSaves() {
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.route("**/files/*/*", async (route) => {
+    if (route.request().method() === "PUT") await released;
+    await route.continue();
+  });
+  return async () => {
+    const answered = page.waitForResponse((response) => response.request().method() === "PUT");
+    release();
+    await (await answered).finished();
+    await page.unroute("**/files/*/*");
+  };
+}
+
+async function call(route, method = "GET", body = undefined) {
+  const { origin, hash } = new URL(server.link);
+  const headers = { Authorization: `Bearer ${hash.replace("#token=", "")}` };
+  const response = await fetch(`${origin}/api/evals${route}`, { method, headers, body: body && JSON.stringify(body) });
+  const reply = await response.json();
+  assert.ok(response.ok, reply.error);
+  return reply;
+}
+
+test("typing goes on after a new file's first save", async () => {
+  await call("/config", "PUT", { autorun: false });
+  await follow("Guides");
+  await page.getByLabel("Name of a new guide").fill("new");
+  await press("Add");
+  await see("h2", "guides/new.md");
+  await editor().fill("First.");
+  await editor().press("Control+s");
+  await see("button", "Delete");
+  await page.keyboard.type(" Second.");
+  assert.equal(await editor().inputValue(), "First. Second.");
+  await editor().press("Control+s");
+  await see("[role=status]", /^Saved$/);
+  assert.equal(read("guides/new.md"), "First. Second.");
+});
+
+test("a slow save leaves alone what was typed on a later visit", async () => {
+  const leaveAndReturn = async () => {
+    await follow("Runs");
+    await see("h1", "Runs");
+    await follow("Suites");
+  };
+  await leaveAndReturn();
+  const release = await holdSaves();
+  await editor().fill(`${suite}# one\n`);
+  await press("Save");
+  await leaveAndReturn();
+  await editor().fill(`${suite}# two\n`);
+  await release();
+  await leaveAndReturn();
+  assert.equal(await editor().inputValue(), `${suite}# two\n`);
+  await press("Save");
+  await see("[role=status]", /^Saved$/);
+  assert.equal(read("evals/shop.yaml"), `${suite}# two\n`);
+});
+
+test("a partial run is marked wherever its score is, and a link scrolls to its case", async () => {
+  await follow("Evals");
+  const { id } = await call("/runs", "POST", { task_ids: ["count"] });
+  await see("h2", "Latest run: part of a suite");
+  await follow("Open run");
+  await see(".title:has(h1) .badge", "partial: 1 case");
+  await follow("Runs");
+  await see("tbody tr:first-child .badge", "partial: 1 case");
+  for (const row of [0, 1]) await page.locator("tbody input").nth(row).check();
+  await press("Compare");
+  await see(".tile .badge", "partial: 1 case");
+
+  await page.evaluate((run) => location.assign(`#/runs/${run}?case=shop/count`), id);
+  await see(".trial", "count");
+  assert.ok((await page.evaluate(() => scrollY)) > 0);
+});
+
+test("a run that skips every case says so, and data tests outlast a broken suite", async () => {
+  writeFileSync(file("evals/judged.yaml"), "version: 1\ncases: [{question: 'Why?', expected_answer: Because.}]\n");
+  await call("/runs", "POST", { suites: ["judged"] });
+  writeFileSync(file("evals/judged.yaml"), "cases: [");
+  await follow("Evals");
+  await see(".badge", "all skipped");
+  await see(".notice", "every case needs the judge");
+  await press("Run tests");
+  await see(".tests li", /idspass/);
+  rmSync(file("evals/judged.yaml"));
+});
+
+test("three tabs that watch two runs leave connections to cancel with, and a hidden one keeps none", async () => {
+  const release = holdAnswers();
+  const context = await browser.newContext();
+  context.setDefaultTimeout(15_000);
+  try {
+    for (const samples of [1, 2]) await call("/runs", "POST", { samples });
+    const tabs = [];
+    while (tabs.length < 3) {
+      const tab = await context.newPage();
+      tab.on("pageerror", (error) => faults.push(error.message));
+      await tab.goto(server.link);
+      await tab.locator(".live .trial").first().waitFor();
+      await tab.locator(".live").nth(1).locator(".trial").first().waitFor();
+      tabs.push(tab);
+    }
+    const last = tabs[2];
+    assert.equal(await last.locator(".live .sql").count(), 0);
+    // A headless tab is never hidden.
+    for (const tab of tabs.slice(0, 2)) {
+      await tab.evaluate(() => {
+        Object.defineProperty(document, "hidden", { value: true, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+      });
+    }
+    await see(".live .sql", "SELECT", last);
+    const resumed = context.waitForEvent("request", (request) => /events\?after=[1-9]/.test(request.url()));
+    await tabs[0].evaluate(() => delete document.hidden);
+    await resumed;
+    await tabs[1].evaluate(() => delete document.hidden);
+    for (const left of [1, 0]) {
+      await last.getByRole("button", { name: "Cancel" }).first().click();
+      for (const tab of tabs) await tab.locator(".live").nth(left).waitFor({ state: "detached" });
+    }
+  } finally {
+    release();
+    await context.close();
+  }
 });
 
 test("a read token sees verdicts and no evidence, and a lost server is reported", async () => {

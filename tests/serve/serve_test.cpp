@@ -135,6 +135,19 @@ TEST_CASE_METHOD(Fixture, "serve: each route takes its scope and those above, an
   }
 }
 
+TEST_CASE_METHOD(Fixture, "serve: the read scope sees no parameter's value") {
+  numbered_cases(2);
+  const Served plain(*this);
+  const std::string earlier = plain.finished(plain.start())["run"]["id"];
+  endpoint.play([](const Request&) { return say("No idea."); });
+  const Served served(*this, {"--param", "user=x4217x"});
+  const std::string later = served.finished(served.start())["run"]["id"];
+  for (const std::string& path : Strings{"/runs/" + later, "/runs/" + earlier + "/diff/" + later, "/accuracy"}) {
+    CHECK_THAT(served.call("GET", path, {}, k_query).body, says("x4217x"));
+    CHECK_THAT(served.call("GET", path, {}, k_read).body, says("the parameters changed") && !says("x4217x"));
+  }
+}
+
 TEST_CASE_METHOD(Fixture, "serve: it makes a token if it has none, and refuses other hosts and origins") {
   const Served served(*this, {"--allow-host", "evals.example"}, false);
   const std::string token = util::Regex("#token=([0-9a-f]{32})\n").search(served.process.output()).value()[1];
@@ -184,6 +197,9 @@ TEST_CASE_METHOD(Fixture, "serve: a run takes its choices from the request, and 
                                                   {"prompt_preamble", "First."}}));
   CHECK(view["run"]["trigger"] == "proposal");
   CHECK(view["run"]["model"] == "chosen");
+  CHECK(view["run"]["partial"] == true);
+  CHECK(served.get("/runs")["runs"][0]["partial"] == true);
+  CHECK(served.get("/runs")["runs"][0]["cases"] == 1);
   CHECK(view["suites"][0]["cases"].size() == 1);
   CHECK(view["suites"][0]["cases"][0]["samples_passed"] == 2);
   const util::Regex in_order(R"((?s)First\..*New a\..*Draft b\.)");

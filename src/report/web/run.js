@@ -2,7 +2,7 @@
 
 import { badge, card, empty, fill, h, load } from "./dom.js";
 import { countOf, moment, percent, variantTitle } from "./format.js";
-import { runNotices, scorecard } from "./scorecard.js";
+import { extentBadges, extentOf, runNotices, scorecard } from "./scorecard.js";
 import { transcripts } from "./transcript.js";
 
 const rowsAtOnce = 100;
@@ -32,14 +32,22 @@ export function remember(name, value) {
  * @param {RunView} view
  * @param {Child} actions
  */
-function runHeading({ run, suites }, actions) {
+function runHeading(view, actions) {
+  const { run, suites } = view;
   const fact = (/** @type {string} */ name, /** @type {Child} */ value) =>
     value && h("div", "", h("dt", "label", name), h("dd", "", value));
   const refs = suites.map((suite) =>
     h("div", "", h("code", "", suite.ref), suites.length > 1 && h("span", "muted", ` ${percent(suite.pass_rate)}`)),
   );
   return [
-    h("div", "title", h("h1", "", "Run ", h("code", "", run.id)), badge(run.status), h("div", "actions", actions)),
+    h(
+      "div",
+      "title",
+      h("h1", "", "Run ", h("code", "", run.id)),
+      badge(run.status),
+      extentBadges(extentOf(view)),
+      h("div", "actions", actions),
+    ),
     h(
       "dl",
       "facts",

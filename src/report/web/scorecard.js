@@ -25,6 +25,32 @@ export function stackedBar(parts) {
   );
 }
 
+/** @typedef {{partial: boolean, cases: number, skipped: number}} Extent `cases` is 0 when it is not known. */
+
+/**
+ * @param {RunView} view
+ * @returns {Extent}
+ */
+export function extentOf({ run, suites, tally }) {
+  const cases = suites.reduce((count, suite) => count + suite.cases.length, 0);
+  return { partial: run.partial, cases, skipped: tally.skipped };
+}
+
+/** @param {Extent} extent */
+const isAllSkipped = ({ cases, skipped }) => cases > 0 && skipped === cases;
+
+/**
+ * Marks a run whose pass rate is not its suites' score.
+ * @param {Extent} extent
+ */
+export function extentBadges(extent) {
+  const { partial, cases } = extent;
+  return [
+    partial && h("span", "badge warn", cases > 0 ? `partial: ${countOf(cases, "case")}` : "partial"),
+    isAllSkipped(extent) && h("span", "badge warn", "all skipped"),
+  ];
+}
+
 /** @param {RunView} view */
 function scoreTiles({ run, tally, variants, comparisons }) {
   const [main] = variants;
@@ -186,12 +212,20 @@ export function regressionNotice({ explanation: [headline, ...rest] }, ...links)
  * What a reader must know before trusting the figures.
  * @param {RunView} view
  */
-export function runNotices({ run, regressions, baseline }) {
+export function runNotices(view) {
+  const { run, regressions, baseline } = view;
+  const extent = extentOf(view);
   const confirmed = baseline?.broken.filter((one) => one.confirmed).map((one) => one.id) ?? [];
   return [
     run.stop_reason && notice("bad", run.stop_reason),
     run.status === "interrupted" &&
       notice("warn", "This run was interrupted. Its figures cover only the cases that ended."),
+    isAllSkipped(extent) &&
+      notice("warn", "Nothing was graded: every case needs the judge, which was off. Run again with the judge on."),
+    run.partial &&
+      notice("warn", `This run took only ${countOf(extent.cases, "case")}. Its figures are not a whole suite's score.`),
+    run.trigger === "proposal" &&
+      notice("info", "This run tried proposed guides. Its figures are not the score of the saved ones."),
     regressions.map((regression) => regressionNotice(regression)),
     baseline &&
       notice(

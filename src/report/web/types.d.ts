@@ -30,6 +30,7 @@ interface RunHeader {
   replay_of: string | null;
   judge_model: string | null;
   data_changed: string[];
+  partial: boolean;
   pruned: boolean;
   resumable: boolean;
   guides: { name: string; tokens: number }[];

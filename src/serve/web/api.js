@@ -103,6 +103,37 @@ export async function* events(route, signal) {
   }
 }
 
+/** A browser opens six connections to a host for all its tabs. Were they all streams, Save and Cancel would hang. */
+const mostStreams = 3;
+let streamsInTab = 0;
+
+/**
+ * Runs `stream` if a connection can be spared, and aborts it when the tab goes out of sight.
+ * @param {AbortSignal} signal
+ * @param {(until: AbortSignal) => Promise<void>} stream
+ */
+export async function withSpareConnection(signal, stream) {
+  // An insecure origin has no locks to count with, so there only the tab with the focus streams.
+  const { locks } = /** @type {Partial<Navigator>} */ (navigator);
+  if (streamsInTab >= mostStreams || (!locks && !document.hasFocus())) return;
+  const over = new AbortController();
+  document.addEventListener("visibilitychange", () => over.abort(), { signal: over.signal });
+  if (!locks) addEventListener("blur", () => over.abort(), { signal: over.signal });
+  const run = () => stream(AbortSignal.any([signal, over.signal])).then(() => true);
+  streamsInTab++;
+  try {
+    if (!locks) await run();
+    for (let seat = 0; locks && seat < mostStreams; seat++) {
+      if (await locks.request(`stream-${seat}`, { ifAvailable: true }, (lock) => lock && run())) break;
+    }
+  } catch {
+    // Locks are refused where site data is blocked. The caller polls instead.
+  } finally {
+    streamsInTab--;
+    over.abort();
+  }
+}
+
 /** @param {number} seconds */
 export function pause(seconds) {
   return new Promise((resolve) => setTimeout(resolve, seconds * 1000));

@@ -23,16 +23,49 @@ const kinds = {
 /** @typedef {{text: string, version: string | null}} Saved A new file has no version. */
 
 /**
- * Unsaved text, by address, with the file that it was typed over. It outlives a visit to another view.
- * @type {Map<string, {typed: string, saved: Saved}>}
+ * @typedef {object} OpenFile
+ * @property {string} typed
+ * @property {Saved} saved What it was typed over.
+ * @property {Promise<unknown> | null} saving The save in flight.
+ * @property {() => void} showState In the editor that opened it last.
  */
-const drafts = new Map();
-addEventListener("beforeunload", (event) => {
-  if (drafts.size > 0) event.preventDefault();
-});
+
+/**
+ * By address. Every visit to a file shares one record, since its text and a slow save both outlive a visit.
+ * @type {Map<string, OpenFile>}
+ */
+const openFiles = new Map();
 
 /** @param {string} text As a text area would hold it. */
 const withPlainLineEnds = (text) => text.replace(/\r\n?/g, "\n");
+
+/** @param {OpenFile} file */
+const isDraft = ({ typed, saved, saving }) => saving !== null || typed !== withPlainLineEnds(saved.text);
+
+addEventListener("beforeunload", (event) => {
+  if ([...openFiles.values()].some(isDraft)) event.preventDefault();
+});
+
+/**
+ * Saves go one after another, since each needs the version that the one before made.
+ * @param {OpenFile} file
+ * @param {string} route
+ * @param {string} text
+ * @param {string | null} [version] To replace, if not the one that was last saved.
+ */
+async function saveFile(file, route, text, version) {
+  while (file.saving) await file.saving;
+  const request = api(route, "PUT", { text, version: version === undefined ? file.saved.version : version })
+    .then((reply) => {
+      file.saved = { text, version: reply.version };
+    })
+    .finally(() => {
+      file.saving = null;
+      file.showState();
+    });
+  file.saving = request.catch(() => {});
+  await request;
+}
 
 /**
  * @param {Visit} visit
@@ -44,23 +77,25 @@ async function fileEditor(visit, section, name, exists) {
   const { folder, template } = kinds[section];
   const route = path`/files/${folder}/${name}`;
   const address = path`#/${section}/${name}`;
-  const draft = drafts.get(address);
-  /** @type {Saved} */
-  let saved = draft?.saved ?? (exists ? await api(route) : { text: "", version: null });
+  let file = /** @type {OpenFile} */ (openFiles.get(address));
+  if (!file || !isDraft(file)) {
+    /** @type {Saved} */
+    const saved = exists ? await api(route) : { text: "", version: null };
+    file = { typed: exists ? withPlainLineEnds(saved.text) : template, saved, saving: null, showState: () => {} };
+  }
+  // A later visit may have the record by now.
+  if (visit.signal.aborted) return null;
+  openFiles.set(address, file);
   const state = h("span", { class: "muted", role: "status" });
   const feedback = h("div", "feedback");
 
-  const noteEdit = () => {
-    const typed = text.input.value;
-    if (typed === withPlainLineEnds(saved.text)) drafts.delete(address);
-    else drafts.set(address, { typed, saved });
-    fill(state, drafts.has(address) ? "Unsaved changes" : saved.version ? "Saved" : "New file");
-  };
-  const first = draft?.typed ?? (exists ? saved.text : template);
-  const text = new NumberedText(`Text of ${name}`, first, noteEdit);
-  const asTyped = () => (saved.text.includes("\r\n") ? text.input.value.replaceAll("\n", "\r\n") : text.input.value);
+  const text = new NumberedText(`Text of ${name}`, file.typed, () => {
+    file.typed = text.input.value;
+    file.showState();
+  });
+  const asTyped = () => (file.saved.text.includes("\r\n") ? file.typed.replaceAll("\n", "\r\n") : file.typed);
   const reopen = () => {
-    drafts.delete(address);
+    openFiles.delete(address);
     visit.redraw();
   };
 
@@ -86,13 +121,10 @@ async function fileEditor(visit, section, name, exists) {
     ];
     fill(feedback, notice("warn", h("div", "spread", `Not saved. ${error.message}`, h("div", "row", choices))));
   };
-  const save = async (version = saved.version) => {
-    const sent = asTyped();
+  const save = async (/** @type {string | null | undefined} */ version = undefined) => {
     text.mark([]);
     try {
-      saved = { text: sent, version: (await api(route, "PUT", { text: sent, version })).version };
-      noteEdit();
-      if (!exists && !visit.signal.aborted) visit.redraw();
+      await saveFile(file, route, asTyped(), version);
     } catch (error) {
       if (!(error instanceof ApiError) || (error.status !== 409 && error.problems.length === 0)) throw error;
       if (error.status === 409) showConflict(error);
@@ -100,9 +132,12 @@ async function fileEditor(visit, section, name, exists) {
     }
   };
   const remove = async () => {
+    await file.saving;
+    const { saved } = file;
     if (!confirm(saved.version ? `Delete ${folder}/${name}?` : `Discard ${name}?`)) return;
     if (saved.version) await api(route + path`?version=${saved.version}`, "DELETE");
-    drafts.delete(address);
+    openFiles.delete(address);
+    if (visit.signal.aborted) return;
     history.replaceState(null, "", `#/${section}`);
     visit.redraw();
   };
@@ -117,11 +152,17 @@ async function fileEditor(visit, section, name, exists) {
     event.preventDefault();
     saveButton.click();
   };
-  noteEdit();
+  const removeButton = actionButton("", feedback, remove, "quiet");
+  file.showState = () => {
+    const { version } = file.saved;
+    fill(state, isDraft(file) ? "Unsaved changes" : version ? "Saved" : "New file");
+    fill(removeButton, version ? "Delete" : "Discard");
+  };
+  file.showState();
   const actions = h(
     "div",
     "actions",
-    actionButton(exists ? "Delete" : "Discard", feedback, remove, "quiet"),
+    removeButton,
     section === "guides" && actionButton("Evaluate change", feedback, evaluate),
     saveButton,
   );
@@ -191,9 +232,9 @@ export async function editorView(visit, section, wanted) {
   /** @type {string[]} */
   const onDisk = (await api("/files"))[folder];
   const prefix = `#/${section}/`;
-  const drafted = [...drafts.keys()]
-    .filter((key) => key.startsWith(prefix))
-    .map((key) => decodeURIComponent(key.slice(prefix.length)));
+  const drafted = [...openFiles]
+    .filter(([key, file]) => key.startsWith(prefix) && isDraft(file))
+    .map(([key]) => decodeURIComponent(key.slice(prefix.length)));
   const isNew = wanted && currentPlace().state.has("new");
   const names = [...new Set([...onDisk, ...drafted, ...(isNew ? [wanted] : [])])];
   const name = wanted || names[0];

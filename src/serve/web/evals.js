@@ -2,7 +2,7 @@
 
 import { badge, card, empty, errorNotice, fill, h, load, notice } from "../../report/web/dom.js";
 import { countOf, moment } from "../../report/web/format.js";
-import { runNotices, scorecard } from "../../report/web/scorecard.js";
+import { extentBadges, extentOf, runNotices, scorecard } from "../../report/web/scorecard.js";
 import { resultTable } from "../../report/web/transcript.js";
 import { actionButton, api, asSentence, path, poll } from "./api.js";
 import { livePanel } from "./live.js";
@@ -70,18 +70,18 @@ function runForm(server, tasks, config, onStart) {
 
 /**
  * @param {Availability} server
- * @param {string[]} names
+ * @param {string[] | null} names Null when the workspace does not load. The tests need only its charter.
  */
 function dataTestsCard(server, names) {
-  if (names.length === 0)
-    return card(
-      "Data tests",
-      null,
-      empty("No data tests", "Add them under ", h("code", "", "tests"), " in charter.yaml."),
-    );
+  const none = empty("No data tests", "Add them under ", h("code", "", "tests"), " in charter.yaml.");
+  if (names?.length === 0) return card("Data tests", null, none);
   const line = (/** @type {string} */ name, /** @type {Child} */ state, /** @type {Child[]} */ ...detail) =>
     h("li", "", h("div", "spread", h("code", "", name), state), detail);
-  const list = h("ul", "tests", ...names.map((name) => line(name, h("span", "muted", "Not run"))));
+  const list = h(
+    "ul",
+    "tests",
+    names?.map((name) => line(name, h("span", "muted", "Not run"))) ?? h("li", "muted", "Not run"),
+  );
   const feedback = h("div", "feedback");
   const runTests = async () => {
     /** @type {{tests: DataTest[]}} */
@@ -94,21 +94,22 @@ function dataTestsCard(server, names) {
         rows.length > 0 && resultTable(columns, rows),
       ),
     );
-    fill(list, lines);
+    fill(list, lines.length > 0 ? lines : h("li", "", none));
   };
   return card("Data tests", server.scope === "admin" && actionButton("Run tests", feedback, runTests), feedback, list);
 }
 
 /** @param {RunView} view */
 function latestRun(view) {
-  const { id, status, trigger, model, started } = view.run;
+  const { id, status, trigger, model, started, partial } = view.run;
   const failures = view.tally.failed + view.tally.errors;
   return [
     h(
       "div",
       "title",
-      h("h2", "", "Latest run"),
+      h("h2", "", `Latest run${trigger === "proposal" ? ": a proposal" : partial ? ": part of a suite" : ""}`),
       badge(status),
+      extentBadges(extentOf(view)),
       h("span", "muted", `${trigger} · ${model} · ${moment(started)}`),
       h(
         "div",
@@ -172,9 +173,10 @@ export function evalsView(visit) {
   fill(latest, h("div", "loading", "Loading…"));
   refresh().catch((error) => fill(latest, errorNotice(error)));
   poll(visit.signal, refresh);
+  const loadingTasks = api("/tasks");
+  loadingTasks.catch(() => null).then((tasks) => fill(tests, dataTestsCard(server, tasks?.data_tests ?? null)));
   load(form, async () => {
-    const [tasks, config] = await Promise.all([api("/tasks"), api("/config")]);
-    fill(tests, dataTestsCard(server, tasks.data_tests));
+    const [tasks, config] = await Promise.all([loadingTasks, api("/config")]);
     return [
       server.reason && notice("warn", asSentence(server.reason)),
       server.scope === "admin" && runForm(server, tasks, config, refresh),

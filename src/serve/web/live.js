@@ -4,7 +4,7 @@ import { card, errorNotice, fill, h } from "../../report/web/dom.js";
 import { countOf, duration, variantTitle } from "../../report/web/format.js";
 import { stackedBar } from "../../report/web/scorecard.js";
 import { turnSteps } from "../../report/web/transcript.js";
-import { ApiError, actionButton, api, events, path, pause } from "./api.js";
+import { ApiError, actionButton, api, events, path, pause, withSpareConnection } from "./api.js";
 
 const mostShown = 6;
 const mostSteps = 40;
@@ -74,37 +74,46 @@ class ActiveTrials {
 }
 
 /**
- * Streams where it may. Otherwise, and when the server has no stream to spare, it asks for the progress alone.
+ * Streams where it may. Otherwise, and when no stream is to spare, it asks for the progress alone.
  * @param {Visit} visit
  * @param {string} id
  * @param {(name: string | undefined, data: any) => void} tell
  * @returns {Promise<string | null>} Why the run could not store its end.
  */
 async function follow({ server, signal }, id, tell) {
-  for (let after = "0"; !signal.aborted; await pause(1)) {
+  let after = "0";
+  /** @type {{failure: string | null} | undefined} */
+  let end;
+  const listen = async (/** @type {AbortSignal} */ until) => {
     try {
-      for await (const event of server.scope === "read"
-        ? []
-        : events(path`/runs/${id}/events?after=${after}`, signal)) {
+      for await (const event of events(path`/runs/${id}/events?after=${after}`, until)) {
         after = event.id ?? after;
-        if (event.name === "end") return event.data.failure;
-        tell(event.name, event.data);
+        if (event.name === "end") end = event.data;
+        else tell(event.name, event.data);
       }
     } catch {
-      // The request below tells a refused stream from a server that has gone.
+      // Asking for the progress tells a refused stream from a server that has gone.
     }
-    if (signal.aborted) break;
+  };
+  const mayListen = server.scope !== "read";
+  for (; !signal.aborted; await pause(1)) {
+    if (document.hidden) continue;
+    if (mayListen) await withSpareConnection(signal, listen);
+    if (end || signal.aborted) break;
     try {
       const progress = await api(path`/runs/${id}/progress`);
       tell("progress", progress);
-      if (progress.status !== "running") break;
+      if (progress.status === "running") continue;
+      // Only the stream tells of a failure, and that of an ended run closes at once.
+      if (mayListen) await listen(signal);
+      break;
     } catch (error) {
       tell("trouble", error);
       if (error instanceof ApiError && error.status === 401)
         await new Promise((left) => signal.addEventListener("abort", left));
     }
   }
-  return null;
+  return end?.failure ?? null;
 }
 
 /**

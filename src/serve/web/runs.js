@@ -1,9 +1,9 @@
 // The list of runs, one run, and two runs compared.
 
-import { badge, card, empty, errorNotice, h, table } from "../../report/web/dom.js";
+import { badge, card, empty, errorNotice, fill, h, table } from "../../report/web/dom.js";
 import { countOf, duration, moment, nameSome, percent, signedPercent } from "../../report/web/format.js";
 import { currentPlace, runPage } from "../../report/web/run.js";
-import { effectRow, effectScale, stackedBar, tile } from "../../report/web/scorecard.js";
+import { effectRow, effectScale, extentBadges, stackedBar, tile } from "../../report/web/scorecard.js";
 import { ApiError, actionButton, api, asSentence, download, path } from "./api.js";
 import { livePanel } from "./live.js";
 
@@ -60,6 +60,7 @@ export async function runsView() {
           "rate",
           h("strong", "", percent(run.pass_rate)),
           bar,
+          extentBadges(run),
           run.regressed && h("span", "badge fail", "regression"),
         ),
       ),
@@ -140,10 +141,13 @@ export async function runView(visit, name) {
   ];
   const onEnd = (/** @type {string | null} */ failure) =>
     failure ? feedback.append(errorNotice(failure)) : visit.redraw();
-  return [
-    runPage(view, trialsOf, actions, [feedback, status === "running" && livePanel(visit, id, onEnd)]),
-    scope !== "read" && (await artifactsCard(id, feedback)),
-  ];
+  // Not awaited: the page scrolls to a linked case in the next frame, and must be on screen by then.
+  const artifacts = h("div", "stacked");
+  if (scope !== "read")
+    artifactsCard(id, feedback)
+      .catch(errorNotice)
+      .then((content) => fill(artifacts, content));
+  return [runPage(view, trialsOf, actions, [feedback, status === "running" && livePanel(visit, id, onEnd)]), artifacts];
 }
 
 /** @param {string} diff */
@@ -173,6 +177,7 @@ export async function compareView(from, to) {
       percent(run.pass_rate),
       h("a", { href: path`#/runs/${run.id}` }, h("code", "", run.id)),
       ` · ${run.trigger} · ${moment(run.started)}`,
+      h("div", "row", extentBadges(run)),
     );
   const group = (
     /** @type {string} */ label,

@@ -39,6 +39,9 @@ interface ListedRun {
   started: string;
   seconds: number;
   suites: string[];
+  partial: boolean;
+  cases: number;
+  skipped: number;
   passed: number;
   graded: number;
   pass_rate: number | null;
