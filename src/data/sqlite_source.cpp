@@ -148,6 +148,24 @@ void describe(const SourceReading& reading, const File& file, const std::string&
   }
 }
 
+/// SQLite knows a shadow table only through its module, and a view can show one under any name.
+void hide_raw_content(const SourceReading& reading, const File& file, const util::Strings& without_module,
+                      std::vector<Relation>& relations) {
+  util::Strings raw = {"sqlite_dbpage", "sqlite_stat4"};
+  for (Rows shadows(file, "SELECT name FROM pragma_table_list WHERE type = 'shadow'"); shadows.next();)
+    raw.push_back(shadows.text(0));
+  const auto is_raw = [&](const Relation& relation) {
+    const auto owns = [&](const auto& owner) { return !relation.is_view && relation.table.starts_with(owner + "_"); };
+    const auto is_read = [&](const auto& name) { return mentions(relation.definition, name); };
+    if (std::ranges::none_of(without_module, owns) && std::ranges::none_of(raw, is_read)) return false;
+    reading.notice(fmt::format(
+        "'{}' is hidden, because it may show what no rule can cover: the raw content of an index.", relation.table));
+    raw.push_back(relation.table);
+    return true;
+  };
+  for (size_t hidden = 1; hidden > 0;) hidden = std::erase_if(relations, is_raw);
+}
+
 }  // namespace
 
 std::vector<Relation> read_sqlite(const SourceReading& reading) {
@@ -187,14 +205,7 @@ std::vector<Relation> read_sqlite(const SourceReading& reading) {
       reading.notice(fmt::format("'{}' is hidden, because it does not run: {}", relation.table, error.what()));
     }
   }
-  // SQLite knows a shadow table only through its module.
-  for (const auto& owner : without_module) {
-    std::erase_if(readable, [&](const Relation& relation) {
-      if (relation.is_view || !relation.table.starts_with(owner + "_")) return false;
-      reading.notice(fmt::format("'{}' is hidden, because it may hold the content of '{}'.", relation.table, owner));
-      return true;
-    });
-  }
+  hide_raw_content(reading, file, without_module, readable);
   return readable;
 }
 

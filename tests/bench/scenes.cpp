@@ -20,7 +20,7 @@ std::string visits(size_t rows) {
 void write_base(const Folder& folder, size_t rows = 500) {
   folder.write("visits.csv", visits(rows));
   folder.write("charter.yaml",
-               "sources:\n  visits: {type: csv, path: visits.csv, pii: {visits: [note]}}\n"
+               "version: 1\nsources:\n  visits: {type: csv, path: visits.csv, pii: {visits: [note]}}\n"
                "tests:\n  once: {type: unique, relation: visits, column: visit}\n");
 }
 
@@ -28,7 +28,7 @@ void write_base(const Folder& folder, size_t rows = 500) {
 void write_cases(const Folder& folder, const std::string& sql, size_t count) {
   folder.write(
       "evals/main.yaml",
-      "cases:\n" +
+      "version: 1\ncases:\n" +
           repeated(
               fmt::format(
                   "  - id: c@\n    question: {0}\n    expect:\n      - type: result_matches\n        sql: {0}\n", sql),
@@ -53,7 +53,7 @@ void many_rows(const Folder& folder, size_t size) {
 
 void json_rows(const Folder& folder, size_t size) {
   folder.write("visits.jsonl", repeated("{\"visit\": @, \"clinic\": {\"ward\": \"w@\"}, \"minutes\": @.5}\n", size));
-  folder.write("charter.yaml", "sources:\n  visits: {type: json, path: visits.jsonl}\n");
+  folder.write("charter.yaml", "version: 1\nsources:\n  visits: {type: json, path: visits.jsonl}\n");
   write_cases(folder, "SELECT sum(minutes) FROM visits WHERE visit % @ = 0", 5);
 }
 
@@ -69,10 +69,10 @@ void wide_result(const Folder& folder, size_t size) {
 
 void long_transcript(const Folder& folder, size_t size) {
   write_base(folder);
-  folder.write(
-      "evals/main.yaml",
-      "cases:\n  - id: c1\n    question: SELECT 0\n    expect: [{type: result_scalar, equals: 0}]\n    then:\n" +
-          repeated("      - {question: SELECT @, expect: [{type: result_scalar, equals: @}]}\n", size));
+  folder.write("evals/main.yaml",
+               "version: 1\ncases:\n  - id: c1\n    question: SELECT 0\n    expect: [{type: result_scalar, equals: "
+               "0}]\n    then:\n" +
+                   repeated("      - {question: SELECT @, expect: [{type: result_scalar, equals: @}]}\n", size));
 }
 
 void many_guides(const Folder& folder, size_t size) {
@@ -85,9 +85,10 @@ void many_guides(const Folder& folder, size_t size) {
 void write_cases_that_write(const Folder& folder, size_t size) {
   write_base(folder);
   folder.write("evals/main.yaml",
-               "cases:\n" + repeated("  - question: CREATE TABLE t@ AS SELECT visit FROM visits\n    class: write\n    "
-                                     "expect: [{type: table_built, table: t@, row_count: 500}]\n",
-                                     size));
+               "version: 1\ncases:\n" +
+                   repeated("  - question: CREATE TABLE t@ AS SELECT visit FROM visits\n    class: write\n    "
+                            "expect: [{type: table_built, table: t@, row_count: 500}]\n",
+                            size));
 }
 
 void tool_calls(const Folder& folder, size_t size) {

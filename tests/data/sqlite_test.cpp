@@ -66,10 +66,11 @@ TEST_CASE_METHOD(SqliteSource, "a SQLite view or full-text index is no way round
       "CREATE TABLE t (id INT, code TEXT); INSERT INTO t VALUES (1, 'PLANTED'), (2, 'PLANTED');"
       "CREATE VIEW v AS SELECT code AS c FROM t; CREATE VIRTUAL TABLE f USING fts5(code, content=t);"
       "CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES ('PLANTED'); CREATE VIRTUAL TABLE words "
-      "USING fts5vocab(notes, 'row')",
+      "USING fts5vocab(notes, 'row'); CREATE VIEW kept AS SELECT * FROM notes_content; CREATE VIEW again AS SELECT * "
+      "FROM kept",
       "pii: {t: [code], notes: [body]}, row_filters: {t: id = 1}");
-  const Strings outputs =
-      ask({"FROM t", "FROM v", "FROM f", "FROM notes", "FROM notes_content", "SELECT upper(term) FROM words"});
+  const Strings outputs = ask({"FROM t", "FROM v", "FROM f", "FROM notes", "FROM notes_content", "FROM kept",
+                               "FROM again", "SELECT upper(term) FROM words"});
   CHECK(rows_of(outputs[0]) == R"([[1,"•••"]])");
   CHECK_THAT(util::join(outputs), !says("PLANTED"));
 }
@@ -77,12 +78,10 @@ TEST_CASE_METHOD(SqliteSource, "a SQLite view or full-text index is no way round
 TEST_CASE_METHOD(SqliteSource, "what needs its application's modules is hidden, with its content, and the rest opens") {
   database(
       "CREATE TABLE t (a, b); CREATE VIEW stale (x, y) AS SELECT * FROM t; CREATE TABLE g (a, b AS (abs(a)));"
-      "CREATE VIRTUAL TABLE f USING fts5(body); INSERT INTO f VALUES ('PLANTED'); CREATE VIEW v AS SELECT * FROM "
-      "f_content;"
+      "CREATE VIRTUAL TABLE f USING fts5(body); INSERT INTO f VALUES ('PLANTED');"
       "PRAGMA writable_schema = ON; UPDATE sqlite_master SET sql = replace(replace(replace(sql, 'fts5', 'vec0'), "
-      "'abs', "
-      "'mine'), '(a, b)', '(a)')");
-  const Strings outputs = ask({"SELECT count(*) FROM t", "FROM f_content", "FROM v"});
+      "'abs', 'mine'), '(a, b)', '(a)')");
+  const Strings outputs = ask({"SELECT count(*) FROM t", "FROM f_content"});
   CHECK(rows_of(outputs[0]) == "[[0]]");
   CHECK_THAT(util::join(outputs), !says("PLANTED"));
 }

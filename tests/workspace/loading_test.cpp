@@ -91,7 +91,7 @@ TEST_CASE_METHOD(Fixture, "YAML that expands or nests without bound is refused")
   write("evals/main.yaml", bomb);
   CHECK_THAT(rejection(), says("expands past the limit"));
   write("evals/main.yaml", "cases: " + std::string(8'000'000, '['));
-  CHECK_THAT(rejection(), says("main.yaml: not valid YAML: this is nested past the limit of 32 levels"));
+  CHECK_THAT(rejection(), says("main.yaml:1: not valid YAML: this is nested past the limit of 32 levels"));
   write("evals/main.yaml", "cases: " + std::string(5000, '[') + std::string(5000, ']'));
   CHECK_THAT(rejection(), says("nested past the limit"));
   write("evals/main.yaml", ",\n");
