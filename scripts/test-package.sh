@@ -27,7 +27,8 @@ check tarball "$work/moved here"
 # Under a root of its own, so that the machine is left as it was. Its dependencies are checked against the machine's.
 mkdir -p "$work/root/var/lib/dpkg"
 cp /var/lib/dpkg/status "$work/root/var/lib/dpkg/"
-PATH=$PATH:/usr/sbin:/sbin dpkg --root "$work/root" --force-not-root --log /dev/null --install build/package/datacharter_*.deb >"$work/dpkg.log" 2>&1 ||
+mkdir "$work/bin" && ln -s /bin/true "$work/bin/ldconfig"
+PATH=$work/bin:$PATH:/usr/sbin:/sbin dpkg --root "$work/root" --force-not-root --force-script-chrootless --log /dev/null --install build/package/datacharter_*.deb >"$work/dpkg.log" 2>&1 ||
   { cat "$work/dpkg.log" && exit 1; }
 check deb "$work/root/usr"
 
