@@ -89,8 +89,8 @@ bool is_qualifier(const std::string& word) {
 const Rule* rule_for(const util::Strings& words) {
   for (const Rule& rule : k_rules) {
     std::string ending;
-    for (auto word = words.rbegin(); word != words.rend(); ++word) {
-      if (is_listed(ending.insert(0, *word), rule.endings)) return &rule;
+    for (size_t i = words.size(); i-- > 0;) {
+      if (is_listed(ending.insert(0, words[i]), rule.endings)) return &rule;
     }
   }
   return nullptr;

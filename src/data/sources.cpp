@@ -107,7 +107,8 @@ void Sources::open(const Source& source) {
     if (!fs::is_regular_file(file) || fs::file_size(file) == 0)
       throw Error("{} is empty.", opened.files.size() == 1 ? "the file" : fs::path(file).filename().string());
     for (const auto& part : is_database(source) ? util::Strings{file, log_of(source, file)} : util::Strings{file}) {
-      if ((opened.stamps[part] = util::data_stamp(part)).empty()) continue;
+      opened.stamps[part] = util::data_stamp(part);
+      if (opened.stamps[part].empty()) continue;
       opened.content.push_back(m_cache.content_hash(part));
       opened.bytes += fs::file_size(part);
     }

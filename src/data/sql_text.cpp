@@ -192,7 +192,8 @@ std::string quote_files(const util::Strings& paths) {
 std::set<std::string> words_in(std::string_view sql) {
   std::set<std::string> words;
   for (size_t length = 0; !sql.empty(); sql.remove_prefix(std::max<size_t>(length, 1))) {
-    if ((length = word_length(sql, false)) > 0) words.insert(util::lower(sql.substr(0, length)));
+    length = word_length(sql, false);
+    if (length > 0) words.insert(util::lower(sql.substr(0, length)));
   }
   return words;
 }

@@ -20,7 +20,7 @@ std::string as_text(const Json& value) {
 }
 
 /// The part of a body that describes an error, in any of the shapes that servers use.
-const Json& error_in(const Json& body, bool failed) {
+Json error_in(const Json& body, bool failed) {
   if (body.is_array() && !body.empty()) return error_in(body[0], failed);
   const Json& choices = member(body, "choices");
   if (choices.is_array() && !choices.empty() && !member(choices[0], "error").empty())
@@ -30,7 +30,7 @@ const Json& error_in(const Json& body, bool failed) {
   const bool is_error =
       failed || member(body, "object") == "error" || (choices.is_null() && member(body, "message").is_string());
   if (has_error && (error.is_object() || !member(body, "message").is_string())) return error;
-  return has_error || (is_error && body.is_object()) ? body : member(body, "");
+  return has_error || (is_error && body.is_object()) ? body : Json();
 }
 
 std::string message_in(const Json& error, const net::Response& response) {
@@ -114,7 +114,7 @@ Remedy remedy_by_status(long status, const std::string& words, const net::Respon
 
 std::optional<Complaint> find_complaint(const net::Response& response, const Json& body) {
   const bool failed = response.status < 200 || response.status >= 300;
-  const Json& error = error_in(body, failed);
+  const Json error = error_in(body, failed);
   if (!failed && error.is_null()) return std::nullopt;
 
   // Behind a 200, the code inside stands for the status.

@@ -18,7 +18,8 @@ std::string table_view(const record::Table& table, const Style& style, std::stri
       cell = plain(util::one_line(cell, k_widest_cell));
       width = std::max(width, util::width_of(cell));
     }
-    if ((used += width + 3) > style.width() && column > 0) {
+    used += width + 3;
+    if (used > style.width() && column > 0) {
       lines[0] += fmt::format("│ +{}", table.columns.size() - column);
       break;
     }

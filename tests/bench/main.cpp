@@ -1,4 +1,4 @@
-// Times the workloads against a scripted endpoint. Usage: datacharter-bench [--program PATH] [WORKLOAD...]
+// Times the workloads against a scripted endpoint. Usage: datacharter-bench [--once] [--program PATH] [WORKLOAD...]
 #include <fmt/core.h>
 
 #include <atomic>
@@ -30,7 +30,6 @@ const std::vector<Workload> k_workloads = {
     {"latency", 100, 1000, 500, 0, false, 4.8, 2},   {"limited", 100, 1000, 250, 8, false, 15.1, 2},
     {"big-csv", 50, 2'000'000, 0, 0, false, 2.9, 2}, {"big-csv-again", 50, 2'000'000, 0, 0, true, 2.9, 5},
 };
-constexpr int k_repeats = 3;
 
 void write_workspace(const test::Folder& folder, const Workload& workload) {
   const util::Strings regions = {"north", "south", "east", "west"};
@@ -57,7 +56,7 @@ void write_workspace(const test::Folder& folder, const Workload& workload) {
   folder.write("charter.yaml", "version: 1\nsources:\n  orders: {type: csv, path: orders.csv}\n");
 }
 
-void measure(const Workload& workload, const std::string& program) {
+void measure(const Workload& workload, const std::string& program, int repeats) {
   const test::Folder folder;
   write_workspace(folder, workload);
   std::atomic<int> serving = 0;
@@ -76,7 +75,7 @@ void measure(const Workload& workload, const std::string& program) {
 
   std::vector<double> seconds;
   double megabytes = 0;
-  for (int repeat = workload.warm ? -1 : 0; repeat < k_repeats; ++repeat) {
+  for (int repeat = workload.warm ? -1 : 0; repeat < repeats; ++repeat) {
     if (!workload.warm) std::filesystem::remove_all(folder.path(".datacharter"));
     const auto started = util::Clock::now();
     // The gate makes a wrong answer a failed measurement.
@@ -88,14 +87,15 @@ void measure(const Workload& workload, const std::string& program) {
     megabytes = std::max(megabytes, exit.peak_megabytes);
   }
   std::ranges::sort(seconds);
-  const double ratio = workload.best_peer_seconds / seconds[k_repeats / 2];
-  fmt::print("{:<14}{:>8.3f} s{:>7.0f} MB{:>7}{:>10.2f} s{:>7.1f}×{:>7.0f}× {}\n", workload.name,
-             seconds[k_repeats / 2], megabytes, refused / k_repeats, workload.best_peer_seconds, ratio,
-             workload.target_ratio, ratio >= workload.target_ratio ? "met" : "missed");
+  const double ratio = workload.best_peer_seconds / seconds[repeats / 2];
+  fmt::print("{:<14}{:>8.3f} s{:>7.0f} MB{:>7}{:>10.2f} s{:>7.1f}×{:>7.0f}× {}\n", workload.name, seconds[repeats / 2],
+             megabytes, refused / repeats, workload.best_peer_seconds, ratio, workload.target_ratio,
+             ratio >= workload.target_ratio ? "met" : "missed");
   std::fflush(stdout);
 }
 
 void run(util::Strings names) {
+  const int repeats = std::erase(names, "--once") > 0 ? 1 : 3;
   std::string program = DATACHARTER_BINARY;
   if (names.size() >= 2 && names[0] == "--program") {
     program = names[1];
@@ -108,7 +108,7 @@ void run(util::Strings names) {
   fmt::print("{:<14}{:>10}{:>10}{:>7}{:>12}{:>8}{:>8}\n", "workload", "median", "peak", "429s", "best peer", "ratio",
              "target");
   for (const Workload& workload : k_workloads) {
-    if (names.empty() || util::has(names, workload.name)) measure(workload, program);
+    if (names.empty() || util::has(names, workload.name)) measure(workload, program, repeats);
   }
 }
 

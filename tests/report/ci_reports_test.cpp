@@ -46,7 +46,7 @@ public:
                    {"GITHUB_STEP_SUMMARY", runner.path("summary")},
                    {"GITHUB_ACTIONS", "true"}});
     Exit exit = Process({"sh", "-c", R"(PATH=${0%/*}:$PATH exec "$1")", DATACHARTER_BINARY,
-                         DATACHARTER_SOURCE_DIR "/.github/actions/datacharter/run.sh"},
+                         std::string(DATACHARTER_SOURCE_DIR) + "/.github/actions/datacharter/run.sh"},
                         inputs)
                     .wait();
     UNSCOPED_INFO(exit.out + exit.err);

@@ -43,8 +43,8 @@ runs:
         path: |
           ${{ inputs.workspace }}/.datacharter/history.db*
           ${{ inputs.workspace }}/.datacharter/baseline.json
-        key: datacharter-${{ inputs.workspace }}-${{ inputs.history-key }}::${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: datacharter-${{ inputs.workspace }}-${{ inputs.history-key }}::
+        key: datacharter-${{ inputs.workspace }}-${{ inputs.history-key }}/${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: datacharter-${{ inputs.workspace }}-${{ inputs.history-key }}/
 
     - name: Check and evaluate
       id: run
@@ -65,4 +65,4 @@ runs:
         path: |
           ${{ inputs.workspace }}/.datacharter/history.db*
           ${{ inputs.workspace }}/.datacharter/baseline.json
-        key: datacharter-${{ inputs.workspace }}-${{ inputs.history-key }}::${{ github.run_id }}-${{ github.run_attempt }}
+        key: datacharter-${{ inputs.workspace }}-${{ inputs.history-key }}/${{ github.run_id }}-${{ github.run_attempt }}
