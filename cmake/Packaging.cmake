@@ -7,7 +7,12 @@ if(APPLE)
 else()
   set(origin "$ORIGIN")
 endif()
-set_target_properties(datacharter PROPERTIES INSTALL_RPATH "${origin}/../${private_libraries}")
+# CMake ends a path that it will rewrite with an empty entry, which would load libraries from the folder that the
+# program is run in. So the program has one path from the start, and the build has a link where that leads.
+set_target_properties(datacharter PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON
+  INSTALL_RPATH "${origin}/../${private_libraries};${origin}/datacharter-libraries")
+cmake_path(GET DuckDB_LIBRARY PARENT_PATH duckdb_folder)
+file(CREATE_LINK "${duckdb_folder}" "${PROJECT_BINARY_DIR}/datacharter-libraries" SYMBOLIC)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS datacharter DESTINATION bin)

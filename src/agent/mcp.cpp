@@ -34,6 +34,10 @@ public:
   Code code;
 };
 
+Json parse_message(std::string_view text) {
+  return util::parse_json(text.size() > k_max_mcp_message_bytes ? "" : text);
+}
+
 Json server_info() {
   return {{"name", "datacharter"}, {"version", util::version()}};
 }
@@ -83,7 +87,8 @@ Json answer_stateless(const McpServer& server, const std::string& method, const 
   const std::string& version = text_of(meta, k_version_key);
   if (version.empty() || !meta.contains("io.modelcontextprotocol/clientCapabilities"))
     throw Rejection(k_invalid_params, "params._meta needs the protocol version and the client's capabilities");
-  const bool name_differs = headers && util::has(server.tools.names(), text_of(params, "name")) &&
+  const bool name_differs = headers && method == "tools/call" &&
+                            util::has(server.tools.names(), text_of(params, "name")) &&
                             headers("mcp-name") != text_of(params, "name");
   if (name_differs || (headers && (headers("mcp-protocol-version") != version || headers("mcp-method") != method)))
     throw Rejection(k_header_mismatch, "The MCP headers do not match the body");
@@ -116,7 +121,7 @@ Json reply_to(const McpServer& server, const Json& message, const McpServer::Hea
   Json reply = {{"jsonrpc", "2.0"}, {"id", has_id ? id : Json()}};
   try {
     if (message.is_discarded())
-      throw Rejection(k_parse_error, "Parse error: not JSON, or past the limit of 1 MB or 200 levels");
+      throw Rejection(k_parse_error, "Parse error: not JSON, or past the limit of 1 MB, 200 levels or 1,000 keys");
     if (message.contains("result") || message.contains("error") || (!method.empty() && !message.contains("id")))
       return nullptr;
     if (text_of(message, "jsonrpc") != "2.0" || method.empty() || !has_id)
@@ -125,6 +130,7 @@ Json reply_to(const McpServer& server, const Json& message, const McpServer::Hea
         stateless ? answer_stateless(server, method, params, headers) : answer_handshake_era(server, method, params);
   } catch (const Rejection& rejection) {
     reply.erase("result");
+    if (stateless && !has_id) reply.erase("id");
     reply["error"] = {{"code", rejection.code}, {"message", rejection.what()}};
     if (rejection.code == k_unsupported_version)
       reply["error"]["data"] = {{"supported", {k_stateless_version}},
@@ -138,7 +144,7 @@ Json reply_to(const McpServer& server, const Json& message, const McpServer::Hea
 }  // namespace
 
 McpServer::Response McpServer::handle(std::string_view text, const Headers& headers) const {
-  const Json message = util::parse_json(text.size() > k_max_mcp_message_bytes ? "" : text);
+  const Json message = parse_message(text);
   Response response;
   Json reply;
   // Only the 2025-03-26 revision has batches.
@@ -152,6 +158,14 @@ McpServer::Response McpServer::handle(std::string_view text, const Headers& head
   if (reply.is_null()) return {202, ""};
   response.text = util::dump(reply);
   return response;
+}
+
+Glance glance_at(std::string_view text) {
+  const Json message = parse_message(text);
+  const std::string& method = text_of(message, "method");
+  const auto id_in = [](const Json& id) { return id.is_null() ? "" : util::dump(id); };
+  return {method == "ping", id_in(member(message, "id")),
+          method == "notifications/cancelled" ? id_in(member(member(message, "params"), "requestId")) : ""};
 }
 
 }  // namespace datacharter::agent

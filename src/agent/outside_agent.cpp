@@ -112,7 +112,10 @@ void OutsideAgent::answer(const Task& task, std::string_view guides, const std::
                           guides,
                           model,
                           session.url(),
-                          [&] { session.between_calls([&] { book.start_over(); }); },
+                          [&] {
+                            session.renew([&] { book.start_over(); });
+                            return session.url();
+                          },
                           log};
   patience.report("asking the agent");
   const auto started = util::Clock::now();

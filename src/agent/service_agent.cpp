@@ -17,7 +17,10 @@ Json encode(const model::Conversation& conversation) {
 }
 
 Json assemble(const std::string& body) {
-  return util::parse_json(body);
+  Json document = util::parse_json(body);
+  // From a model's server, a bare "message" would be an error's.
+  if (document.contains("answer") && member(document, "error").is_null()) document.erase("message");
+  return document;
 }
 
 std::optional<record::Reply> decode(const Json& document) {
@@ -25,8 +28,7 @@ std::optional<record::Reply> decode(const Json& document) {
   const Json& sql = member(document, "sql");
   if (!document.contains("answer") || answer.is_structured() || !std::ranges::all_of(sql, &Json::is_string))
     return std::nullopt;
-  record::Reply reply{.text = answer.is_string() || answer.is_null() ? util::text_of(document, "answer")
-                                                                     : util::dump(answer)};
+  record::Reply reply{.text = util::as_text(answer)};
   if (reply.text.size() > k_longest_answer) reply = {.ending = record::Ending::cut_off, .note = "1 MB"};
   for (const Json& statement : sql) {
     if (!util::trim(statement.get<std::string>()).empty())
@@ -53,8 +55,13 @@ private:
                     {"guides", question.guides},
                     {"mcp_url", question.mcp_url}};
     if (!question.model.empty()) request["model"] = question.model;
-    const std::string body = util::dump(request);
-    return m_service.reply({.question = body, .before_retry = question.start_over}, patience);
+    std::string body = util::dump(request);
+    model::Conversation conversation{.question = body};
+    conversation.before_retry = [&] {
+      request["mcp_url"] = question.start_over();
+      conversation.question = body = util::dump(request);
+    };
+    return m_service.reply(conversation, patience);
   }
 
   static constexpr model::Wire k_wire{encode, assemble, decode,

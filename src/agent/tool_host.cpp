@@ -1,5 +1,7 @@
 #include "datacharter/agent/tool_host.hpp"
 
+#include <utility>
+
 #include "datacharter/util/random.hpp"
 
 namespace datacharter::agent {
@@ -25,19 +27,23 @@ ToolHost::ToolHost()
     : m_server({.max_body_bytes = k_max_mcp_message_bytes},
                [this](const net::Incoming& request) { return serve(request); }) {}
 
+std::shared_ptr<ToolHost::Desk> ToolHost::desk_at(const std::string& path) {
+  const std::scoped_lock lock(m_mutex);
+  const auto found = m_desks.find(path);
+  return found == m_desks.end() ? nullptr : found->second;
+}
+
 net::Outgoing ToolHost::serve(const net::Incoming& request) {
   // A web page must not reach it, and only browsers send an Origin.
   if (!request.header("origin").empty()) return {.status = 403};
-  std::unique_lock lock(m_mutex);
-  const auto found = m_desks.find(request.path);
-  if (found == m_desks.end()) return {.status = 404};
-  const std::shared_ptr<Desk> desk = found->second;
-  lock.unlock();
+  const std::shared_ptr<Desk> desk = desk_at(request.path);
+  if (!desk) return {.status = 404};
   // There is no stream of the server's own, and no session to end.
   if (request.method != "POST") return {.status = 405, .headers = {{"Allow", "POST"}}};
 
-  const std::scoped_lock busy(desk->busy);
-  if (desk->cancellation.cancelled()) return {.status = 404};
+  std::unique_lock busy(desk->busy, std::defer_lock);
+  if (!glance_at(request.body).is_ping) busy.lock();
+  if (desk->cancellation.cancelled() || !desk_at(request.path)) return {.status = 404};
   const util::Cancellation::Scope scope(desk->cancellation);
   try {
     const auto [status, text] =
@@ -66,17 +72,19 @@ std::string ToolHost::Session::url() const {
   return fmt::format("http://127.0.0.1:{}{}", m_host.m_server.port(), path_of(m_token));
 }
 
-void ToolHost::Session::between_calls(const std::function<void()>& change) {
+void ToolHost::Session::renew(const std::function<void()>& change) {
   const std::scoped_lock busy(m_desk->busy);
   change();
+  const std::scoped_lock lock(m_host.m_mutex);
+  m_host.m_desks.erase(path_of(std::exchange(m_token, util::random_token())));
+  m_host.m_desks[path_of(m_token)] = m_desk;
 }
 
 void ToolHost::Session::shut() {
   m_desk->cancellation.cancel();
-  between_calls([this] {
-    const std::scoped_lock lock(m_host.m_mutex);
-    m_host.m_desks.erase(path_of(m_token));
-  });
+  const std::scoped_lock busy(m_desk->busy);
+  const std::scoped_lock lock(m_host.m_mutex);
+  m_host.m_desks.erase(path_of(m_token));
 }
 
 void ToolHost::Session::close() {

@@ -137,7 +137,9 @@ const std::vector<Tool> k_tools = {
 }  // namespace
 
 Tools::Tools(data::GovernedData& data)
-    : m_charter(data.charter()), m_database(std::make_shared<data::SharedDatabase>(data)) {
+    : m_charter(data.charter()),
+      m_database(std::make_shared<data::SharedDatabase>(data)),
+      m_results(std::make_shared<data::Shelf>(data.workspace().root)) {
   define();
 }
 
@@ -168,6 +170,8 @@ std::string Tools::call(const record::ToolCall& call, std::vector<record::Query>
   std::string text;
   try {
     const Json arguments = util::trim(call.arguments).empty() ? Json::object() : util::parse_json(call.arguments);
+    if (const std::string excess = util::passed_json_limit(call.arguments); !excess.empty() && tool.required)
+      throw Refusal("The call {}.", excess);
     if (!arguments.is_object() && tool.required)
       throw Refusal(R"(The arguments must be a JSON object: {{"{}": "..."}})", tool.required);
     text = tool.run({m_database->catalog(), m_charter}, arguments);
@@ -183,6 +187,7 @@ std::string Tools::call(const record::ToolCall& call, std::vector<record::Query>
       !m_copy && std::ranges::count(std::span(queries).subspan(first_query), util::fold(text),
                                     [](const record::Query& earlier) { return util::fold(earlier.sql); }) > 0;
   for (const data::Outcome& one : outcomes) queries.push_back(one.query);
+  if (m_results) m_results->put_aside(queries.back());
   if (outcome.query.succeeded()) return outcome.query.result ? result_text(outcome, repeated) : "Done.";
   return fmt::format("Error: {}{}", outcome.query.error,
                      repeated ? "\nYou sent this same SQL before. Write a different query." : "");

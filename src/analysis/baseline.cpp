@@ -11,13 +11,8 @@ namespace datacharter::analysis {
 using util::member;
 using util::text_of;
 
-std::string charter_of(const record::Plan& plan) {
-  const auto found = plan.conditions.find("the charter");
-  return found == plan.conditions.end() ? "" : found->second;
-}
-
 Baseline baseline_of(const record::Run& run) {
-  Baseline baseline{run.header.id, run.header.fingerprint, charter_of(run.plan),
+  Baseline baseline{run.header.id, run.header.fingerprint, run.plan.charter_hash(),
                     util::map(run.plan.suites, &record::PlannedSuite::ref)};
   if (!run.pruned_reads) baseline.variant = run.plan.variants[0];
   for (const SuiteScore& suite : score(run).suites) {
@@ -49,7 +44,7 @@ Baseline baseline_of(const Json& report) {
   for (const Json& guide : run["guides"]) variant.guides.push_back({text_of(guide, "name"), text_of(guide, "text")});
   if (const Json& variants = member(report, "variants"); variants.is_array() && !variants.empty()) {
     for (const auto& [key, value] : member(variants[0], "parameters").items())
-      (*variant.parameters)[key] = value.is_string() ? value.get<std::string>() : util::dump(value);
+      (*variant.parameters)[key] = util::as_text(value);
   }
   return baseline;
 }
@@ -57,7 +52,7 @@ Baseline baseline_of(const Json& report) {
 bool can_rerun(const Baseline& baseline, const record::Run& run, const record::PlannedSuite& suite) {
   // An outside agent's own code may have changed unseen.
   return !run.plan.flags.contains("outside_agent") && baseline.fingerprint == run.header.fingerprint &&
-         baseline.charter == charter_of(run.plan) && util::has(baseline.suite_refs, suite.ref);
+         baseline.charter == run.plan.charter_hash() && util::has(baseline.suite_refs, suite.ref);
 }
 
 record::BaselineChange compare_with(const Baseline& baseline, const record::Run& run, const Scorecard& card) {

@@ -26,6 +26,7 @@ void add_guide_changes(std::vector<Change>& changes, const record::Variant& befo
   }
 }
 
+constexpr std::string_view k_parameters = "the parameters";
 // Alerts quote parameters, and a long value could be anything.
 constexpr size_t k_longest_shown = 12;
 
@@ -77,7 +78,7 @@ std::vector<Change> changes_between(const record::Run& before, const record::Run
   add_guide_changes(changes, was, now);
   compare(Kind::model, "the model", was.model, now.model);
   if (was.parameters && now.parameters)
-    compare(Kind::parameters, "the parameters", spell(*was.parameters), spell(*now.parameters));
+    compare(Kind::parameters, k_parameters, spell(*was.parameters), spell(*now.parameters));
   compare(Kind::other, "the judge", before.plan.judge_model, after.plan.judge_model);
   compare(Kind::other, "--samples", std::to_string(before.plan.samples), std::to_string(after.plan.samples));
 
@@ -91,6 +92,10 @@ std::vector<Change> changes_between(const record::Run& before, const record::Run
   if (!recorded && was.inputs != now.inputs) add("settings that were not recorded may have changed");
   for (const auto& name : after.plan.conditions_changed_since(before.plan)) add(name + " changed");
   return changes;
+}
+
+std::string without_values(const std::string& description) {
+  return description.starts_with(k_parameters) ? fmt::format("{} changed", k_parameters) : description;
 }
 
 RunDiff diff_runs(const record::Run& before, const record::Run& after) {

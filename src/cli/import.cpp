@@ -4,6 +4,7 @@
 #include "datacharter/cli/output.hpp"
 #include "datacharter/grade/question_import.hpp"
 #include "datacharter/report/style.hpp"
+#include "datacharter/run/scaffold.hpp"
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/unicode.hpp"
@@ -77,6 +78,9 @@ int import_file(const Options& options) {
   const auto judged =
       std::ranges::count_if(cases, [](const auto& one) { return one.sql.empty() && !one.expected_answer.empty(); });
   if (judged > 0) print_notice(fmt::format("{} can be graded only with --judge.", util::count_of(judged, "case")));
+  if (const fs::path starter = fs::path(options.workspace) / run::k_starter_suite;
+      starter != path && fs::exists(starter))
+    print_notice(fmt::format("the cases of {} count towards the score too, until you delete it.", starter.string()));
   print(stdout, fmt::format("Wrote {} to {}. Next: datacharter check {}\n", util::count_of(cases.size(), "case"),
                             report::plain(path.string()), report::plain(options.workspace)));
   return 0;

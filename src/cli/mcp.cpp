@@ -1,26 +1,16 @@
-#include "datacharter/agent/mcp.hpp"
-
 #include <CLI/CLI.hpp>
 
 #include <iostream>
 
+#include "datacharter/agent/mcp_lines.hpp"
 #include "datacharter/agent/prompt.hpp"
 #include "datacharter/cli/commands.hpp"
 #include "datacharter/cli/output.hpp"
+#include "datacharter/util/cancel.hpp"
 
 namespace datacharter::cli {
 
 namespace {
-
-/// A line past the limit is read to its end and dropped, so that it cannot fill memory.
-bool read_line(std::string& line) {
-  line.clear();
-  for (int c = 0; (c = std::cin.rdbuf()->sbumpc()) != '\n';) {
-    if (c == EOF) return !line.empty();
-    if (line.size() <= agent::k_max_mcp_message_bytes) line += static_cast<char>(c);
-  }
-  return true;
-}
 
 int serve_stdio(const std::string& root) {
   const workspace::Workspace workspace = workspace::load_workspace(root);
@@ -35,16 +25,14 @@ int serve_stdio(const std::string& root) {
     std::vector<record::Query> queries;
     try {
       return tools.call(wanted, queries);
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
+      util::throw_if_cancelled();
       print_error(error.what());
       return "Error: the data cannot be read. Ask the user to look at the MCP server's log, and to restart it.";
     }
   };
-  const agent::McpServer server{tools, agent::guides_text(guides), call};
-  for (std::string line; read_line(line);) {
-    if (util::trim(line).empty()) continue;
-    if (const std::string reply = server.handle(line).text; !reply.empty()) print(stdout, reply + "\n");
-  }
+  agent::serve_lines({tools, agent::guides_text(guides), call}, std::cin,
+                     [](const std::string& line) { print(stdout, line); });
   return 0;
 }
 

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "datacharter/data/duck.hpp"
+#include "datacharter/util/cancel.hpp"
 #include "datacharter/util/file_lock.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/hash.hpp"
@@ -51,7 +52,9 @@ std::string Cache::content_hash(const std::string& file) {
 void Cache::provide(const fs::path& entry, const std::function<void(const std::string&)>& write,
                     const std::function<void()>& open) const {
   create_folder(m_folder);
-  const auto lock = util::FileLock::acquire(m_folder / k_lock);
+  // Another process may hold it for as long as a load takes, and Ctrl-C must end the wait.
+  std::optional<util::FileLock> lock;
+  while (!(lock = util::FileLock::try_acquire(m_folder / k_lock))) util::pause_for(0.01);
   if (fs::exists(entry)) {
     try {
       return open();

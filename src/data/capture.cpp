@@ -4,6 +4,7 @@
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/hash.hpp"
+#include "datacharter/util/random.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::data {
@@ -34,13 +35,14 @@ record::CapturedTable measure(PrivateCopy& copy, const Relation& relation) {
   return {relation.name(), std::stoull(totals.text(0, 0)), util::hash({definitions_of(relation), totals.text(0, 1)})};
 }
 
-size_t keep_rows(PrivateCopy& copy, const Relation& relation, size_t most_rows, size_t most_bytes, Connection& file) {
+size_t keep_rows(PrivateCopy& copy, const Relation& relation, size_t most_rows, size_t most_bytes, Connection& file,
+                 const std::string& database) {
   const std::string fitting = fmt::format(
       "SELECT count(*) FROM (SELECT sum(strlen(line)) OVER (ROWS UNBOUNDED PRECEDING) AS bytes FROM {}) "
       "WHERE bytes <= {}",
       lines_of(relation, std::to_string(most_rows)), most_bytes);
   const size_t rows = std::stoull(copy.connection().query(fitting, copy.limits()).text(0, 0));
-  const util::Strings target = {"capture", "main", relation.name()};
+  const util::Strings target = {database, "main", relation.name()};
   file.execute(fmt::format("CREATE OR REPLACE TABLE {} ({})", quote_path(target), definitions_of(relation)));
   copy.connection().copy(fmt::format("FROM {} LIMIT {}", quote_path(relation.home()), rows), file, target);
   return rows;
@@ -48,7 +50,7 @@ size_t keep_rows(PrivateCopy& copy, const Relation& relation, size_t most_rows, 
 
 }  // namespace
 
-void capture_tables(PrivateCopy& copy, const workspace::Case& one, const fs::path& root, const fs::path& file,
+void capture_tables(PrivateCopy& copy, CopyTemplate& original, const workspace::Case& one, const fs::path& file,
                     record::Transcript& transcript) {
   std::vector<const Relation*> built;
   for (const auto& name : one.builds) {
@@ -64,31 +66,32 @@ void capture_tables(PrivateCopy& copy, const workspace::Case& one, const fs::pat
       transcript.log.push_back({"capture", subject, util::one_line(error.what(), 500)});
     }
   };
+  Connection target(original.capturing_instance());
+  const std::string database = "capture_" + util::random_token();
   logging_failure(file.string(), [&] {
-    const std::string path = fs::absolute(root / file).string();
+    const std::string path = fs::absolute(original.data().workspace().root / file).string();
     util::prepare_to_write(path);
     for (const char* suffix : {"", ".wal"}) fs::remove(path + suffix);
-    Instance instance(path + ".spill");
-    Connection target(instance);
     target.execute(
-        fmt::format("ATTACH {} AS capture (BLOCK_SIZE 16384); CREATE TABLE capture.datacharter_captures "
+        fmt::format("ATTACH {0} AS {1} (BLOCK_SIZE 16384); CREATE TABLE {1}.datacharter_captures "
                     "(table_name VARCHAR, row_count BIGINT, fingerprint VARCHAR, rows_kept BIGINT)",
-                    quote_text(path)));
+                    quote_text(path), database));
     for (const Relation* relation : built) {
       logging_failure(relation->name(), [&] {
         record::CapturedTable captured = measure(copy, *relation);
         captured.file = file.string();
         if (one.capture != Capture::fingerprint) {
           captured.rows_kept = keep_rows(copy, *relation, one.capture == Capture::full ? k_full_rows : k_sample_rows,
-                                         k_bytes_a_trial / built.size(), target);
+                                         k_bytes_a_trial / built.size(), target, database);
         }
-        target.execute(fmt::format("INSERT INTO capture.datacharter_captures VALUES ({}, {}, {}, {})",
+        target.execute(fmt::format("INSERT INTO {}.datacharter_captures VALUES ({}, {}, {}, {})", database,
                                    quote_text(captured.table), captured.rows, quote_text(captured.fingerprint),
                                    captured.rows_kept));
         transcript.captures.push_back(std::move(captured));
       });
     }
   });
+  logging_failure(file.string(), [&] { target.execute("DETACH DATABASE IF EXISTS " + database); });
 }
 
 }  // namespace datacharter::data

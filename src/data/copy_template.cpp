@@ -98,6 +98,11 @@ void CopyTemplate::build() {
   m_folder = std::move(folder);
 }
 
+Instance& CopyTemplate::capturing_instance() {
+  const std::scoped_lock lock(m_building);
+  return m_capturing ? *m_capturing : m_capturing.emplace(spill_folder(m_data.workspace().root));
+}
+
 std::shared_ptr<void> CopyTemplate::wait_for_place() {
   while (!m_places.try_acquire()) util::pause_for(std::chrono::duration<double>(util::k_cancel_poll).count());
   return {nullptr, [this](void*) { m_places.release(); }};

@@ -1,9 +1,12 @@
+#include <nlohmann/json.hpp>
+
 #include <filesystem>
 
 #include "datacharter/data/source_readers.hpp"
 #include "datacharter/data/sql_text.hpp"
 #include "datacharter/data/text_table.hpp"
 #include "datacharter/util/cancel.hpp"
+#include "datacharter/util/json.hpp"
 #include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
 
@@ -25,11 +28,25 @@ std::string reader(const util::Strings& files, size_t width, const workspace::Fi
       dialect);
 }
 
+auto members_of(auto& layout) {
+  return std::tie(layout.delimiter, layout.records_before_data, layout.header_line, layout.has_title,
+                  layout.title_may_be_header, layout.spaced, layout.names);
+}
+
 CsvLayout layout_of(const SourceReading& reading, const std::string& file) {
+  const workspace::FileOptions& options = reading.source.options;
   const std::string whole_lines = R"(delim = '\0', quote = '', escape = '', strict_mode = false, parallel = false)";
-  const util::Strings lines = reading.connection.column(
-      fmt::format("FROM {} LIMIT {}", reader({file}, 1, reading.source.options, whole_lines), k_head_lines));
-  return find_csv_layout(lines, lines.size() < k_head_lines, reading.source.options);
+  const std::string head = fmt::format("FROM {} LIMIT {}", reader({file}, 1, options, whole_lines), k_head_lines);
+  const std::string key = fmt::format("{} {} {}", head, options.delimiter, options.header_line.value_or(-1));
+  const Json found = Json::parse(reading.scans.text(key, [&] {
+    const util::Strings lines = reading.connection.column(head);
+    const CsvLayout layout = find_csv_layout(lines, lines.size() < k_head_lines, options);
+    return util::dump(members_of(layout));
+  }));
+  CsvLayout layout;
+  std::apply([&, place = 0](auto&... members) mutable { (found.at(place++).get_to(members), ...); },
+             members_of(layout));
+  return layout;
 }
 
 /// Files that are laid out alike.

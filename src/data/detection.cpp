@@ -138,13 +138,16 @@ void apply_findings(Relation& relation) {
     if (column.ruled || column.type == "BOOLEAN") column.personal.clear();
     column.masked = column.masked || !column.personal.empty();
   }
-  for (ColumnInfo& column : relation.columns) {
+  const auto needs_mask = [&](const ColumnInfo& column) {
     const auto is_input = [&](const ColumnInfo& other) { return other.masked && mentions(column.formula, other.name); };
-    if (column.masked || column.ruled || column.formula.empty() || column.formula.starts_with('\'') ||
-        std::ranges::none_of(relation.columns, is_input))
-      continue;
-    column.masked = true;
-    column.personal = k_derived;
+    return !column.masked && !column.ruled && !column.formula.empty() && !column.formula.starts_with('\'') &&
+           std::ranges::any_of(relation.columns, is_input);
+  };
+  // One may be made from another that comes after it.
+  for (auto column = std::ranges::find_if(relation.columns, needs_mask); column != relation.columns.end();
+       column = std::ranges::find_if(relation.columns, needs_mask)) {
+    column->masked = true;
+    column->personal = k_derived;
   }
 }
 

@@ -28,7 +28,8 @@ std::string recorded_type(const std::string& type, bool keys_are_data) {
 
 Schema read_baseline(const fs::path& file) {
   constexpr size_t k_max_megabytes = 128;
-  const Json stored = util::parse_json(util::read_text(file, k_max_megabytes));
+  // The Python package lists a table twice.
+  const Json stored = util::parse_json(util::read_text(file, k_max_megabytes), {.keys = 2 * workspace::k_max_tables});
   const auto is_table = [](const Json& table) {
     return table.is_object() && std::ranges::all_of(table, &Json::is_string);
   };

@@ -1,5 +1,6 @@
 #include "datacharter/data/duck.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <utility>
 
@@ -11,6 +12,8 @@
 namespace datacharter::data {
 
 namespace {
+
+std::atomic<int> g_running_statements;  ///< In all instances.
 
 [[noreturn]] void fail(const char* message) {
   util::throw_if_cancelled();
@@ -38,7 +41,7 @@ record::ValueKind kind_of(std::string_view type) {
     return exact_number;
   if (type == "DOUBLE" || type == "FLOAT") return float_number;
   if (type == "BOOLEAN") return boolean;
-  return type == "DATE" || type.starts_with("TIME") ? temporal : text;
+  return type == "DATE" || type.starts_with("TIME") || type == "INTERVAL" ? temporal : text;
 }
 
 /// The chunk holds the table's columns as text, and then the name of each one's type.
@@ -83,13 +86,15 @@ public:
   Watch(Instance& instance, duckdb_connection connection, const Limits& limits)
       : m_instance(instance), m_connection(connection) {
     const std::scoped_lock lock(instance.m_mutex);
-    instance.m_deadlines[connection] = {util::seconds_from_now(limits.seconds), util::Cancellation()};
+    instance.m_deadlines[connection] = {limits.seconds, util::Cancellation()};
+    ++g_running_statements;
   }
   Watch(const Watch&) = delete;
   Watch& operator=(const Watch&) = delete;
   ~Watch() {
     const std::scoped_lock lock(m_instance.m_mutex);
     m_instance.m_deadlines.erase(m_connection);
+    --g_running_statements;
   }
 
 private:
@@ -136,9 +141,13 @@ Instance::Instance(const std::string& spill_folder) {
 void Instance::interrupt_late_statements(const std::stop_token& stop) {
   std::condition_variable_any wake;
   std::unique_lock lock(m_mutex);
+  auto last_look = util::Clock::now();
   while (!wake.wait_for(lock, stop, util::k_cancel_poll, [&] { return stop.stop_requested(); })) {
-    for (const auto& [connection, deadline] : m_deadlines) {
-      if (deadline.work.cancelled() || util::Clock::now() > deadline.time) duckdb_interrupt(connection);
+    // A longer gap means that the process was suspended.
+    const double passed = std::min(1.0, util::seconds_since(std::exchange(last_look, util::Clock::now())));
+    for (auto& [connection, deadline] : m_deadlines) {
+      deadline.seconds_left -= passed / g_running_statements;
+      if (deadline.work.cancelled() || deadline.seconds_left < 0) duckdb_interrupt(connection);
     }
   }
 }
@@ -210,7 +219,9 @@ void Connection::copy(const std::string& sql, Connection& target, const util::St
   const Instance::Watch watch(m_instance, m_connection.get(), {});
   Owned<duckdb_appender, duckdb_appender_destroy> appender;
   const auto check = [&](duckdb_state state) {
-    if (state == DuckDBError) fail(duckdb_appender_error(appender.get()));
+    if (state != DuckDBError) return;
+    const Owned<duckdb_error_data, duckdb_destroy_error_data> error(duckdb_appender_error_data(appender.get()));
+    fail(duckdb_error_data_message(error.get()));
   };
   check(duckdb_appender_create_ext(target.m_connection.get(), table.at(0).c_str(), table.at(1).c_str(),
                                    table.at(2).c_str(), appender.address()));

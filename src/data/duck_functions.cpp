@@ -1,5 +1,9 @@
+#include <array>
+#include <utility>
+
 #include "datacharter/data/duck.hpp"
 #include "datacharter/data/duck_handles.hpp"
+#include "datacharter/util/hash.hpp"
 
 namespace datacharter::data {
 
@@ -9,9 +13,20 @@ void apply_text_function(duckdb_function_info info, duckdb_data_chunk input, duc
   const auto function = reinterpret_cast<Connection::TextFunction>(duckdb_scalar_function_get_extra_info(info));
   const Texts texts(input, 0);
   auto* results = static_cast<uint64_t*>(duckdb_vector_get_data(output));
+  // Short values repeat, so each is first looked for in the latest row whose value had the same hash.
+  constexpr size_t k_longest_looked_up = 12;
+  std::array<uint16_t, 1024> latest_row{};
   for (size_t row = 0, rows = duckdb_data_chunk_get_size(input); row < rows; ++row) {
     const auto text = texts[row];
-    results[row] = text ? function(*text) : 0;
+    const size_t earlier =
+        text && text->size() <= k_longest_looked_up
+            ? std::exchange(latest_row[util::hash_number(*text) % latest_row.size()], static_cast<uint16_t>(row))
+            : row;
+    if (earlier < row && texts[earlier] == text) {
+      results[row] = results[earlier];
+    } else {
+      results[row] = text ? function(*text) : 0;
+    }
   }
 }
 

@@ -162,6 +162,11 @@ void GovernedData::run(const std::string& sql, Outcome& outcome) {
     outcome.query.result = std::make_shared<const record::Table>(connection.query(allowed, limits));
   } catch (const SqlError& error) {
     require_unchanged();
+    if (error.is_damage()) {
+      m_sandbox->remove_cached();
+      throw Error("the data cannot be read: {}. Run again: if the damage was to the cache, that mends it.",
+                  util::one_line(error.what(), 500));
+    }
     if (remote != in_place.end() && is_outage(error))
       throw Error("the data cannot be read: {}", safe_reason(error, **remote));
     if (summarised) throw SqlError(error.without_values());

@@ -155,8 +155,7 @@ void Loader::load(const Relation& relation, const std::function<void(const Gover
     util::Strings values;
     for (const ColumnInfo& column : relation.columns) {
       const std::string type = stored_type(relation, column);
-      definitions.push_back(fmt::format("{} {}{}", quote_name(column.name), type,
-                                        column.collation.empty() ? "" : " COLLATE " + column.collation));
+      definitions.push_back(fmt::format("{} {}{}", quote_name(column.name), type, collate_clause(column.collation)));
       values.push_back(column.masked ? quote_text(k_mask)
                                      : fmt::format("CAST({} AS {})", quote_name(column.name), type));
     }
@@ -183,7 +182,7 @@ std::optional<fs::path> Loader::cache_entry(const Relation& relation) {
   if (opened.bytes < k_worth_caching || (!stands_alone && !m_files_tell_all)) return std::nullopt;
   util::Strings inputs = {stands_alone ? util::hash(opened.content) : m_all_inputs, visible_rows(relation)};
   for (const ColumnInfo& column : relation.columns)
-    inputs.insert(inputs.end(), {column.name, column.masked ? "masked" : column.type});
+    inputs.insert(inputs.end(), {column.name, column.masked ? "masked" : column.type + column.collation});
   return m_sources.cache().entry(inputs, ".duckdb");
 }
 

@@ -9,7 +9,7 @@
 namespace datacharter::data {
 
 Memo::Memo(Connection& connection, std::filesystem::path file) : m_connection(connection), m_file(std::move(file)) {
-  const Json stored = util::parse_json(recall(m_file));
+  const Json stored = util::parse_json(recall(m_file), {.keys = SIZE_MAX});
   if (stored.is_object()) m_found = stored.get<decltype(m_found)>();
 }
 

@@ -12,7 +12,7 @@ using util::text_of;
 namespace {
 
 constexpr size_t k_max_sql_bytes = 200'000;
-constexpr int k_max_tree_depth = 2000;
+constexpr util::JsonLimits k_tree_limits{.depth = 2000};
 
 void substitute(Json& node, const std::map<std::string, const Json*>& parts) {
   if (tree::expression_class(node) == "COLUMN_REF") {
@@ -39,7 +39,7 @@ Statement parse_select(Connection& connection, const std::string& sql) {
   if (sql.size() > k_max_sql_bytes)
     throw Refusal("The query is longer than the limit of {} bytes. Shorten it.", k_max_sql_bytes);
   if (util::has(sql, '\0')) throw Refusal("The query holds a NUL character. Remove it.");
-  Json document = util::parse_json(connection.call("json_serialize_sql", sql), k_max_tree_depth);
+  Json document = util::parse_json(connection.call("json_serialize_sql", sql), k_tree_limits);
   if (document.is_discarded())
     throw Refusal("The query is nested too deeply, or has a number out of range. Simplify it.");
   if (text_of(document, "error_type") == "parser") {
@@ -122,8 +122,7 @@ const Json& cte_query(const Json& cte) {
 std::string constant_text(const Json& expression) {
   if (expression_class(expression) != "CONSTANT") return "";
   if (expression.contains("literal")) return text_of(member(expression, "literal"), "text");
-  const Json& value = member(member(expression, "value"), "value");
-  return value.is_string() ? value.get<std::string>() : util::dump(value);
+  return util::as_text(member(member(expression, "value"), "value"));
 }
 
 void walk(const Json& node, const std::function<bool(const Json&)>& visit) {

@@ -64,8 +64,7 @@ FileRecord record_of(const Json& object) {
     if (value.is_object()) continue;
     // Iterating over a single value gives that value.
     for (const Json& item : value) {
-      if (item.is_primitive() && !item.is_null())
-        add_value(record, name, item.is_string() ? item.get<std::string>() : item.dump());
+      if (item.is_primitive() && !item.is_null()) add_value(record, name, util::as_text(item));
     }
   }
   return record;
@@ -82,9 +81,10 @@ Json json_list(const fs::path& path, const std::string& text) {
   const util::Strings lines = util::split(text, '\n');
   for (size_t i = 0; i < lines.size(); ++i) {
     if (util::trim(lines[i]).empty() || list.emplace_back(util::parse_json(lines[i])).is_object()) continue;
-    throw Error(
-        "{}{}: this is not valid JSON of at most 200 levels. It should be a list of objects, or one object a line.",
-        path.string(), list.size() > 1 ? fmt::format(":{}", i + 1) : "");
+    const std::string excess = util::passed_json_limit(text);
+    throw Error("{}{}: this {}. It should be a list of objects, or one object a line, with no comment or ``` fence.",
+                path.string(), list.size() > 1 ? fmt::format(":{}", i + 1) : "",
+                excess.empty() ? "is not valid JSON" : excess);
   }
   return list;
 }
@@ -156,10 +156,12 @@ std::vector<FileRecord> read_csv_records(const fs::path& path, const std::string
 }  // namespace
 
 std::vector<FileRecord> read_records(const fs::path& path, const std::function<bool(const util::Strings&)>& is_header) {
-  if (util::is_one_of(util::lower(path.extension().string()), {".xlsx", ".xls", ".ods", ".numbers"}))
+  const std::string extension = util::lower(path.extension().string());
+  if (util::is_one_of(extension, {".xlsx", ".xls", ".ods", ".numbers"}))
     throw Error("{}: save the sheet as CSV in UTF-8, and import that.", path.string());
   const std::string text = util::read_text(path, k_max_megabytes);
-  const bool is_json = util::trim(text).starts_with('[') || util::trim(text).starts_with('{');
+  const bool is_json = util::trim(text).starts_with('[') || util::trim(text).starts_with('{') ||
+                       util::is_one_of(extension, {".json", ".jsonl", ".ndjson"});
   const auto layout = is_json ? std::nullopt : find_header(text, is_header);
   if (!is_json && !layout) return {};
   std::vector<FileRecord> records = layout ? read_csv_records(path, text, *layout) : read_json_records(path, text);

@@ -11,9 +11,10 @@ using workspace::SourceType;
 
 namespace {
 
-// More than the cores, so that a few runaway queries do not hold up the rest.
+// More than the cores, so that a few runaway queries do not hold up the rest. Not many, since a large query uses them
+// all.
 size_t most_leases() {
-  return std::thread::hardware_concurrency() + 2;
+  return std::min(std::thread::hardware_concurrency() + 2, 8U);
 }
 
 }  // namespace
@@ -79,6 +80,11 @@ void Sandbox::copy_unless_views_run(const Source& source, const std::vector<cons
   }
 }
 
+void Sandbox::remove_cached() const {
+  std::error_code ignored;
+  for (const auto& [relation, entry] : m_cached) std::filesystem::remove(entry, ignored);
+}
+
 void Sandbox::with_loader(const std::function<void(Loader&)>& use) {
   const std::scoped_lock loading(m_loading);
   use(*m_loader);
@@ -131,6 +137,7 @@ size_t Sandbox::provide(const RelationUse& use) {
           fmt::format("CREATE VIEW {} AS FROM {}", quote_name(use.alias), quote_path(use.relation->home())));
     }
   } catch (const SqlError& error) {
+    if (error.is_damage()) remove_cached();
     // Not a SqlError any more, so that it stops the run and does not go to the model.
     throw Error(use.relation->source->where.say(
         fmt::format("cannot load '{}': {}", use.relation->name(), safe_reason(error, *use.relation->source))));

@@ -25,9 +25,10 @@ void SourceReading::notice(const std::string& message) const {
 
 std::string safe_reason(const SqlError& error, const workspace::Source& source) {
   const std::string kind = error.kind();
-  std::string reason = util::is_one_of(kind, {"HTTP", "Out of Memory"}) || (kind == "IO" && !source.is_server())
-                           ? error.what()
-                           : error.without_values();
+  std::string reason =
+      util::is_one_of(kind, {"HTTP", "Out of Memory"}) || error.is_damage() || (kind == "IO" && !source.is_server())
+          ? error.what()
+          : error.without_values();
   if (source.is_server() && reason != error.what()) {
     static const util::Regex harmless(
         R"((?i)permission denied|access denied|command denied|does(n't| not) exist|statement timeout|too many \w+|(lost|terminating) connection|connection (refused|reset|timed out)|server closed the connection|server has gone away|division by zero)");

@@ -22,9 +22,8 @@ bool is_database(const Source& source) {
   return source.is_server() || source.type == SourceType::duckdb || source.type == SourceType::sqlite;
 }
 
-/// Where a database file keeps its latest changes.
 std::string log_of(const Source& source, const std::string& file) {
-  return file + (source.type == SourceType::duckdb ? ".wal" : "-wal");
+  return util::log_file(file, source.type == SourceType::duckdb ? ".wal" : "-wal");
 }
 
 }  // namespace
@@ -167,16 +166,16 @@ void Sources::answer_to_file_name(const Source& source) {
   }
 }
 
-// The file lists a view's columns as they were when it was made, and its tables may have been rebuilt since.
 void Sources::describe_views(const Source& source) {
   enter(&source);
+  const bool may_collate = std::ranges::any_of(m_relations, [](const Relation& one) {
+    return mentions(one.definition, "collate") ||
+           !std::ranges::all_of(one.columns, &std::string::empty, &ColumnInfo::collation);
+  });
   for (Relation& view : relations_of(source)) {
     if (!view.is_view) continue;
     try {
-      const record::Table columns = m_connection.query("DESCRIBE FROM " + view.raw);
-      view.columns.clear();
-      for (size_t row = 0; row < columns.row_count(); ++row)
-        view.columns.push_back({columns.text(row, 0), columns.text(row, 1)});
+      describe_view(m_connection, view, may_collate);
       if (reads_files(view.definition)) add_viewed_files(source, view.definition);
     } catch (const SqlError& error) {
       view.fault = safe_reason(error, source);

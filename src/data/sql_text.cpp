@@ -6,9 +6,7 @@ namespace datacharter::data {
 
 namespace {
 
-bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
+using util::is_digit;
 
 bool is_word_byte(char c) {
   return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0;
@@ -93,6 +91,10 @@ std::string quote_path(const util::Strings& parts) {
 
 std::string quote_list(const util::Strings& texts) {
   return '[' + util::join(util::map(texts, quote_text)) + ']';
+}
+
+std::string collate_clause(const std::string& collation) {
+  return collation.empty() ? "" : " COLLATE " + collation;
 }
 
 std::string spell_name(std::string_view name) {

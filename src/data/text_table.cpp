@@ -72,8 +72,11 @@ void adopt_types(Relation& relation, const std::string& from, const std::vector<
                  const std::vector<Typing>& typings) {
   util::Strings typed;
   for (size_t i = 0; i < columns.size(); ++i) {
-    relation.columns.push_back({.name = columns[i].name, .type = typings[i].type, .personal = typings[i].personal});
-    typed.push_back(fmt::format("{} AS {}", typings[i].expression, quote_name(columns[i].name)));
+    const Typing& typing = typings[i];
+    relation.columns.push_back(
+        {.name = columns[i].name, .type = typing.type, .collation = typing.collation, .personal = typing.personal});
+    typed.push_back(
+        fmt::format("{}{} AS {}", typing.expression, collate_clause(typing.collation), quote_name(columns[i].name)));
   }
   relation.raw = fmt::format("(SELECT {} FROM {})", util::join(typed), from);
 }

@@ -102,8 +102,9 @@ std::optional<TieBreaks> break_ties(Database& database, const std::string& sql, 
     }
     return rewritten.empty() ? nullptr : database.query(rewritten).query.result;
   };
-  const TieBreaks breaks{run("ASC NULLS FIRST"), run("DESC NULLS LAST")};
-  return breaks.ascending && breaks.descending ? std::optional(breaks) : std::nullopt;
+  TieBreaks breaks{run("ASC NULLS FIRST")};
+  if (breaks.ascending) breaks.descending = run("DESC NULLS LAST");
+  return breaks.descending ? std::optional(breaks) : std::nullopt;
 }
 
 }  // namespace

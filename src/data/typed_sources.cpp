@@ -108,6 +108,22 @@ Relation read_json(const SourceReading& reading) {
   return relation;
 }
 
+void describe_view(Connection& connection, Relation& view, bool may_collate) {
+  const record::Table columns = connection.query("DESCRIBE FROM " + view.raw);
+  std::string table_sql;
+  if (may_collate) {
+    connection.execute(fmt::format(R"(CREATE OR REPLACE TEMP TABLE "view.shape" AS FROM {} LIMIT 0)", view.raw));
+    table_sql =
+        connection.column("SELECT sql FROM duckdb_tables() WHERE temporary AND table_name = 'view.shape'").at(0);
+  }
+  view.columns.clear();
+  for (size_t row = 0; row < columns.row_count(); ++row) {
+    view.columns.push_back({.name = columns.text(row, 0),
+                            .type = columns.text(row, 1),
+                            .collation = collation_in(table_sql, columns.text(row, 0))});
+  }
+}
+
 std::string attach_statement(const workspace::Source& source, const std::string& file) {
   return fmt::format("ATTACH {} AS {} (TYPE duckdb, READ_ONLY)", quote_text(file), quote_name(source.name));
 }

@@ -39,7 +39,7 @@ public:
 
   Finding rows(const Reference& reference) const {
     const record::Table built = select("*");
-    Finding finding = match_any({&reference}, built, {});
+    Finding finding = match_any({reference}, built, {});
     // Whoever reads the table will go by its columns' names.
     if (!finding.held || same_table(*reference.table, built, {.by_name = true})) return finding;
     return {false, "the values are all there, but some are under another column's name"};

@@ -13,7 +13,8 @@ std::vector<record::Check> check_all(const workspace::Ask& ask, const Evidence& 
     try {
       for (Finding& finding : std::visit(findings_of, assertion.detail)) {
         checks.push_back({assertion.type, finding.held ? Verdict::pass : Verdict::fail, std::move(finding.detail),
-                          std::move(finding.difference)});
+                          std::move(finding.difference),
+                          finding.held ? "" : util::join(assertion.reference_sql(), "\n-- or\n")});
       }
     } catch (const Error& error) {
       util::throw_if_cancelled();

@@ -21,8 +21,8 @@ uint64_t hash_of(std::string_view text) {
 }
 
 bool looks_like_time(std::string_view text) {
-  return (text.size() >= 10 && text[4] == '-' && text[7] == '-') || (text.size() >= 5 && text[2] == ':') ||
-         text.ends_with("infinity");
+  return (text.size() >= 10 && text[4] == '-' && text[7] == '-') ||
+         util::contains_any(text, {":", " day", " month", " year"}) || text.ends_with("infinity");
 }
 
 bool can_be_read(const std::string& text, ValueKind kind, Reading reading) {
@@ -64,7 +64,7 @@ uint64_t key_of(const record::Cell& cell, ValueKind kind, Reading reading) {
   } else if (reading == Reading::near_number) {
     if (const auto value = util::parse_double(*cell)) return hash_of(fmt::format("{:.9g}", *value + 0.0));
   }
-  return hash_of(*cell);
+  return hash_of(canonical_text(*cell, scratch));
 }
 
 bool ColumnValues::is_identical_to(const ColumnValues& other) const {

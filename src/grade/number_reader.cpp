@@ -12,9 +12,7 @@ namespace {
 
 constexpr size_t k_longest_number = 80;
 
-bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
+using util::is_digit;
 
 bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');

@@ -126,11 +126,15 @@ void keep_database(std::vector<FileRecord>& records, const std::string& database
   std::erase_if(records, [&](const FileRecord& record) { return value_of(record, k_database) != database; });
 }
 
-}  // namespace
-
 bool names_questions(const Strings& names) {
   const auto has_one_of = [&](const Strings& known) { return std::ranges::find_first_of(names, known) != names.end(); };
   return has_one_of(k_question) && (has_one_of(k_sql) || has_one_of(k_answer));
+}
+
+}  // namespace
+
+bool holds_questions(const data::Relation& relation) {
+  return names_questions(util::map(relation.columns, [](const auto& column) { return util::slug(column.name); }));
 }
 
 std::vector<CaseDraft> import_questions(const std::filesystem::path& path, const std::string& database,

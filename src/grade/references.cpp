@@ -8,6 +8,7 @@
 #include "datacharter/data/tie_breaks.hpp"
 #include "datacharter/grade/same_table.hpp"
 #include "datacharter/grade/table_text.hpp"
+#include "datacharter/util/parallel.hpp"
 #include "datacharter/util/regex.hpp"
 #include "datacharter/workspace/values.hpp"
 
@@ -43,9 +44,11 @@ std::string flaw_in(const data::Outcome& outcome) {
                          : describe_shape(*query.result));
 }
 
-std::string misfit(const record::Table& table, const Assertion& assertion) {
+std::string misfit(const record::Query& query, const Assertion& assertion) {
   const bool wants_number = assertion.as<workspace::AnswerNumber>() != nullptr;
   if (!wants_number && !assertion.as<workspace::ResultScalar>()) return "";
+  const auto held = query.table();
+  const record::Table& table = *held;
   if (table.cells.size() != 1)
     return fmt::format("returns {}, and {} needs one cell.", describe_shape(table), assertion.type);
   if (!table.cells[0]) return "returns NULL, as any query that matches nothing would. Fix it, or use coalesce.";
@@ -53,12 +56,12 @@ std::string misfit(const record::Table& table, const Assertion& assertion) {
   return fmt::format("returns {}, and answer_number needs a number.", show({table.columns[0].kind, table.cells[0]}));
 }
 
-void find_ties(Reference& reference, const std::string& sql, data::Database& database) {
-  const size_t rows = reference.table->row_count();
-  const auto breaks = data::break_sort_ties(database, sql, reference.table->columns.size());
-  reference.is_sorted = breaks && breaks->ascending->row_count() == rows && breaks->descending->row_count() == rows;
-  reference.tie_groups =
-      reference.is_sorted ? tie_groups_of(*breaks->ascending, *breaks->descending) : fixed_order(rows);
+/// Nothing unless the SQL sorts its result.
+std::optional<Keys> find_ties(const record::Table& table, const std::string& sql, data::Database& database) {
+  const size_t rows = table.row_count();
+  const auto breaks = data::break_sort_ties(database, sql, table.columns.size());
+  if (!breaks || breaks->ascending->row_count() != rows || breaks->descending->row_count() != rows) return std::nullopt;
+  return tie_groups_of(*breaks->ascending, *breaks->descending);
 }
 
 // A misspelt name would let never_reads pass whatever the agent did.
@@ -125,14 +128,16 @@ bool runs_after_setup(const Case& one, const std::string& sql) {
   });
 }
 
-References::References(const std::vector<const Case*>& cases, data::GovernedData& data) {
+References::References(const std::vector<const Case*>& cases, data::GovernedData& data)
+    : m_shelf(data.workspace().root) {
   workspace::Diagnostics diagnostics;
   prepare(cases, data, diagnostics);
   diagnostics.throw_if_errors();
 }
 
 References::References(const std::vector<const Case*>& cases, data::GovernedData& data,
-                       workspace::Diagnostics& diagnostics) {
+                       workspace::Diagnostics& diagnostics)
+    : m_shelf(data.workspace().root) {
   prepare(cases, data, diagnostics);
 }
 
@@ -140,6 +145,7 @@ void References::prepare(const std::vector<const Case*>& cases, data::GovernedDa
                          workspace::Diagnostics& diagnostics) {
   m_copies = std::make_unique<data::CopyTemplate>(data);
   data::SharedDatabase shared(data);
+  run_on_all_cores(cases, shared);
   for (const Case* one : cases) {
     std::optional<data::PrivateCopy> copy;
     std::vector<record::LogEntry> log;
@@ -157,7 +163,7 @@ void References::prepare(const std::vector<const Case*>& cases, data::GovernedDa
         }
         for (const auto& sql : assertion.reference_sql()) {
           data::Database* database = database_for(sql);
-          if (const std::string flaw = database ? run(*one, assertion, sql, *database) : ""; !flaw.empty())
+          if (const std::string flaw = database ? examine(*one, assertion, sql, *database) : ""; !flaw.empty())
             diagnostics.error(assertion.where, "the reference SQL " + flaw);
         }
       }
@@ -165,30 +171,56 @@ void References::prepare(const std::vector<const Case*>& cases, data::GovernedDa
   }
 }
 
-std::string References::run(const Case& one, const Assertion& assertion, const std::string& sql,
-                            data::Database& database) {
-  auto known = m_results.find(key_for(one, sql));
-  if (known == m_results.end()) {
-    const data::Outcome outcome = database.query(sql);
-    if (std::string flaw = flaw_in(outcome); !flaw.empty()) return flaw;
-    known = m_results.emplace(key_for(one, sql), Reference{outcome.query.result}).first;
+void References::run_on_all_cores(const std::vector<const Case*>& cases, data::Database& shared) {
+  std::vector<decltype(m_results)::iterator> pending;
+  for (const Case* one : cases) {
+    for (const workspace::Ask* ask : one->asks()) {
+      for (const Assertion& assertion : ask->expect) {
+        for (const auto& sql : assertion.reference_sql()) {
+          if (runs_after_setup(*one, sql)) continue;
+          if (const auto [entry, is_new] = m_results.try_emplace(key_for(*one, sql)); is_new) pending.push_back(entry);
+        }
+      }
+    }
   }
-  Reference& reference = known->second;
-  const auto* matches = assertion.as<workspace::ResultMatches>();
-  if (matches && matches->ordered && reference.tie_groups.empty()) find_ties(reference, sql, database);
-  return misfit(*reference.table, assertion);
+  util::in_parallel(pending.size(), [&](size_t i) { pending[i]->second = run(pending[i]->first.second, shared); });
 }
 
-const Reference& References::of(const Case& one, const std::string& sql) const {
+References::Result References::run(const std::string& sql, data::Database& database) const {
+  const data::Outcome outcome = database.query(sql);
+  Result result{flaw_in(outcome)};
+  if (result.flaw.empty()) result.query.result = outcome.query.result;
+  m_shelf.put_aside(result.query);
+  return result;
+}
+
+std::string References::examine(const Case& one, const Assertion& assertion, const std::string& sql,
+                                data::Database& database) {
+  const auto [entry, is_new] = m_results.try_emplace(key_for(one, sql));
+  Result& result = entry->second;
+  if (is_new) result = run(sql, database);
+  if (!result.flaw.empty()) return result.flaw;
+  const auto* matches = assertion.as<workspace::ResultMatches>();
+  if (matches && matches->ordered && result.tie_groups.empty()) {
+    const auto table = result.query.table();
+    const auto ties = find_ties(*table, sql, database);
+    result.is_sorted = ties.has_value();
+    result.tie_groups = ties.value_or(fixed_order(table->row_count()));
+  }
+  return misfit(result.query, assertion);
+}
+
+Reference References::of(const Case& one, const std::string& sql) const {
   const auto found = m_results.find(key_for(one, sql));
-  if (found == m_results.end()) throw Error("the reference SQL has no result, since it or the setup failed.");
-  return found->second;
+  if (found == m_results.end() || !found->second.flaw.empty())
+    throw Error("the reference SQL has no result, since it or the setup failed.");
+  return {found->second.query.table(), found->second.tie_groups, found->second.is_sorted};
 }
 
 Scalar References::scalar(const Case& one, const std::string& sql, const workspace::Literal& equals) const {
   if (sql.empty()) return written_scalar(equals);
-  const record::Table& table = *of(one, sql).table;
-  return {table.columns.at(0).kind, table.cells.at(0)};
+  const auto table = of(one, sql).table;
+  return {table->columns.at(0).kind, table->cells.at(0)};
 }
 
 std::string References::describe(const Case& one, const workspace::Ask& ask) const {

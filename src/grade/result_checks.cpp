@@ -14,7 +14,8 @@ Finding try_queries(const Evidence& evidence, bool any_query, const std::string&
   for (size_t i = evidence.queries.size(); i-- > 0 && (any_query || !last);) {
     const record::Query& query = evidence.queries[i];
     if (query.writes) continue;
-    Finding finding = query.succeeded() ? compare(*query.result) : Finding{false, expected + ", the last query failed"};
+    Finding finding =
+        query.succeeded() ? compare(*query.table()) : Finding{false, expected + ", the last query failed"};
     if (finding.held) return finding;
     if (!last) last = std::move(finding);
   }
@@ -36,11 +37,10 @@ Finding check(const workspace::ResultScalar& assertion, const Evidence& evidence
 }
 
 Finding check(const workspace::ResultMatches& assertion, const Evidence& evidence) {
-  const Reference written = written_reference(assertion);
-  std::vector<const Reference*> references;
-  for (const auto& sql : assertion.sql) references.push_back(&evidence.references.of(evidence.one, sql));
-  if (references.empty()) references.push_back(&written);
-  return try_queries(evidence, assertion.any_query, "expected " + describe_shape(*references[0]->table),
+  std::vector<Reference> references;
+  for (const auto& sql : assertion.sql) references.push_back(evidence.references.of(evidence.one, sql));
+  if (references.empty()) references.push_back(written_reference(assertion));
+  return try_queries(evidence, assertion.any_query, "expected " + describe_shape(*references[0].table),
                      [&](const record::Table& table) { return match_any(references, table, assertion); });
 }
 

@@ -7,8 +7,10 @@
 #include "datacharter/data/tie_breaks.hpp"
 #include "datacharter/grade/checks.hpp"
 #include "datacharter/grade/number_reader.hpp"
+#include "datacharter/grade/question_import.hpp"
 #include "datacharter/grade/same_table.hpp"
 #include "datacharter/util/hash.hpp"
+#include "datacharter/util/parallel.hpp"
 #include "datacharter/util/unicode.hpp"
 #include "datacharter/workspace/values.hpp"
 
@@ -52,22 +54,26 @@ private:
   std::multimap<double, StatedNumber> m_numbers;
 };
 
+struct Review {
+  util::Strings warnings;
+  std::string error;
+};
+
+/// Of one case.
 class Reviewer {
 public:
-  Reviewer(data::GovernedData& data, const References& references, workspace::Diagnostics& diagnostics)
-      : m_shared(data), m_references(references), m_diagnostics(diagnostics) {
-    for (const auto& guide : data.workspace().guides) m_guides.emplace_back(guide);
-  }
-
-  util::Strings take_warnings() { return std::move(m_warnings); }
+  Reviewer(data::GovernedData& data, const References& references, const std::vector<GuideText>& guides, Review& review)
+      : m_shared(data), m_references(references), m_guides(guides), m_review(review) {}
 
   void review(const Case& one) {
-    find_duplicate(one);
     std::optional<data::PrivateCopy> copy;
     if (one.writes) {
       std::vector<record::LogEntry> log;
       const std::string error = copy.emplace(m_references.copies()).run_logged("setup", one.setup, log);
-      if (!error.empty()) return m_diagnostics.error(one.where, "the setup fails: " + util::one_line(error, 500));
+      if (!error.empty()) {
+        m_review.error = one.where.say("the setup fails: " + util::one_line(error, 500));
+        return;
+      }
     }
     for (const Ask* ask : one.asks()) {
       for (const Assertion& assertion : ask->expect) {
@@ -83,8 +89,8 @@ public:
 
 private:
   void warn(const workspace::Location& where, const std::string& message) {
-    if (std::string warning = where.say(message); m_warnings.empty() || m_warnings.back() != warning)
-      m_warnings.push_back(std::move(warning));
+    if (std::string warning = where.say(message); !util::has(m_review.warnings, warning))
+      m_review.warnings.push_back(std::move(warning));
   }
 
   /// One that is missing or of the wrong shape has been reported as an error.
@@ -92,32 +98,23 @@ private:
     const bool needs_cell = assertion.as<workspace::ResultScalar>() || assertion.as<workspace::AnswerNumber>();
     try {
       return std::ranges::all_of(assertion.reference_sql(), [&](const std::string& sql) {
-        const auto& cells = m_references.of(one, sql).table->cells;
-        return !needs_cell || (cells.size() == 1 && cells[0]);
+        const auto table = m_references.of(one, sql).table;
+        return !needs_cell || (table->cells.size() == 1 && table->cells[0]);
       });
     } catch (const Error&) {
       return false;
     }
   }
 
-  void find_duplicate(const Case& one) {
-    std::string question(util::trim(util::fold(one.question)));
-    question.erase(question.find_last_not_of("?.! ") + 1);
-    const auto [first, is_new] = m_questions.emplace(util::hash({question, one.script()}), one.where);
-    if (is_new) return;
-    warn(one.where, fmt::format("this question is a duplicate of the one at {}:{}, so it counts twice. Remove one.",
-                                first->second.file, first->second.line));
-  }
-
   void review_sql(const Case& one, const Assertion& assertion, const std::string& sql, data::Database& database) {
-    const record::Table& table = *m_references.of(one, sql).table;
-    if (table.row_count() == 0)
+    const auto table = m_references.of(one, sql).table;
+    if (table->row_count() == 0)
       warn(assertion.where, "the reference result is empty, so any query that matches no rows would pass.");
     if (data::may_vary(data::without_comments(sql))) {
       return warn(assertion.where,
                   "the reference SQL depends on the clock or on chance, so its result will drift. Use a fixed date.");
     }
-    const auto breaks = data::break_limit_ties(database, sql, table.columns.size());
+    const auto breaks = data::break_limit_ties(database, sql, table->columns.size());
     if (!breaks || same_table(*breaks->ascending, *breaks->descending, {})) return;
     warn(assertion.where,
          "the reference SQL cuts through a tie, so a right answer may have other rows. Break the tie, in the "
@@ -175,11 +172,35 @@ private:
 
   data::SharedDatabase m_shared;
   const References& m_references;
-  workspace::Diagnostics& m_diagnostics;
-  std::vector<GuideText> m_guides;
-  std::unordered_map<std::string, workspace::Location> m_questions;
-  util::Strings m_warnings;
+  const std::vector<GuideText>& m_guides;
+  Review& m_review;
 };
+
+void find_duplicates(const std::vector<const Case*>& cases, std::vector<Review>& reviews) {
+  std::unordered_map<std::string, const workspace::Location*> asked;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    const Case& one = *cases[i];
+    std::string question(util::trim(util::fold(one.question)));
+    question.erase(question.find_last_not_of("?.! ") + 1);
+    const auto [first, is_new] = asked.emplace(util::hash({question, one.script()}), &one.where);
+    if (is_new) continue;
+    reviews[i].warnings.push_back(
+        one.where.say(fmt::format("this question is a duplicate of the one at {}:{}, so it counts twice. Remove one.",
+                                  first->second->file, first->second->line)));
+  }
+}
+
+util::Strings find_answer_keys(const data::Catalog& catalog) {
+  util::Strings warnings;
+  for (const data::Relation& relation : catalog.relations()) {
+    if (!relation.schema.empty() || !holds_questions(relation)) continue;
+    warnings.push_back(relation.source->where.say(
+        fmt::format("'{}' seems to hold questions with their answers. If they are these cases', take it out of the "
+                    "charter, or the agent can read them.",
+                    relation.name())));
+  }
+  return warnings;
+}
 
 }  // namespace
 
@@ -200,9 +221,17 @@ util::Strings review_cases(data::GovernedData& data, workspace::Diagnostics& dia
     for (const Case& one : suite.cases) cases.push_back(&one);
   }
   const References references(cases, data, diagnostics);
-  Reviewer reviewer(data, references, diagnostics);
-  for (const Case* one : cases) reviewer.review(*one);
-  return reviewer.take_warnings();
+  const std::vector<GuideText> guides(data.workspace().guides.begin(), data.workspace().guides.end());
+  std::vector<Review> reviews(cases.size());
+  find_duplicates(cases, reviews);
+  util::in_parallel(cases.size(), [&](size_t i) { Reviewer(data, references, guides, reviews[i]).review(*cases[i]); });
+
+  util::Strings warnings = find_answer_keys(data.catalog());
+  for (Review& review : reviews) {
+    std::ranges::move(review.warnings, std::back_inserter(warnings));
+    if (!review.error.empty()) diagnostics.error(review.error);
+  }
+  return warnings;
 }
 
 }  // namespace datacharter::grade

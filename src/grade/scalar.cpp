@@ -28,6 +28,25 @@ bool same_number(const std::string& expected_text, const std::string& actual_tex
   return abs(expected - actual) <= allowed;
 }
 
+/// An interval or a time of day, in hours and less. As in DuckDB, a month is 30 days and a day 24 hours.
+std::optional<std::string> as_span(const std::string& text) {
+  static const util::Regex span(
+      R"(^(?:(-?\d{1,5}) years? ?)?(?:(-?\d\d?) months? ?)?(?:(-?\d{1,7}) days? ?)?(?:(-?)(\d{2,8}):(\d\d):(\d\d)(?:\.(\d{1,6}))?)?$)");
+  const auto parts = text.empty() ? std::nullopt : span.search(text);
+  if (!parts) return std::nullopt;
+  constexpr long long k_second = 1'000'000;
+  const auto part = [&](size_t index) { return util::parse_integer((*parts)[index]).value_or(0); };
+  const long long days = (((part(1) * 12) + part(2)) * 30) + part(3);
+  const long long clock = (((((part(5) * 60) + part(6)) * 60) + part(7)) * k_second) +
+                          util::parse_integer(fmt::format("{:0<6}", (*parts)[8])).value_or(0);
+  const long long total = (days * 86'400 * k_second) + ((*parts)[4].empty() ? clock : -clock);
+  const long long seconds = std::abs(total) / k_second;
+  std::string fraction = fmt::format(".{:06}", std::abs(total) % k_second);
+  fraction.erase(fraction.find_last_not_of(".0") + 1);
+  return fmt::format("{}{:02}:{:02}:{:02}{}", total < 0 ? "-" : "", seconds / 3600, seconds / 60 % 60, seconds % 60,
+                     fraction);
+}
+
 /// Any instant in ISO 8601, as DuckDB prints it in UTC.
 std::string as_utc(const std::string& text) {
   static const util::Regex iso(
@@ -69,12 +88,31 @@ std::string_view canonical_number(const std::string& text, std::string& scratch)
 }
 
 std::string_view canonical_time(const std::string& text, ValueKind kind, std::string& scratch) {
-  const bool duckdbs_own = kind == ValueKind::temporal && text.size() >= 8 && (text[4] == '-' || text.size() == 8);
-  std::string_view instant = duckdbs_own ? text : scratch = as_utc(text);
+  const bool duckdbs_own =
+      kind == ValueKind::temporal && text.size() >= 8 && (text[4] == '-' || (text.size() == 8 && text[2] == ':'));
+  if (!duckdbs_own) {
+    const auto span = as_span(text);
+    scratch = span ? *span : as_utc(text);
+  }
+  std::string_view instant = duckdbs_own ? text : scratch;
   for (const std::string_view idle : {"+00", " 00:00:00"}) {
     if (instant.ends_with(idle)) instant.remove_suffix(idle.size());
   }
   return instant;
+}
+
+std::string_view canonical_text(const std::string& text, std::string& scratch) {
+  if (!text.starts_with('[') || text.find_first_not_of("[], 0123456789.e+-NUL") != std::string::npos) return text;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string item(rest.substr(0, std::max<size_t>(1, rest.find_first_of("[], "))));
+    rest.remove_prefix(item.size());
+    const ValueKind kind = written_scalar({item}).kind;
+    const std::string digits =
+        kind == ValueKind::float_number ? fmt::format("{:.12g}", *util::parse_double(item)) : item;
+    std::string number;
+    scratch += is_numeric(kind) ? canonical_number(digits, number) : item;
+  }
+  return scratch;
 }
 
 std::optional<bool> truth_of(ValueKind kind, const std::string& text) {
@@ -114,16 +152,16 @@ bool same_scalar(const Scalar& expected, const Scalar& actual, const workspace::
   const auto either = [&](ValueKind kind) { return expected.kind == kind || actual.kind == kind; };
   if (either(ValueKind::boolean))
     return truth_of(expected.kind, *expected.value) == truth_of(actual.kind, *actual.value);
+  std::string first;
+  std::string second;
   if (either(ValueKind::temporal)) {
-    std::string first;
-    std::string second;
     return canonical_time(*expected.value, expected.kind, first) == canonical_time(*actual.value, actual.kind, second);
   }
   const bool numbers = is_numeric(expected.kind) || is_numeric(actual.kind) || tolerance.amount != "0";
   if (numbers && is_number(*expected.value) && is_number(*actual.value)) {
     return same_number(*expected.value, *actual.value, either(ValueKind::float_number), tolerance);
   }
-  return *expected.value == *actual.value;
+  return canonical_text(*expected.value, first) == canonical_text(*actual.value, second);
 }
 
 }  // namespace datacharter::grade

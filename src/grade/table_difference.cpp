@@ -213,20 +213,20 @@ Finding explain_difference(const Table& expected, const Table& actual, const Tab
   return {false, shapes + ": " + comparison.diagnosis(), comparison.rows()};
 }
 
-Finding match_any(const std::vector<const Reference*>& references, const Table& actual,
+Finding match_any(const std::vector<Reference>& references, const Table& actual,
                   const workspace::ResultMatches& assertion) {
   const auto rules_for = [&](const Reference& reference) {
     return TableRules{assertion.tolerance, assertion.extra_columns, assertion.ordered ? reference.tie_groups : Keys()};
   };
-  for (const Reference* reference : references) {
-    const Table& expected = *reference->table;
+  for (const Reference& reference : references) {
+    const Table& expected = *reference.table;
     if (actual.capped && actual.row_count() < expected.row_count())
       throw Error("the result is too large to compare: only {} could be fetched.", describe_shape(actual));
-    if (!actual.capped && same_table(expected, actual, rules_for(*reference)))
+    if (!actual.capped && same_table(expected, actual, rules_for(reference)))
       return {true, fmt::format("expected {}{}, and they match", describe_shape(expected), show(assertion.tolerance))};
   }
-  const Reference& nearest = *std::ranges::min(references, {}, [&](const Reference* one) {
-    return std::pair(one->table->columns.size() > actual.columns.size(), one->table->row_count() != actual.row_count());
+  const Reference& nearest = *std::ranges::min_element(references, {}, [&](const Reference& one) {
+    return std::pair(one.table->columns.size() > actual.columns.size(), one.table->row_count() != actual.row_count());
   });
   return explain_difference(*nearest.table, actual, rules_for(nearest));
 }

@@ -8,16 +8,12 @@
 namespace datacharter::model {
 
 using record::Ending;
+using util::as_text;
 using util::contains_any;
 using util::member;
 using Remedy = Complaint::Remedy;
 
 namespace {
-
-std::string as_text(const Json& value) {
-  if (value.is_null()) return "";
-  return value.is_string() ? value.get<std::string>() : util::dump(value);
-}
 
 /// The part of a body that describes an error, in any of the shapes that servers use.
 Json error_in(const Json& body, bool failed) {
@@ -48,18 +44,26 @@ std::optional<Ending> models_own_doing(long status, const std::string& words) {
   if (contains_any(words,
                    {"context_length_exceeded", "exceed_context_size", "exceeds the context", "maximum context length",
                     "prompt is too long", "exceeds the available context", "exceeds the maximum number of tokens",
-                    "context the overflows", "greater than the context length"})) {
+                    "context the overflows", "greater than the context length", "longer than the context length"})) {
     return Ending::context_overflow;
   }
+  if (contains_any(words, {"model output limit was reached", "token repeat limit reached"})) return Ending::cut_off;
   const bool filtered = status == 403
                             ? util::contains(words, "requires moderation")
                             : status <= 400 && contains_any(words, {"content_filter", "content_policy_violation"});
   if (filtered) return Ending::refused;
   if (contains_any(words, {"tool_use_failed", "error parsing tool call", "failed to parse tool call",
-                           "tool call parsing failed", "xml syntax error"})) {
+                           "tool call parsing failed", "xml syntax error", "invalid tool call arguments"})) {
     return Ending::malformed_call;
   }
   return std::nullopt;
+}
+
+/// Ollama passes on its tool-call parsers' own errors, bare. A gateway that was sent a page complains of a '<'.
+bool is_ollama_parser_error(long status, const Json& error) {
+  static const util::Regex bare(
+      R"(^(failed to parse JSON: |empty function name|invalid character '(?!<)|unexpected end of JSON input))");
+  return (status == 200 || status == 500) && error.is_string() && bare.search(util::excerpt(as_text(error), 100));
 }
 
 /// The fix for a fault that every case would hit; empty for any other.
@@ -125,7 +129,8 @@ std::optional<Complaint> find_complaint(const net::Response& response, const Jso
   const std::string words = util::lower(fmt::format("{} {} {}", as_text(member(error, "type")), code, said));
 
   Complaint complaint{.message = fmt::format("HTTP {}{}{}", status, util::trim(said).empty() ? "" : ": ", said)};
-  if (const auto ending = models_own_doing(status, words)) {
+  if (const auto ending =
+          is_ollama_parser_error(status, error) ? Ending::malformed_call : models_own_doing(status, words)) {
     complaint.remedy = Remedy::blame_model;
     complaint.ending = *ending;
   } else if (complaint.advice = fix_for_all(status, words); !complaint.advice.empty()) {

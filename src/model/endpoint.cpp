@@ -63,7 +63,7 @@ net::Response Endpoint::send(std::string_view path, std::string body,
   lock.unlock();
   net::Response response = client.send({m_options.base.with_path(path), m_headers, std::move(body)}, keep_waiting);
   lock.lock();
-  m_idle.push_back(std::move(client));
+  if (!m_options.requests_have_effects) m_idle.push_back(std::move(client));
   return response;
 }
 

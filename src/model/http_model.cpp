@@ -157,8 +157,10 @@ HttpModel::Attempt HttpModel::read(const net::Response& response) const {
   }
   outcome.reply = m_options.wire->decode(document);
   const bool is_page = util::trim(response.body).starts_with('<');
+  const std::string excess = outcome.reply || is_page ? "" : util::passed_json_limit(response.body);
   outcome.complaint.message =
-      fmt::format("the reply is {}not {}", is_page ? "an HTML page, " : "", m_options.wire->reply_form);
+      excess.empty() ? fmt::format("the reply is {}not {}", is_page ? "an HTML page, " : "", m_options.wire->reply_form)
+                     : "the reply " + excess;
   return outcome;
 }
 

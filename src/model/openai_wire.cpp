@@ -90,7 +90,7 @@ std::optional<record::Reply> decode(const Json& document) {
   reply.usage.output = count_in(usage, "completion_tokens");
   reply.usage.cached = std::max(count_in(member(usage, "prompt_tokens_details"), "cached_tokens"),
                                 count_in(usage, "prompt_cache_hit_tokens"));
-  if (member(usage, "cost").is_number()) reply.usage.cost = member(usage, "cost").get<double>();
+  if (member(usage, "cost").is_number()) reply.usage.cost = std::max(0.0, usage["cost"].get<double>());
 
   const bool blank = reply.text.empty() && reply.calls.empty() && reply.note.empty();
   const bool aborted =

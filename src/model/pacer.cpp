@@ -109,8 +109,8 @@ size_t Pacer::trials_wanted() const {
   const std::scoped_lock lock(m_mutex);
   // Spare trials take the places of those that are running SQL, and of those that back off while others get through.
   const size_t spare = m_window / 4;
-  return std::min(
-      m_most, m_window + spare + (m_last_success == util::Clock::time_point() && !m_ever_refused ? 0 : m_backing_off));
+  const bool ever_answered = m_ever_refused || m_last_success != util::Clock::time_point();
+  return std::min(m_most, m_window + spare + (ever_answered ? m_backing_off : 0));
 }
 
 void Pacer::set_backlog(size_t trials) {

@@ -27,6 +27,8 @@ Recording Recording::load(const std::filesystem::path& path) {
       {util::text_of(first, "model"), util::text_of(first, "produced_by"), first.value("max_turns", 0)});
   for (size_t i = 1; i < lines.size(); ++i) {
     if (util::trim(lines[i]).empty()) continue;
+    if (const std::string excess = util::passed_json_limit(lines[i]); !excess.empty())
+      throw Error("{}:{}: this line {}.", path.string(), i + 1, excess);
     try {
       const Json line = util::parse_json(lines[i]);
       recording.add({line.at("question"), line.at("context"), line.at("sample"), line.at("case")}, line.at("replies"));

@@ -24,10 +24,7 @@ Json with_echo(Json object, const std::string& echo) {
 }
 
 record::ToolCall decode_call(const Json& call, const Json& function) {
-  const Json& arguments = member(function, "arguments");
-  const std::string text =
-      arguments.is_string() || arguments.is_null() ? text_of(function, "arguments") : util::dump(arguments);
-  return {text_of(call, "id"), text_of(function, "name"), text, echo_of(call)};
+  return {text_of(call, "id"), text_of(function, "name"), util::as_text(member(function, "arguments")), echo_of(call)};
 }
 
 void read_content(const Json& content, std::string& text, std::string& reasoning) {

@@ -33,20 +33,18 @@ size_t on_header(char* data, size_t /*size*/, size_t count, void* target) {
 [[noreturn]] void fail(CURLcode code) {
   if (code == CURLE_WRITE_ERROR)
     throw TransportError(TransportError::Kind::broken, "the reply is larger than the limit of 64 MB");
+  if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
+    throw TransportError(TransportError::Kind::unreachable, std::string(k_unverified));
+  }
   // Only connecting has a time limit of libcurl's.
   const bool unreachable = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST ||
-                           code == CURLE_COULDNT_RESOLVE_PROXY || code == CURLE_PEER_FAILED_VERIFICATION ||
-                           code == CURLE_SSL_CONNECT_ERROR || code == CURLE_OPERATION_TIMEDOUT;
+                           code == CURLE_COULDNT_RESOLVE_PROXY || code == CURLE_SSL_CONNECT_ERROR ||
+                           code == CURLE_OPERATION_TIMEDOUT;
   throw TransportError(unreachable ? TransportError::Kind::unreachable : TransportError::Kind::broken,
                        curl_easy_strerror(code));
 }
 
 }  // namespace
-
-std::string Response::header(const std::string& name) const {
-  const auto found = headers.find(name);
-  return found == headers.end() ? "" : found->second;
-}
 
 std::optional<double> Response::retry_after() const {
   if (const auto milliseconds = util::parse_double(header("retry-after-ms")))
@@ -59,8 +57,7 @@ std::optional<double> Response::retry_after() const {
 }
 
 HttpClient::HttpClient() : m_easy(new_transfer()) {
-  m_multi.reset(curl_multi_init(), curl_multi_cleanup);
-  if (!m_multi) throw Error("cannot start libcurl. The process may be out of open files: lower --jobs.");
+  m_multi = new_multi_handle();  // Only once the library has been started.
 }
 
 Response HttpClient::send(const Request& request, const std::function<bool(Response&)>& keep_waiting) {
@@ -72,10 +69,9 @@ Response HttpClient::send(const Request& request, const std::function<bool(Respo
   Response response;
   CURL* easy = m_easy.get();
   curl_easy_reset(easy);
-  curl_easy_setopt(easy, CURLOPT_URL, request.url.whole().c_str());
+  aim_transfer(easy, request.url);
   curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(easy, CURLOPT_USERAGENT, "datacharter");
-  curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
   curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, k_connect_seconds);
   curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
@@ -83,8 +79,6 @@ Response HttpClient::send(const Request& request, const std::function<bool(Respo
   curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
   curl_easy_setopt(easy, CURLOPT_HEADERDATA, &response);
   curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-  // What is meant for this machine must not travel to a proxy.
-  if (request.url.is_loopback()) curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
   if (!request.body.empty()) {
     curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request.body.data());

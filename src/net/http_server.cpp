@@ -32,11 +32,6 @@ void deliver(Outgoing outgoing, httplib::Response& response) {
 
 }  // namespace
 
-std::string Incoming::header(const std::string& name) const {
-  const auto found = headers.find(name);
-  return found == headers.end() ? "" : found->second;
-}
-
 class HttpServer::Server : public httplib::Server {
 public:
   void start() {

@@ -41,7 +41,7 @@ Url Url::with_path(std::string_view path) const {
 
 bool Url::is_loopback() const {
   const bool numeric = m_host.find_first_not_of("0123456789.") == std::string::npos;
-  return m_host == "localhost" || m_host == "[::1]" || (numeric && m_host.starts_with("127."));
+  return util::same_name(m_host, "localhost") || m_host == "[::1]" || (numeric && m_host.starts_with("127."));
 }
 
 }  // namespace datacharter::net

@@ -54,7 +54,7 @@ STORED(FollowUp, question, first_query, answer, judge_inputs)
 STORED(LogEntry, stage, text, error)
 STORED(CapturedTable, table, rows, fingerprint, rows_kept, file)
 STORED(Transcript, queries, ending, answer, problem, judge_inputs, follow_ups, log, captures)
-STORED(Check, type, verdict, detail, difference)
+STORED(Check, type, verdict, detail, difference, reference)
 STORED(Trial, suite, case_id, variant, sample, verdict, checks, transcript, usage, seconds, reused, inputs)
 
 }  // namespace datacharter::record

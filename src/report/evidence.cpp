@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include <fstream>
 #include <set>
 
 #include "datacharter/record/json.hpp"
 #include "datacharter/report/json_report.hpp"
 #include "datacharter/util/error.hpp"
+#include "datacharter/util/files.hpp"
 #include "datacharter/util/unicode.hpp"
 #include "datacharter/util/zip_writer.hpp"
 
@@ -49,9 +49,12 @@ public:
     const std::string name = name_for(path);
     const size_t size = fs::file_size(file);
     if (!has_room(name, size)) return;
-    std::string bytes(size, '\0');
-    if (!std::ifstream(file, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)))
+    std::string bytes;
+    try {
+      bytes = util::read_bytes(file, m_megabytes);
+    } catch (const Error&) {
       return leave_out(name, "it cannot be read");
+    }
     if (util::first_invalid_utf8(bytes) == std::string::npos) return add_bytes(name, m_redactor.redact(bytes));
     if (m_redactor.has_known_secret(bytes)) return leave_out(name, "it holds a secret, and cannot be edited");
     add_bytes(name, std::move(bytes));

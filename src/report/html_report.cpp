@@ -15,7 +15,7 @@ namespace {
 constexpr size_t k_most_transcript_bytes = size_t{48} << 20;
 
 std::string_view file_named(std::string_view name) {
-  return std::ranges::find(web_files(), name, &WebFile::path)->content;
+  return std::ranges::find(web_files(), name, &util::EmbeddedFile::path)->content;
 }
 
 /// The modules as one, since a lone file has nowhere to import from. Each comes after those that it uses.

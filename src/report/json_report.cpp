@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "datacharter/analysis/baseline.hpp"
 #include "datacharter/record/json.hpp"
 #include "datacharter/report/comparison_view.hpp"
 #include "datacharter/report/json_parts.hpp"
@@ -146,7 +145,7 @@ Json run_json(const record::Run& run, const analysis::Scorecard& card) {
           {"trigger", header.trigger},
           {"model", header.model},
           {"fingerprint", header.fingerprint},
-          {"charter", analysis::charter_of(run.plan)},
+          {"charter", run.plan.charter_hash()},
           {"commit", or_null(header.commit)},
           {"started", header.started},
           {"seconds", header.seconds},

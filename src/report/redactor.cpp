@@ -42,9 +42,10 @@ util::Strings find_in_file(const char* pattern, const fs::path& file) {
 }
 
 util::Strings credentials_in(std::string_view text) {
+  // A key may follow a word of a script without spaces, or an escape such as \n in JSON within a string.
   static const util::Regex shapes(
-      R"((?|\b((?:sk|rk|xox[a-z]|glpat)-[\w-]{16,}|(?:gh[pousr]|github_pat|hf)_\w{20,}|A[KS]IA[A-Z0-9]{16}))"
-      R"(|\b(?:Bearer|Basic) (?=[A-Za-z]*[0-9=])([\w.~+/=-]{16,})|://[^\s/:@]{0,200}:([^\s/@]{1,200})@)"
+      R"((?|(?<![A-Za-z0-9_](?<!\\[nrt]))(?|((?:sk|rk|xox[a-z]|glpat)-[\w-]{16,}|(?:gh[pousr]|github_pat|hf)_\w{20,})"
+      R"(|A[KS]IA[A-Z0-9]{16})|(?:Bearer|Basic) (?=[A-Za-z]*[0-9=])([\w.~+/=-]{16,}))|://[^\s/:@]{0,200}:([^\s/@]{1,200})@)"
       R"(|hooks\.slack\.com/(\w+/[\w/]+)|(-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\w+/=\\]+)))");
   return find_all(shapes, text);
 }
@@ -61,7 +62,7 @@ Redactor::Redactor(const fs::path& workspace_root) {
   const util::Strings in_charter =
       find_in_file(R"((?:password|secret|key_id|token)["']?\s*:\s*["']?\$\{(\w+)\})", workspace_root / "charter.yaml");
   util::Strings names = find_in_file(R"((?m)^[ \t]*(?:export\s+)?(\w+)[ \t]*=)", workspace_root / ".env");
-  std::ranges::copy(util::environment_names(), std::back_inserter(names));
+  for (const auto& [name, value] : util::whole_environment()) names.push_back(name);
   workspace::Variables variables(workspace_root);
   util::Strings unused;
   for (const auto& name : names) {

@@ -66,6 +66,7 @@ std::string check_lines(const record::Trial& trial, const Style& style, std::str
     text += fmt::format("{}{} {}: {}\n", indent, style.mark(check.verdict), style.by_verdict(check.verdict, check.type),
                         plain(check.detail));
     if (!check.difference.empty()) text += style.quoted(indent, "", check.difference);
+    if (all && !check.reference.empty()) text += style.quoted(indent, "expected", check.reference);
   }
   return text;
 }

@@ -189,10 +189,21 @@ std::vector<Series> Evaluation::pending_series() {
   return all;
 }
 
+// So that the run's record, and a gate's fresh samples, take its place in memory.
+void Evaluation::release_data() {
+  m_scheduler.reset();
+  m_runner.reset();
+  m_references.reset();
+  m_tools.reset();
+  m_data.reset();
+  util::return_free_memory();
+}
+
 record::Run Evaluation::execute() {
   history().begin(m_header, m_plan);
   m_scheduler = std::make_unique<Scheduler>(pending_series(), *m_runner);
   const std::string stop_reason = m_scheduler->run(m_observer);
+  if (!has_stragglers()) release_data();
 
   record::Run run = history().load(m_header.id);
   const analysis::Scorecard card = analysis::score(run);

@@ -96,6 +96,7 @@ std::unique_ptr<agent::OutsideAgent> outside_agent(const Request& request, const
   auto options = endpoint_options(net::Url(choice.command_or_url), settings, settings.jobs, k_first_service_window);
   options.headers = request.headers;
   options.needs_key = false;
+  options.requests_have_effects = true;
   return agent::service_agent(std::move(options));
 }
 

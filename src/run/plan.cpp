@@ -82,11 +82,11 @@ void hash_inputs(record::Plan& plan, const data::GovernedData& data, const agent
   }
   // Hashed where a value could hold a key.
   plan.conditions = {
-      {"the charter", data.charter().rules_hash},
+      {record::k_charter_condition, data.charter().rules_hash},
       {"the built-in prompt or tools", util::hash({agent::system_prompt(data, {}), tools.definitions()})},
-      {"the endpoint", models.paced() ? util::hash({models.paced()->options().base.shown(),
-                                                    util::hash(models.paced()->plain_headers())})
-                                      : ""},
+      {record::k_endpoint_condition, models.paced() ? util::hash({models.paced()->options().base.shown(),
+                                                                  util::hash(models.paced()->plain_headers())})
+                                                    : ""},
       {"the agent", models.outside && models.outside->endpoint()
                         ? util::hash({"a service", models.paced()->options().base.path()})
                         : outside},

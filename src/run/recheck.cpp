@@ -44,7 +44,10 @@ record::Design design_for(const analysis::Baseline& baseline, const record::Vari
 }  // namespace
 
 Json read_report(const std::filesystem::path& file) {
-  return util::parse_json(util::read_text(file, k_largest_report_megabytes));
+  const std::string text = util::read_text(file, k_largest_report_megabytes);
+  if (const std::string excess = util::passed_json_limit(text); !excess.empty())
+    throw Error("{}: {}.", file.string(), excess);
+  return util::parse_json(text);
 }
 
 analysis::Baseline load_baseline(const std::string& name, store::History& history, const util::Strings& suites) {
@@ -57,7 +60,8 @@ analysis::Baseline load_baseline(const std::string& name, store::History& histor
     if (baseline.graded.empty()) throw Error("nothing was graded in it.");
     return baseline;
   } catch (const Error& error) {
-    throw Error("--baseline {}: {}", name, error.what());
+    const std::string_view reason = error.what();
+    throw Error("--baseline {}{}", reason.starts_with(name + ":") ? "" : name + ": ", reason);
   }
 }
 

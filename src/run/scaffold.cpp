@@ -77,7 +77,7 @@ std::string leave_out_unfit(const fs::path& folder, std::vector<data::FoundSourc
     data::Sources sources(charter, folder, diagnostics);
     sources.save_scans();
     for (const data::Relation& relation : sources.relations()) {
-      if (grade::names_questions(util::map(relation.columns, [](const auto& one) { return util::slug(one.name); })) &&
+      if (grade::holds_questions(relation) &&
           std::ranges::count(sources.relations(), relation.source, &data::Relation::source) == 1)
         diagnostics.error(relation.source->where, relation.source->path +
                                                       " seems to hold questions with their answers, which the agent "
@@ -185,7 +185,7 @@ Scaffold scaffold(const fs::path& folder) {
   result.notices = diagnostics.notices();
   result.tables = std::ranges::count_if(loader.relations(), &data::Relation::exposed);
   const std::string suite = starter_suite(loader.relations());
-  if (is_missing("evals") && !suite.empty()) write_new(folder / "evals/starter.yaml", suite, result);
+  if (is_missing("evals") && !suite.empty()) write_new(folder / k_starter_suite, suite, result);
   return result;
 }
 
@@ -194,7 +194,7 @@ Scaffold scaffold_demo(const fs::path& folder) {
   for (const auto& [path, content] : demo_files()) {
     const fs::path file = folder / path;
     if (!fs::exists(fs::symlink_status(file))) continue;
-    if (!fs::is_regular_file(file) || fs::file_size(file) != content.size() || util::read_text(file, 16) != content)
+    if (!fs::is_regular_file(file) || fs::file_size(file) != content.size() || util::read_bytes(file, 16) != content)
       throw Error("{} is already there. Name a new folder: datacharter init --demo demo",
                   file.lexically_normal().string());
     result.kept.push_back(file.lexically_normal().string());

@@ -69,7 +69,7 @@ std::string difference(const record::Run& a, const record::Run& b) {
     return "their git commit";
   // Each machine may have a server of its own.
   util::Strings changed = b.plan.conditions_changed_since(a.plan);
-  std::erase(changed, "the endpoint");
+  std::erase(changed, record::k_endpoint_condition);
   return util::join(changed);
 }
 

@@ -7,6 +7,7 @@
 #include "datacharter/grade/checks.hpp"
 #include "datacharter/grade/judge.hpp"
 #include "datacharter/run/plan.hpp"
+#include "datacharter/util/clock.hpp"
 #include "datacharter/util/hash.hpp"
 #include "datacharter/util/unicode.hpp"
 
@@ -16,6 +17,9 @@ using record::Ending;
 using record::Verdict;
 
 namespace {
+
+// A crash can lose this much of a trial's work, besides the turn in flight.
+constexpr double k_unstored_seconds = 0.5;
 
 // The other endings can turn on the server's own settings, such as its context size, which we cannot see.
 bool is_repeatable(const record::Transcript& transcript, const workspace::Case& one) {
@@ -29,13 +33,18 @@ bool is_repeatable(const record::Transcript& transcript, const workspace::Case& 
 bool restore(record::Transcript& transcript, size_t question, data::Database& database, data::PrivateCopy* copy) {
   for (size_t i = transcript.first_query(question); i < transcript.first_query(question + 1); ++i) {
     record::Query& query = transcript.queries[i];
-    if (!copy && (!query.succeeded() || query.result)) continue;
+    if (!copy && (!query.succeeded() || query.has_result())) continue;
     const record::Query again =
         (copy && query.writes ? copy->execute(query.sql).back() : database.query(query.sql)).query;
     if (again.succeeded() != query.succeeded() && (query.writes || query.succeeded())) return false;
-    if (query.succeeded() && !query.result) query.result = again.result;
+    if (query.succeeded() && !query.has_result()) query.result = again.result;
   }
   return true;
+}
+
+bool awaits_model(const record::Transcript& transcript) {
+  return transcript.ending == Ending::unfinished && !transcript.turns.empty() &&
+         !transcript.turns.back().outputs.empty();
 }
 
 bool is_answered(const record::Transcript& transcript, size_t question) {
@@ -128,7 +137,7 @@ bool TrialRunner::play(record::Trial& trial, const Assignment& assignment, model
   }
   if (!converse(trial, assignment, agent::Tools(data.charter(), copy), copy.get(), patience)) return false;
   patience.tell({.text = "capture"});
-  data::capture_tables(*copy, one, data.workspace().root, capture_file(run_id, trial), transcript);
+  data::capture_tables(*copy, references.copies(), one, capture_file(run_id, trial), transcript);
   patience.tell({.text = "teardown"});
   copy->run_logged("teardown", one.teardown, transcript.log);
   return true;
@@ -157,13 +166,23 @@ record::Trial TrialRunner::run(const Assignment& assignment, int sample, const r
   model::Patience patience{settings.timeout, report};
 
   record::Trial trial{assignment.suite->name, assignment.planned->id, assignment.variant->name, sample};
-  if (on_event) {
-    patience.tell = [&](record::Event event) {
-      event.trial = &trial;
-      on_event(event);
-    };
-  }
   record::Transcript& transcript = trial.transcript;
+  auto stored_at = util::Clock::now();
+  const auto store = [&] {
+    trial.seconds = 0;
+    for (const auto& turn : transcript.turns) trial.seconds += turn.reply.seconds;
+    trial.usage = earlier ? earlier->usage : record::Usage();
+    trial.usage += patience.spent;
+    history.add(run_id, trial);
+    stored_at = util::Clock::now();
+  };
+  patience.tell = [&](record::Event event) {
+    if (!models.outside && awaits_model(transcript) && util::seconds_since(stored_at) > k_unstored_seconds &&
+        event.kind != record::Event::Kind::end)
+      store();
+    event.trial = &trial;
+    if (on_event) on_event(event);
+  };
   const record::Transcript unasked{.ending = Ending::unfinished};
   transcript = unasked;
   if (auto stored = recall(inputs, earlier)) {
@@ -187,11 +206,8 @@ record::Trial TrialRunner::run(const Assignment& assignment, int sample, const r
   const bool broken_off = !transcript.has_ended() ||
                           (transcript.ending == Ending::answered && transcript.follow_ups.size() < one.then.size());
   trial.verdict = broken_off ? Verdict::error : grade::verdict_of(trial.checks);
-  for (const auto& turn : transcript.turns) trial.seconds += turn.reply.seconds;
   if (reusable && is_repeatable(transcript, one)) trial.inputs = inputs;
-  if (earlier) trial.usage = earlier->usage;
-  trial.usage += patience.spent;
-  history.add(run_id, trial);
+  store();
   patience.tell({record::Event::Kind::end});
   if (stop) std::rethrow_exception(stop);
   trial.usage = patience.spent;

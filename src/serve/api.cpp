@@ -276,7 +276,7 @@ Outgoing put_file(const Call& call) {
 
 Outgoing delete_file(const Call& call) {
   const EditedFile file = file_of(call);
-  file.remove(query_text(call.request, "version"));
+  file.remove(util::text_at(call.request.query, "version"));
   if (file.is_guide()) call.service.autorun.note_save();
   return json_reply(Json::object());
 }

@@ -1,7 +1,5 @@
 #include "datacharter/serve/editor.hpp"
 
-#include <fstream>
-
 #include "datacharter/grade/references.hpp"
 #include "datacharter/report/redactor.hpp"
 #include "datacharter/run/coverage_plan.hpp"
@@ -38,9 +36,7 @@ std::string bytes_of(const fs::path& root, const std::string& relative) {
   if (size > k_most_file_bytes)
     throw Rejection(413,
                     fmt::format("{} is larger than the editor's limit of {} MB.", relative, k_most_file_bytes >> 20));
-  std::string bytes(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)))
-    throw Error("{} cannot be read.", relative);
+  std::string bytes = util::read_bytes(path, k_most_file_bytes >> 20);
   if (util::first_invalid_utf8(bytes) != std::string::npos)
     throw Rejection(422, fmt::format("{} is not UTF-8 text. Save it with that encoding.", relative));
   return bytes;

@@ -11,19 +11,11 @@ net::Outgoing json_reply(const Json& body, int status) {
 }
 
 Json fields_of(const net::Incoming& request, const util::Strings& known) {
-  constexpr int k_deepest = 4;
-  constexpr size_t k_most_keys = 1000;
+  constexpr util::JsonLimits k_limits{.depth = 4};
   if (request.body.empty()) return Json::object();
-  // An ordered object takes quadratic time to fill, so its keys are counted first.
-  size_t keys = 0;
-  bool quoted = false;
-  for (size_t i = 0; i < request.body.size(); ++i) {
-    const char c = request.body[i];
-    if (c == '\\') ++i;
-    if (c == '"') quoted = !quoted;
-    if (c == ':' && !quoted && ++keys > k_most_keys) throw Rejection(400, "the body has more than 1,000 keys.");
-  }
-  Json fields = util::parse_json(request.body, k_deepest);
+  if (const std::string excess = util::passed_json_limit(request.body, k_limits); !excess.empty())
+    throw Rejection(400, fmt::format("the body {}.", excess));
+  Json fields = util::parse_json(request.body);
   if (!fields.is_object()) throw Rejection(400, "the body must be a JSON object.");
   for (const auto& [key, value] : fields.items()) {
     const std::string shown = util::excerpt(key, 60);
@@ -60,11 +52,6 @@ std::optional<std::string> scalar_field(const Json& fields, const std::string& k
   if (!value.is_number() && !value.is_boolean())
     throw Rejection(400, fmt::format("'{}' takes a number or a boolean, without quotes.", key));
   return util::dump(value);
-}
-
-std::string query_text(const net::Incoming& request, const std::string& key) {
-  const auto found = request.query.find(key);
-  return found == request.query.end() ? "" : found->second;
 }
 
 size_t query_count(const net::Incoming& request, const std::string& key, size_t usual, size_t most) {

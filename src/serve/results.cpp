@@ -8,6 +8,7 @@
 #include "datacharter/report/evidence.hpp"
 #include "datacharter/report/json_parts.hpp"
 #include "datacharter/report/json_report.hpp"
+#include "datacharter/util/files.hpp"
 #include "datacharter/util/line_diff.hpp"
 #include "datacharter/util/temp_folder.hpp"
 #include "datacharter/util/unicode.hpp"
@@ -48,8 +49,7 @@ Json listed_json(const record::ListedRun& run) {
 
 /// The description of a change of `--param` quotes the values, which are evidence.
 std::string disclosed(const std::string& change, report::Disclosure disclosure) {
-  const bool is_private = disclosure != report::Disclosure::evidence && change.starts_with("the parameters ");
-  return is_private ? "the parameters changed" : change;
+  return disclosure == report::Disclosure::evidence ? change : analysis::without_values(change);
 }
 
 void disclose_changes(record::RunHeader& header, report::Disclosure disclosure) {
@@ -234,9 +234,7 @@ net::Outgoing Results::artifact(const std::string& run, const std::string& name)
     throw Rejection(
         413, fmt::format("it is over {} MB. Open it in .datacharter/captures.", report::k_most_evidence_megabytes));
   net::Outgoing reply = download("application/octet-stream", path.stem(), path.extension());
-  reply.body.resize(size);
-  if (!std::ifstream(path, std::ios::binary).read(reply.body.data(), static_cast<std::streamsize>(size)))
-    throw Error("{} cannot be read.", name);
+  reply.body = util::read_bytes(path, report::k_most_evidence_megabytes);
   if (report::Redactor(m_root).has_known_secret(reply.body)) throw Rejection(403, "that artifact holds a secret.");
   return reply;
 }

@@ -30,7 +30,7 @@ net::Outgoing page_file(const net::Incoming& request) {
   const std::filesystem::path path = request.path == "/" ? "/serve/web/index.html" : request.path;
   const bool is_shared = path.parent_path() == "/report/web";
   if ((is_shared || path.parent_path() == "/serve/web") && util::is_one_of(request.method, {"GET", "HEAD"})) {
-    for (const report::WebFile& file : is_shared ? report::web_files() : page_files()) {
+    for (const util::EmbeddedFile& file : is_shared ? report::web_files() : page_files()) {
       if (file.path == path.filename().string())
         return {200, types.at(path.extension()) + "; charset=utf-8", std::string(file.content)};
     }

@@ -51,10 +51,12 @@ void History::mark_dead_runs() {
   for (const auto& run : running) {
     const auto lease = util::FileLock::try_acquire(lease_file(run));
     if (!lease) continue;
-    m_database.run(
-        "UPDATE runs SET status = 'interrupted', header = json_set(header, '$.status', 'interrupted') "
-        "WHERE id = ? AND status = 'running'",
-        {run});
+    m_database.transaction([&] {
+      m_database.run(
+          "UPDATE runs SET status = 'interrupted', header = json_set(header, '$.status', 'interrupted') "
+          "WHERE id = ? AND status = 'running'",
+          {run});
+    });
     fs::remove(lease_file(run));
   }
 }
@@ -109,7 +111,7 @@ void History::add(const std::string& run, const record::Trial& trial) {
 
 void History::end(const record::RunHeader& header, const std::vector<record::SuiteSummary>& summaries) {
   const std::scoped_lock lock(m_mutex);
-  store_header(header, summaries);
+  m_database.transaction([&] { store_header(header, summaries); });
   fs::remove(lease_file(header.id));
   m_leases.erase(header.id);
 }

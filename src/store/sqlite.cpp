@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "datacharter/util/error.hpp"
+#include "datacharter/util/file_lock.hpp"
 
 namespace datacharter::store {
 
@@ -73,6 +74,12 @@ int64_t Database::integer(const std::string& sql, const std::vector<Value>& para
   int64_t value = 0;
   run(sql, parameters, [&](const Row& row) { value = row.integer(0); });
   return value;
+}
+
+void Database::transaction(const std::function<void()>& work) {
+  // Before SQLite 3.51.3, a write at the instant of another connection's checkpoint could damage the file.
+  const auto only_writer = util::FileLock::acquire(m_path.string() + ".writer");
+  within("BEGIN IMMEDIATE", work);
 }
 
 void Database::within(const char* begin, const std::function<void()>& work) {

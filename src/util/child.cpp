@@ -14,7 +14,7 @@
 
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/clock.hpp"
-extern char** environ;  // NOLINT(readability-redundant-declaration)
+#include "datacharter/util/process.hpp"
 
 namespace datacharter::util {
 
@@ -53,13 +53,6 @@ public:
 private:
   std::array<int, 2> m_ends{};
 };
-
-std::vector<char*> pointers_to(Strings& texts) {
-  std::vector<char*> pointers;
-  for (auto& text : texts) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 /// A process and all that it starts.
 class Group {
@@ -174,16 +167,6 @@ ChildOutcome run_child(const ChildSpec& spec) {
     if (group.memory_bytes() > spec.memory_bytes) return {End::out_of_memory};
   }
   return outcome;
-}
-
-std::map<std::string, std::string> whole_environment() {
-  std::map<std::string, std::string> variables;
-  for (char** entry = environ; *entry; ++entry) {
-    const std::string_view text = *entry;
-    if (const size_t equals = text.find('='); equals != std::string_view::npos)
-      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
-  }
-  return variables;
 }
 
 }  // namespace datacharter::util

@@ -11,6 +11,10 @@
 
 namespace datacharter::util {
 
+[[noreturn]] static void fail_to_lock(const std::filesystem::path& path) {
+  throw Error("cannot lock {}: {}", path.string(), std::generic_category().message(errno));
+}
+
 FileLock::FileLock(const std::filesystem::path& path) {
   const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor < 0) throw Error("cannot write {}: {}", path.string(), std::generic_category().message(errno));
@@ -22,15 +26,15 @@ FileLock::FileLock(const std::filesystem::path& path) {
 
 FileLock FileLock::acquire(const std::filesystem::path& path) {
   FileLock lock(path);
-  if (flock(*lock.m_descriptor, LOCK_EX) != 0)
-    throw Error("cannot lock {}: {}", path.string(), std::generic_category().message(errno));
+  if (flock(*lock.m_descriptor, LOCK_EX) != 0) fail_to_lock(path);
   return lock;
 }
 
 std::optional<FileLock> FileLock::try_acquire(const std::filesystem::path& path) {
   FileLock lock(path);
-  if (flock(*lock.m_descriptor, LOCK_EX | LOCK_NB) != 0) return std::nullopt;
-  return lock;
+  if (flock(*lock.m_descriptor, LOCK_EX | LOCK_NB) == 0) return lock;
+  if (errno != EWOULDBLOCK) fail_to_lock(path);
+  return std::nullopt;
 }
 
 }  // namespace datacharter::util

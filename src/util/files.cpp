@@ -32,7 +32,7 @@ bool write_in_place(const fs::path& path, std::string_view content) {
 
 }  // namespace
 
-std::string read_text(const fs::path& path, size_t max_megabytes) {
+std::string read_bytes(const fs::path& path, size_t max_megabytes) {
   std::error_code error;
   const auto size = fs::file_size(path, error);
   if (error) throw Error("{}: cannot be read: {}", path.string(), error.message());
@@ -42,6 +42,11 @@ std::string read_text(const fs::path& path, size_t max_megabytes) {
   if (!file.read(text.data(), static_cast<std::streamsize>(size))) {
     throw Error("{}: cannot be read: {}", path.string(), system_reason());
   }
+  return text;
+}
+
+std::string read_text(const fs::path& path, size_t max_megabytes) {
+  std::string text = read_bytes(path, max_megabytes);
   if (text.starts_with("\uFEFF")) text.erase(0, 3);
   text = replace_all(text, "\r\n", "\n");
   std::ranges::replace(text, '\r', '\n');
@@ -94,6 +99,12 @@ std::string data_stamp(const std::string& file) {
   if (!file.ends_with("-wal")) return file_stamp(file);
   return fmt::format("{}-{}", size,
                      static_cast<long long>(fs::last_write_time(file, missing).time_since_epoch().count()));
+}
+
+std::string log_file(const std::string& database, std::string_view suffix) {
+  std::error_code missing;
+  const fs::path target = fs::canonical(database, missing);
+  return fmt::format("{}{}", missing ? database : target.string(), suffix);
 }
 
 }  // namespace datacharter::util

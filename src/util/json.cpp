@@ -1,14 +1,14 @@
 #include "datacharter/util/json.hpp"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
+
+#include "datacharter/util/text.hpp"
 
 namespace datacharter::util {
 
-namespace {
-
-// Copying and serialising a value recurse, so depth is bounded before one is built.
-bool nests_deeper(std::string_view text, int limit) {
-  int depth = 0;
+std::string passed_json_limit(std::string_view text, const JsonLimits& limits) {
+  std::vector<size_t> keys_at_depth;
   bool in_string = false;
   for (size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
@@ -17,19 +17,28 @@ bool nests_deeper(std::string_view text, int limit) {
     } else if (in_string) {
       if (c == '\\') ++i;
     } else if (c == '[' || c == '{') {
-      if (++depth > limit) return true;
+      if (keys_at_depth.size() == limits.depth)
+        return fmt::format("is nested past the limit of {} levels", limits.depth);
+      keys_at_depth.push_back(0);
+    } else if (keys_at_depth.empty()) {
+      continue;
     } else if (c == ']' || c == '}') {
-      --depth;
+      keys_at_depth.pop_back();
+    } else if (c == ':' && ++keys_at_depth.back() > limits.keys) {
+      return fmt::format("has an object past the limit of {}", count_of(limits.keys, "key"));
     }
   }
-  return false;
+  return "";
 }
 
-}  // namespace
-
-Json parse_json(std::string_view text, int max_depth) {
-  if (nests_deeper(text, max_depth)) return Json::value_t::discarded;
+Json parse_json(std::string_view text, const JsonLimits& limits) {
+  if (!passed_json_limit(text, limits).empty()) return Json::value_t::discarded;
   return Json::parse(text, nullptr, false);
+}
+
+std::string as_text(const Json& value) {
+  if (value.is_null()) return "";
+  return value.is_string() ? value.get<std::string>() : dump(value);
 }
 
 std::string dump(const Json& value, int indent) {

@@ -64,6 +64,7 @@ std::optional<Strings> Regex::search(std::string_view text) const {
   pcre2_set_heap_limit(context.get(), k_heap_kilobytes);
   const int result = pcre2_match(m_code.get(), code_units(text), text.size(), 0, 0, match.get(), context.get());
   if (result == PCRE2_ERROR_NOMATCH) return std::nullopt;
+  if (result == PCRE2_ERROR_MATCHLIMIT) throw Error("the search was stopped at the limit of {} s", k_search_seconds);
   if (result < 0) throw Error("the search was stopped: {}", describe(result));
 
   Strings groups(pcre2_get_ovector_count(match.get()));

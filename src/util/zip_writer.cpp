@@ -9,7 +9,9 @@
 namespace datacharter::util {
 
 ZipWriter::ZipWriter(std::filesystem::path path)
-    : m_path(std::move(path)), m_archive(zip_open(m_path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr), zip_discard) {
+    : m_path(std::move(path)),
+      m_archive(zip_open(std::filesystem::weakly_canonical(m_path).c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr),
+                zip_discard) {
   if (!m_archive) throw Error("cannot write {}: a zip needs a plain file.", m_path.string());
 }
 

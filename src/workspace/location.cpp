@@ -87,11 +87,6 @@ void read_location(const Field& entry, Variables& variables, Source& source) {
     entry.fail("name the database, as in connection: {host: db.example.com, database: shop, user: reader}");
 }
 
-std::string Source::setting(const std::string& key) const {
-  const auto found = connection.find(key);
-  return found == connection.end() ? "" : found->second;
-}
-
 std::string Source::redacted(std::string message) const {
   util::Strings longest_first = secrets;
   std::ranges::sort(longest_first, std::greater(), &std::string::size);

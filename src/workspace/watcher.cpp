@@ -25,7 +25,7 @@ std::string normal(const std::string& path) {
 }
 
 util::Strings files_matching(const std::string& pattern) {
-  util::Strings files = {pattern, pattern + ".wal", pattern + "-wal"};
+  util::Strings files = {pattern, util::log_file(pattern, ".wal"), util::log_file(pattern, "-wal")};
   if (util::contains(pattern, "**")) {
     const std::string any_depth = util::replace_all(pattern, "**/", "*");
     std::error_code error;

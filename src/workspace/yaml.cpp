@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "datacharter/util/error.hpp"
+#include "datacharter/util/unicode.hpp"
 
 namespace datacharter::workspace {
 
@@ -21,6 +22,15 @@ constexpr size_t k_max_depth = 32;
 constexpr const char* k_too_deep = "this is nested past the limit of 32 levels";
 constexpr size_t k_max_expanded_bytes = size_t{128} << 20;
 constexpr size_t k_bytes_per_node = 32;
+constexpr const char* k_too_large = "the file expands past the limit of 128 MB, at 32 bytes a value plus its text";
+
+/// yaml-cpp 0.7 gives the escapes \_ and \N, which PyYAML writes, as one byte of their two.
+std::string with_whole_escapes(std::string_view value) {
+  std::string text;
+  for (size_t bad = 0; (bad = util::first_invalid_utf8(value)) != std::string::npos; value.remove_prefix(bad + 1))
+    text.append(value.substr(0, bad)).append(value[bad] == '\0' ? "" : "\xC2").push_back(value[bad]);
+  return text.append(value);
+}
 
 class TreeBuilder : public YAML::EventHandler {
 public:
@@ -41,7 +51,7 @@ public:
     if (tag != "?" && tag != "!" && !tag.starts_with("tag:yaml.org")) {
       throw YAML::ParserException(mark, "YAML takes a leading '!' for a tag. Put the text in quotes");
     }
-    add({Kind::scalar, tag == "!" || tag.ends_with(":str"), value, {}}, mark, anchor, m_expanded);
+    add({Kind::scalar, tag == "!" || tag.ends_with(":str"), with_whole_escapes(value), {}}, mark, anchor, m_expanded);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -81,8 +91,7 @@ private:
 
   void grow(size_t bytes, const YAML::Mark& mark) {
     m_expanded += bytes;
-    if (m_expanded > k_max_expanded_bytes)
-      throw YAML::ParserException(mark, "the file expands past the limit of 128 MB, at 32 bytes a value plus its text");
+    if (m_expanded > k_max_expanded_bytes) throw YAML::ParserException(mark, k_too_large);
   }
 
   void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
@@ -169,6 +178,8 @@ std::string explain(const std::string& complaint, const util::Strings& lines) {
       return "a no-break space stands where a plain space must. Type the line again";
   }
   if (contains(complaint, "indicator in scalar")) return "a quote is never closed";
+  if (contains(complaint, "invalid unicode")) return R"(a pair of \u escapes is not read. Write the character itself)";
+  if (contains(complaint, "unknown token")) return "text with a symbol such as ? or @ needs quotes here";
   if (contains(complaint, "escape")) return complaint + ". Put text with backslashes in 'single quotes'";
   if (contains(complaint, "illegal map value"))
     return "a ':' is out of place. Check the indentation, and quote text that holds ': '";
@@ -177,11 +188,14 @@ std::string explain(const std::string& complaint, const util::Strings& lines) {
   return complaint;
 }
 
-/// yaml-cpp keeps every token up to a bracket's end before it reports any. The bound is loose, since text counts too.
+/// yaml-cpp keeps every token up to a bracket's end before it reports any. The bounds are loose, since text counts too.
 void refuse_endless_brackets(std::string_view text) {
   constexpr size_t k_most_open = 200'000;
   size_t open = 0;
+  size_t values = 0;
   for (const char c : text) {
+    if (c == ',' && open > 0 && ++values * k_bytes_per_node > k_max_expanded_bytes)
+      throw YAML::ParserException(YAML::Mark(), k_too_large);
     if ((c == ']' || c == '}') && open > 0) --open;
     if ((c == '[' || c == '{') && ++open > k_most_open) throw YAML::ParserException(YAML::Mark(), k_too_deep);
   }

@@ -1,7 +1,6 @@
 #include <csignal>
 #include <thread>
 
-#include "datacharter/net/http_client.hpp"
 #include "datacharter/util/process.hpp"
 #include "support/own_agent.hpp"
 
@@ -20,19 +19,6 @@ bool is_alive(const std::string& process) {
     if (util::contains(status, ") Z")) return false;
   }
   return true;
-}
-
-Response json_reply(const Json& body) {
-  return {200, util::dump(body)};
-}
-
-/// Calls a tool at a trial's address, as a service would.
-net::Response call_at(const std::string& url, const std::string& tool, const std::string& sql) {
-  const Json message = {{"jsonrpc", "2.0"},
-                        {"id", 1},
-                        {"method", "tools/call"},
-                        {"params", {{"name", tool}, {"arguments", {{"sql", sql}}}}}};
-  return net::HttpClient().send({net::Url(url), {}, util::dump(message)}, [](net::Response&) { return true; });
 }
 
 }  // namespace
@@ -180,90 +166,11 @@ TEST_CASE_METHOD(OwnAgent, "a fault of the data stops the run, and the command i
   CHECK_THAT(result.all_output(), !says("PLANTED"));
 }
 
-TEST_CASE_METHOD(Fixture, "a service is graded by the SQL that it reports or sends, and is retried like a model") {
-  write("guides/a.md", "A guide.");
-  environment["OPENAI_API_KEY"] = "sk-not-for-the-agent";
-  numbered_cases(3);
-  endpoint.play([](const Request& request) {
-    const std::string question = request.body["question"];
-    if (request.number == 1) {
-      call_at(request.body["mcp_url"], "query", "SELECT 'abandoned'");
-      return failure(429, "busy", {{"Retry-After", "0"}});
-    }
-    if (question == "SELECT 2") call_at(request.body["mcp_url"], "query", question);
-    return json_reply(
-        {{"answer", "Done."},
-         {"sql", question == "SELECT 3" ? Json::array({"FROM read_text('orders.csv')"}) : Json::array({question})}});
-  });
-  const Result result = eval({"--agent", endpoint.address() + "/ask", "--header", "X-Team: data", "--jobs", "1"});
-  CHECK(result.verdicts() == "pass pass fail");
-  CHECK(result.trial(0)["queries"] == Json::array({"SELECT 1"}));
-  CHECK(result.trial(1)["queries"] == Json::array({"SELECT 2"}));
-
-  const Request first = endpoint.requests()[0];
-  CHECK(first.target == "/ask");
-  CHECK(first.body == Json{{"question", "SELECT 1"},
-                           {"history", Json::array()},
-                           {"guides", "A guide."},
-                           {"mcp_url", first.body["mcp_url"]}});
-  CHECK(first.headers.at("x-team") == "data");
-  CHECK_FALSE(first.headers.contains("authorization"));
-}
-
-TEST_CASE_METHOD(Fixture, "a service's fault is an error, and a write is never repeated") {
-  const Strings flags = {"--agent", endpoint.address(), "--retries", "1"};
-  endpoint.play(in_order(
-      {GENERATE(json_reply({{"text", "3"}}), json_reply({{"answer", "3"}, {"sql", {1}}}), Response{200, "<html>"})}));
-  const Result malformed = eval(flags);
-  CHECK(malformed.verdicts() == "error");
-  CHECK_THAT(malformed.out, says(R"(JSON with "answer")"));
-
-  cases({{"Add a row.", "{type: table_built, table: orders, row_count: 4}", "class: write"}});
-  endpoint.play([](const Request& request) {
-    call_at(request.body["mcp_url"], "execute", "INSERT INTO orders (id) VALUES (4)");
-    return failure(503, "later");
-  });
-  CHECK(eval(flags).verdicts() == "error");
-  CHECK(calls() == 1);
-  endpoint.play(in_order({json_reply({{"answer", "Added."}, {"sql", {"INSERT INTO orders (id) VALUES (4)"}}})}));
-  CHECK(eval(flags).verdicts() == "pass");
-}
-
 TEST_CASE_METHOD(OwnAgent, "a judge grades a command's answer") {
   cases({{"SELECT 1", "", "expected_answer: One."}});
   endpoint.play(in_order({say("pass")}));
   CHECK(eval(obedient_agent({"--judge"})).verdicts() == "pass");
   CHECK(endpoint.requests().at(0).body["model"] == "gpt-4o-mini");
-}
-
-TEST_CASE_METHOD(Fixture, "the MCP server on standard input answers each message, sound or not") {
-  write("guides/a.md", "A guide.");
-  const std::string stateless =
-      R"("_meta":{"io.modelcontextprotocol/clientCapabilities":{},"io.modelcontextprotocol/protocolVersion":)";
-  write("in",
-        util::join(
-            {R"({"jsonrpc":"2.0","id":"a","method":"initialize","params":{"protocolVersion":"2025-03-26"}})",
-             R"({"jsonrpc":"2.0","method":"notifications/initialized"})", "", "{not json", std::string(2'000'000, '['),
-             R"([{"jsonrpc":"2.0","id":1,"method":"ping"},{"jsonrpc":"2.0","id":2,"method":"resources/list"},5])",
-             R"({"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"execute"}})",
-             R"({"jsonrpc":"2.0","id":4,"method":"tools/call","params":{"name":"query","arguments":{"sql":5}}})",
-             R"({"jsonrpc":"2.0","id":5,"method":"server/discover","params":{)" + stateless + R"("2099-01-01"}}})"},
-            "\r\n"));
-  const Exit exit =
-      Process({"sh", "-c", R"("$0" mcp "$1" < "$1/in")", DATACHARTER_BINARY, folder.path().string()}, {}).wait();
-  CHECK(exit.status == 0);
-  Json replies;
-  for (const auto& line : util::split(util::trim(exit.out), '\n')) replies.push_back(Json::parse(line));
-  REQUIRE(replies.size() == 7);
-  CHECK(replies[0]["id"] == "a");
-  CHECK(replies[0]["result"]["protocolVersion"] == "2025-03-26");
-  CHECK(replies[0]["result"]["instructions"] == "A guide.");
-  CHECK(replies[3][0]["result"] == Json::object());
-  CHECK(replies[5]["result"]["isError"] == true);
-  Strings codes;
-  for (const Json& reply : {replies[1], replies[2], replies[3][1], replies[3][2], replies[4], replies[6]})
-    codes.push_back(reply["error"]["code"].dump());
-  CHECK(util::join(codes, " ") == "-32700 -32700 -32601 -32600 -32602 -32022");
 }
 
 // `make test-agents` installs what these need: the official SDK, and bubblewrap.

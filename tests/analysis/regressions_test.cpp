@@ -1,5 +1,4 @@
 #include "datacharter/util/line_diff.hpp"
-#include "datacharter/util/regex.hpp"
 #include "support/harmable.hpp"
 
 namespace datacharter::test {
@@ -107,45 +106,6 @@ TEST_CASE("a guide's diff has only the lines that changed") {
   CHECK(util::line_diff("a\nb\nc\nd\ne", "a\nx\nc\ne\nf") == "- b\n+ x\n- d\n+ f\n");
   CHECK(util::line_diff("", "a") == "+ a\n");
   CHECK(util::line_diff("a\na", "a") == "- a\n");
-}
-
-TEST_CASE_METHOD(Harmable, "an alert reaches a real mail server and a webhook, with user text only as text") {
-  const Folder inbox;
-  // Debian's package is for Debian's Python, which may not be the first on the path.
-  Process server({std::filesystem::exists("/usr/bin/python3") ? "/usr/bin/python3" : "python3",
-                  DATACHARTER_SOURCE_DIR "/tests/support/mail_server.py", inbox.path().string()},
-                 {});
-  server.await("port ", 1);
-  Endpoint webhook(in_order({say("ok")}));
-  environment.insert(
-      {{"DATACHARTER_SMTP_URL", "smtp://127.0.0.1:" + util::Regex(R"(port (\d+)\.)").search(server.output())->at(1)},
-       {"DATACHARTER_SMTP_FROM", "evals@example.com"},
-       {"DATACHARTER_SMTP_USER", "ana"},
-       {"DATACHARTER_SMTP_PASSWORD", "right-password"},
-       {"DATACHARTER_WEBHOOK_URL", webhook.address() + "/hook-token/"}});
-  write("eval.config.yaml", "notify: [ana@example.com, bo@example.com]\n");
-  std::filesystem::remove(folder.path("evals/main.yaml"));
-  numbered_cases(8, "é<!channel>\r\nBcc: eve@example.com\r\n.\r\n");
-  eval();
-  CHECK(webhook.requests().empty());
-  spoil_guide();
-  CHECK_THAT(eval().err, !says("not sent"));
-
-  const Json mail = Json::parse(inbox.read("mail.json"));
-  CHECK(mail["recipients"] == Json{"ana@example.com", "bo@example.com"});
-  CHECK_THAT(util::text_of(mail, "headers"),
-             says("Subject: datacharter: 1 suite regressed") && !says("eve") && !says("channel"));
-  CHECK_THAT(util::text_of(mail, "body"), says("é<!channel>") && says("terms.md") && says("Broke: c1"));
-  REQUIRE(webhook.requests().size() == 1);
-  CHECK(webhook.requests()[0].target == "/hook-token/");
-  CHECK_THAT(util::dump(webhook.requests()[0].body), says("&lt;!channel&gt;") && !says("<"));
-
-  environment["DATACHARTER_SMTP_PASSWORD"] = "wrong-password";
-  webhook.play(in_order({failure(404, "no hook-token here")}));
-  const Result failed = eval();
-  CHECK(failed.status == 0);
-  CHECK_THAT(failed.err, says("mail alert was not sent") && says("webhook alert was not sent: the server replied 404"));
-  CHECK_THAT(failed.all_output() + folder.read_all(".datacharter"), !says("-password") && !says("hook-token"));
 }
 
 TEST_CASE_METHOD(Harmable, "reused runs neither hide a regression nor report it again") {

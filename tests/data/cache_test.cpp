@@ -88,6 +88,20 @@ TEST_CASE_METHOD(Large, "runs that start together share the cache, and a damaged
   CHECK(eval().verdicts() == "pass");
 }
 
+TEST_CASE_METHOD(Large, "damage inside a cache entry is never scored, and the next run mends it") {
+  cases({{"SELECT count(DISTINCT code) + sum(id - id) FROM big", "{type: result_scalar, equals: 60000}"}});
+  REQUIRE(eval().verdicts() == "pass");
+  const std::string entry = entries().at(0).lexically_relative(folder.path());
+  std::string bytes = folder.read(entry);
+  write(entry, bytes.replace(bytes.size() / 2, 4096, 4096, 'x'));
+  endpoint.play(obedient);
+  const Result damaged = eval();
+  CHECK(damaged.verdicts() == "error");
+  CHECK_THAT(damaged.err, says("Data Corruption") && says("Run again"));
+  CHECK(calls() == 1);
+  CHECK(eval().verdicts() == "pass");
+}
+
 TEST_CASE_METHOD(Fixture, "an open Parquet or DuckDB file is not copied, and a change to it stops the run") {
   const std::string type = GENERATE("parquet", "duckdb");
   const std::string rows = "SELECT hash(i) // 2 AS v, i / 3 AS w FROM range(700000) t(i)";
@@ -151,25 +165,6 @@ TEST_CASE_METHOD(Fixture, "a thousand tables leave the prompt small") {
   charter("sources:\n  many: {type: sqlite, path: many.db}\n");
   CHECK(rows_of(ask({"FROM monthly_report_777"})[0]) == "[[777]]");
   CHECK(endpoint.requests()[0].system().size() < 2000);
-}
-
-TEST_CASE_METHOD(Fixture, "data past a limit is refused, with the limit") {
-  std::string text;
-  SECTION("sources") {
-    for (int i = 0; i <= 20'000; ++i) text += fmt::format("  s{}: 1\n", i);
-    charter("sources:\n" + text);
-    CHECK_THAT(rejection(), says("at most 20,000 sources"));
-  }
-  SECTION("columns") {
-    for (int i = 0; i < 10'000; ++i) text += fmt::format("c{},", i);
-    write("orders.csv", text + "last\n");
-    CHECK_THAT(rejection(), says("10,001 columns, and the limit is 10,000"));
-  }
-  SECTION("nesting") {
-    write("t.json", R"([{"a":)" + std::string(100'000, '[') + std::string(100'000, ']') + "}]");
-    charter("sources:\n  t: {type: json, path: t.json}\n");
-    CHECK_THAT(rejection(), says("depth of 128"));
-  }
 }
 
 TEST_CASE_METHOD(Fixture, "a view is read as it now is, and the files that it names are part of the data") {

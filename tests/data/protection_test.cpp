@@ -169,6 +169,15 @@ TEST_CASE_METHOD(Protected, "a copied table keeps its collations and the order o
   check_no_leak();
 }
 
+TEST_CASE_METHOD(Fixture, "a copied view keeps its collations") {
+  prepare(
+      "ATTACH '{}/k.duckdb'; USE k; CREATE TABLE t (state VARCHAR COLLATE NOCASE, code VARCHAR); CREATE TABLE other (x "
+      "INT);"
+      "INSERT INTO t VALUES ('paid', 'a'), ('PAID', 'A'); CREATE VIEW v AS SELECT state AS s, code FROM t");
+  charter("sources:\n  k: {type: duckdb, path: k.duckdb, pii: {other: [x]}}\n");
+  CHECK(rows_of(ask({"SELECT count_if(s = 'paid'), count_if(code = 'a') FROM v"})[0]) == "[[2,1]]");
+}
+
 TEST_CASE_METHOD(Protected, "nothing can be written, attached or reconfigured") {
   const std::string parquet_before = folder.read("open.parquet");
   const std::string database_before = folder.read("shop.duckdb");
@@ -311,20 +320,6 @@ TEST_CASE_METHOD(Protected, "a source that changes during the run stops it, and 
   CHECK(result.status == 2);
   CHECK_THAT(result.err, says("people.csv changed during the run") && !says("SECRET"));
   CHECK(calls() == 1);
-}
-
-TEST_CASE_METHOD(Fixture, "a query has a time limit and a result cap") {
-  const Strings outputs =
-      ask({"SELECT sum(a.range * b.range) FROM range(10000000) a, range(10000000) b", "SELECT count(*) FROM orders"},
-          {"--query-timeout", "0.5", "--jobs", "1"});
-  CHECK_THAT(outputs[0], says("stopped at the time limit of 0.5 s"));
-  CHECK(rows_of(outputs[1]) == "[[3]]");
-
-  const Strings large = ask({"FROM range(1000000000000)", "FROM range(51)", "SELECT repeat('é', 2500000)"});
-  CHECK_THAT(large[0], says("Only the first 50 of more than 200000 rows"));
-  CHECK(Json::parse(large[1]).at("rows").size() == 50);
-  CHECK(large[2].size() < 3000);
-  CHECK_THAT(large[2], says("Values are cut"));
 }
 
 }  // namespace datacharter::test

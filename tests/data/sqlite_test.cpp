@@ -101,4 +101,43 @@ TEST_CASE_METHOD(SqliteSource, "a file that is not SQLite is refused with the ca
   CHECK_THAT(rejection(), says("cannot read orders.csv: file is not a database"));
 }
 
+TEST_CASE_METHOD(SqliteSource, "a row filter and a view compare by a SQLite column's collation") {
+  database(
+      "CREATE TABLE t (region TEXT COLLATE NOCASE); INSERT INTO t VALUES ('eu'), ('test'), ('TEST');"
+      "CREATE TABLE u (state TEXT COLLATE NOCASE, code TEXT); INSERT INTO u VALUES ('paid', 'a'), ('PAID', 'A');"
+      "CREATE VIEW v AS SELECT state AS s, code FROM u",
+      "row_filters: {t: region <> 'test'}");
+  const Strings outputs = ask({"FROM t", "SELECT count_if(s = 'paid'), count_if(code = 'a') FROM v"});
+  CHECK(rows_of(outputs[0]) == R"([["eu"]])");
+  CHECK(rows_of(outputs[1]) == "[[2,1]]");
+}
+
+TEST_CASE_METHOD(SqliteSource, "a column that is generated from a masked one is masked however it is spelt") {
+  const std::string column = GENERATE(
+      "-- yearly, as (n)\n x INT AS (pay * 12)", "x INT CHECK (x > 0) AS (pay * 12) STORED", "'x' INT AS (pay * 12)",
+      "\"x\"AS(pay*12)", "x AS (':)' || pay)", "x AS (y + 0), y AS (pay * 12)", "[a,b] AS (n), x AS (pay * 12)");
+  database("CREATE TABLE t (n INT, pay INT, " + column + "); INSERT INTO t (n, pay) VALUES (1, 5)", "pii: {t: [pay]}");
+  CAPTURE(column);
+  CHECK(rows_of(ask({"SELECT n, x FROM t"})[0]) == R"([[1,"•••"]])");
+}
+
+TEST_CASE_METHOD(SqliteSource, "the log of a database that is a link is part of the data") {
+  run_sqlite(*this, "real.db", "PRAGMA journal_mode = WAL; CREATE TABLE t (x INT); INSERT INTO t VALUES (3)");
+  std::filesystem::create_symlink(folder.path("real.db"), folder.path("a 100%?.db"));
+  charter("sources:\n  shop: {type: sqlite, path: 'a 100%?.db'}\n");
+  store::Database writer(folder.path("real.db"));
+  CHECK(rows_of(ask({"SELECT sum(x) FROM t"})[0]) == "[[3]]");
+  writer.execute_script("INSERT INTO t VALUES (1.6)");
+  CHECK(rows_of(ask({"SELECT sum(x) FROM t"})[0]) == "[[4.6]]");
+}
+
+TEST_CASE_METHOD(SqliteSource, "blobs stay apart in a UTF-16 file, and a view that fails on its rows is hidden") {
+  database(
+      "PRAGMA encoding = 'UTF-16'; CREATE TABLE t (b BLOB); INSERT INTO t VALUES (x'01'), (x'02'), (x'00D8'), "
+      "(x'01D8');"
+      "CREATE VIEW broken AS SELECT json('{' || rowid) AS j FROM t");
+  CHECK(rows_of(ask({"SELECT count(DISTINCT b) FROM t"})[0]) == "[[4]]");
+  CHECK_THAT(eval().err, says("'broken' is hidden") && says("malformed JSON"));
+}
+
 }  // namespace datacharter::test

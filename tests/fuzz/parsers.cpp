@@ -2,16 +2,23 @@
 
 #include <nlohmann/json.hpp>
 
+#include <bit>
+
 #include "datacharter/agent/mcp.hpp"
 #include "datacharter/data/benchmark_sql.hpp"
+#include "datacharter/data/csv_layout.hpp"
 #include "datacharter/data/governed_data.hpp"
+#include "datacharter/data/personal_names.hpp"
+#include "datacharter/data/personal_values.hpp"
 #include "datacharter/data/sql_text.hpp"
+#include "datacharter/data/value_shape.hpp"
 #include "datacharter/data/write_statement.hpp"
 #include "datacharter/grade/judge.hpp"
 #include "datacharter/grade/number_reader.hpp"
 #include "datacharter/model/complaint.hpp"
 #include "datacharter/model/final_text.hpp"
 #include "datacharter/model/wire.hpp"
+#include "datacharter/util/unicode.hpp"
 #include "support/folder.hpp"
 
 namespace datacharter::test {
@@ -65,6 +72,35 @@ void feed_numbers(const std::string& prose) {
   for (const auto& number : grade::numbers_in(prose)) {
     require(grade::states(number, grade::written_scalar({number.text()}), std::nullopt), "a number states itself");
     grade::states(number, grade::written_scalar({"1234.5"}), workspace::Tolerance{"1", true});
+  }
+}
+
+void feed_csv(const std::string& text) {
+  // DuckDB has checked the encoding.
+  if (util::first_invalid_utf8(text) != std::string::npos) return;
+  for (const auto& value : util::split(text, ';')) {
+    const uint32_t shape = data::shape::of(value);
+    require(std::has_single_bit(shape), "a value has one shape");
+    require(shape != data::shape::k_integer || util::parse_integer(util::trim(value)), "an integer is one");
+    data::trait::of(value);
+    data::clue_in(value, true);
+  }
+  try {
+    require(!data::find_csv_layout(util::split(text, '\n'), text.size() % 2 == 0, {}).names.empty(),
+            "a table has a column");
+  } catch (const Error& refusal) {
+    require(*refusal.what() != '\0', "a refusal gives a reason");
+  }
+}
+
+void feed_cells(const std::string& text) {
+  if (util::first_invalid_utf8(text) != std::string::npos) return;
+  const util::Strings values = util::split(text, ';');
+  for (const record::ValueKind kind : {record::ValueKind::text, record::ValueKind::temporal}) {
+    const grade::Scalar first{kind, values.front()};
+    const grade::Scalar last = grade::written_scalar({values.back()});
+    require(grade::same_scalar(first, first, {}), "a value equals itself");
+    require(grade::same_scalar(first, last, {}) == grade::same_scalar(last, first, {}), "equality has no direction");
   }
 }
 
@@ -138,6 +174,15 @@ const std::vector<FuzzedParser>& fuzzed_parsers() {
        feed_numbers,
        {"1. In Q3 (2026-01-05, March 5, 10:30) it was $1,250.00, or −7, minus 3.4 million, 35%, 1.25e3, (12), .5 and "
         "350m.\n```\n4\n```"}},
+      {"csv",
+       feed_csv,
+       {"Title;;\n\nid;\"first\nname\";when\n1.250,5;Dr. Ann Lee;5 Jan 2024\n-7;a@b.org +44 20 7946 "
+        "0958;2024-01-31T10:00:00.5+01\n",
+        "1,234.5;1.5e-7;31/01/24;$5;GB82 WEST 1234 5698 7654 32;4111 1111 1111 1111;12 Elm Street;sbCustEmail"}},
+      {"cells",
+       feed_cells,
+       {"1 year 2 months -3 days 04:05:06.7;2026-01-05T10:00:00.50+01:30",
+        "[[1.0, NULL], [0.30000000000000004]];1e-7"}},
       {"ruling",
        feed_ruling,
        {"<think>fail</think>So:\n```json\n{\"reason\": \"a } b\", \"verdict\": \"pass\"}\n```", "**FAIL**."}},

@@ -65,9 +65,13 @@ TEST_CASE_METHOD(Importing, "a list of questions and answers does not become dat
   charter("sources:\n  key: {type: csv, path: ./q.csv}\n");
   const Strings importing = {"import", folder.path("q.csv"), "-w", folder.path().string()};
   CHECK_THAT(command(importing).err, says("charter.yaml:") && says("could read the answers"));
+  CHECK_THAT(command({"check", folder.path().string()}).out, says("'key' seems to hold questions"));
   std::filesystem::remove(folder.path("charter.yaml"));
+  std::filesystem::remove_all(folder.path("evals"));
   CHECK_THAT(command({"init", folder.path().string()}).err, says("q.csv seems to hold questions"));
-  CHECK(command(importing).status == 0);
+  const Exit imported = command(importing);
+  CHECK(imported.status == 0);
+  CHECK_THAT(imported.err, says("starter.yaml count towards the score"));
 }
 
 TEST_CASE_METHOD(Importing, "a sheet imports the same however it was saved") {
@@ -110,6 +114,7 @@ TEST_CASE_METHOD(Importing, "import overwrites nothing, and writes nothing from 
            {"q.csv", "question,answer\ncaf\xE9,1\n", "q.csv:2: this is not UTF-8"},
            {"q.csv", "name,city\na,b\n", "no questions were found"},
            {"q.json", "[{\"question\": ", "not valid JSON"},
+           {"q.json", "```json\n[{\"question\": \"a\", \"answer\": 1}]\n```", "no comment or ``` fence"},
            {"q.xlsx", "PK", "save the sheet as CSV"},
        }) {
     const Exit exit = import_file(name, content);

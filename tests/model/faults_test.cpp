@@ -101,6 +101,7 @@ TEST_CASE_METHOD(Fixture, "what is the model's own doing fails the case, with no
       {body(500, R"({"error": {"type": "exceed_context_size_error", "n_ctx": 4096, "message": "x"}})"),
        "context_overflow"},
       {body(400, R"({"error": {"code": "content_filter", "message": "Filtered"}})"), "refused"},
+      {failure(400, "Could not finish the message because max_tokens or model output limit was reached."), "cut_off"},
       {body(
            400,
            R"({"error": {"code": "tool_use_failed", "failed_generation": "<function", "message": "Failed to call a function."}})"),

@@ -161,6 +161,11 @@ TEST_CASE_METHOD(Ollama, "Ollama's ways of stopping are told apart") {
       {chat({{"content", "So"}}, "length"), "cut_off"},
       {chat({{"content", ""}}), "empty_reply"},
       {json({{"error", "error parsing tool call: raw='{'"}}, 500), "malformed_call"},
+      {json({{"error", "failed to parse JSON: unexpected end of JSON input"}}, 500), "malformed_call"},
+      {json({{"error", "invalid character 's' after object key"}}, 500), "malformed_call"},
+      {json({{"error", "invalid character '<' looking for beginning of value"}}, 500), "error"},
+      {json({{"error", "the prompt is longer than the context length currently available"}}, 400), "context_overflow"},
+      {json({{"error", "prediction aborted, token repeat limit reached"}}, 500), "cut_off"},
       {json({{"message", {{"content", "3 3 3"}}}, {"done", false}}), "error"},
       {json({{"error", "server busy, please try again"}}, 503), "error"},
       {Response{200, R"({"message": {"content": "3"}, "done": false})"

@@ -81,4 +81,11 @@ TEST_CASE_METHOD(Fixture, "the example's recording covers it, and its personal d
   CHECK_THAT(ask({"SELECT name, email FROM customers LIMIT 1"})[0], says(R"(["•••","•••"])"));
 }
 
+TEST_CASE_METHOD(Fixture, "no library is loaded from the folder that the program is run in") {
+  for (const char* name : {"libstdc++.so.6", "libduckdb.so"}) write(name, std::string(5000, 'x'));
+  const Exit exit =
+      Process({"sh", "-c", R"(cd "$1" && "$0" --version)", DATACHARTER_BINARY, folder.path().string()}, {}).wait();
+  CHECK_THAT(exit.out + exit.err, says("datacharter 0."));
+}
+
 }  // namespace datacharter::test

@@ -4,7 +4,7 @@
 
 #include "datacharter/store/sqlite.hpp"
 #include "datacharter/util/clock.hpp"
-#include "support/fixture.hpp"
+#include "support/grading.hpp"
 
 namespace datacharter::test {
 
@@ -78,6 +78,27 @@ TEST_CASE_METHOD(Fixture, "the turns of an unfinished trial are counted, and are
   CHECK(endpoint.requests()[0].messages() == 6);
   CHECK(resumed.verdicts() == "pass");
   CHECK(resumed.json["run"]["usage"]["input_tokens"] == 300);
+}
+
+TEST_CASE_METHOD(Fixture, "kill -9 keeps the turns and the follow-ups that a slow trial has paid for") {
+  cases({{"SELECT 1", "{type: result_scalar, equals: 1}",
+          "then: [{question: SELECT 2, expect: [{type: result_scalar, equals: 2}]}]"}});
+  const size_t answered = GENERATE(1, 2, 3);
+  const Script model = obeying("query");
+  endpoint.play([=, this](const Request& request) {
+    endpoint.stall(request.number > answered ? 200 : 0.6);
+    return model(request);
+  });
+  Process process(eval_command({}), environment);
+  endpoint.await(answered + 1);
+  process.signal(SIGKILL);
+  process.wait();
+
+  endpoint.play(model);
+  const Result resumed = eval({"--resume"});
+  CHECK(resumed.verdicts() == "pass");
+  CHECK(calls() == 4 - answered);
+  CHECK(resumed.json["run"]["usage"]["input_tokens"] == 400);
 }
 
 TEST_CASE_METHOD(Fixture, "a misspelt judge can be put right on resuming") {

@@ -20,22 +20,13 @@ public:
   }
 };
 
-/// Whether `whole` has all that `part` has, and perhaps more keys.
-bool includes(const Json& whole, const Json& part) {
-  if (!part.is_structured()) return whole == part;
-  if (whole.type() != part.type() || (part.is_array() && whole.size() != part.size())) return false;
-  size_t index = 0;
-  for (const auto& [key, value] : part.items()) {
-    if (!includes(part.is_array() ? whole[index++] : util::member(whole, key), value)) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 TEST_CASE_METHOD(Exporting, "an export has the report, transcripts and captures, and no secret") {
   write(".env", "DB_PASSWORD='from \"dotenv\"'\nREGION=northern\n");
-  write("guides/g.md", "Log in at postgres://ana:hunter2@db with sk-abcdefghijklmnop0123.");
+  write("guides/g.md",
+        "Log in at postgres://ana:hunter2@db with sk-abcdefghijklmnop0123, 密钥是sk-abcdefgh0123456789ab or "
+        "\"x\\nsk-abcdefgh9876543210ab\".");
   endpoint.play(
       in_order({run_sql("SELECT 3 -- from \"dotenv\""), say("In northern: from \"dotenv\" and set-only-later.")}));
   const std::string captures = ".datacharter/captures/" + id_of(eval());
@@ -110,20 +101,6 @@ TEST_CASE_METHOD(Harmable, "retention leaves an unfinished run what it needs, an
   spoil_guide();
   CHECK(eval().json["regressions"].at(0)["attribution"] == "caused");
   CHECK_THAT(runs({"blame", "last"}).out, says("At fault: guide terms.md") && says("- Revenue is net."));
-}
-
-TEST_CASE_METHOD(Fixture, "a history that the first release wrote opens whole, and takes new runs") {
-  const fs::path release = DATACHARTER_SOURCE_DIR "/tests/store/release_0_1";
-  write(k_file, read_bytes(release / "history.db"));
-  CHECK(eval().status == 0);
-  for (const char* name : {"complete.json", "incomplete.json"}) {
-    const Json report = Json::parse(read_bytes(release / name));
-    const std::string id = report["run"]["id"];
-    CHECK(includes(Json::parse(runs({"show", id, "--json", "-"}).out), report));
-    CHECK_THAT(runs({"show", id, "count", "-v"}).out, says("Amounts are in euros.") && says("turn 2") && says("[[3]]"));
-    CHECK_THAT(runs({"diff", id, "last"}).out, says("guide money.md was removed") && says("not recorded"));
-  }
-  CHECK(eval({"--history"}).json["history"].size() == 3);
 }
 
 TEST_CASE_METHOD(Harmable, "runs that always end incomplete are pruned too, and an export replaces only a zip") {

@@ -62,6 +62,9 @@ TEST_CASE_METHOD(Fixture, "a stored run reads back as it was reported, and turn 
   CHECK_THAT(runs({"show", "last", "count"}).out, says("turn 1") && says("SELECT nope") && says("Binder Error") &&
                                                       says("[[2]]") && says("thinks │ Hm.") &&
                                                       says("expected 3, got 2"));
+  cases({{"SELECT 1", "{type: result_scalar, sql: SELECT 1 + 41}", "id: count"}});
+  eval();
+  CHECK_THAT(runs({"show", "last", "count"}).out, says("expected │ SELECT 1 + 41"));
   CHECK(runs({"show", "zzz"}).status == 2);
   CHECK_THAT(runs({"show", "last", "cuont"}).err, says("Did you mean 'count'?"));
   CHECK(folder.read(".datacharter/.gitignore") == "*\n!schema.json\n");

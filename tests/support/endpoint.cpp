@@ -8,6 +8,7 @@
 
 #include "datacharter/util/clock.hpp"
 #include "datacharter/util/error.hpp"
+#include "support/hand_over.hpp"
 
 namespace datacharter::test {
 
@@ -99,7 +100,9 @@ struct Endpoint::State {
     if (recording) requests.push_back(request);
     const Script current = script;
     lock.unlock();
+    hand_over();
     Response response = current(request);
+    hand_over();
     if (util::member(request.body, "stream") == true && response.body.starts_with(R"({"choices")"))
       response.body = as_events(Json::parse(response.body));
     lock.lock();

@@ -13,19 +13,9 @@
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/clock.hpp"
 #include "datacharter/util/process.hpp"
+#include "support/hand_over.hpp"
 
 namespace datacharter::test {
-
-namespace {
-
-std::vector<char*> pointers_to(util::Strings& words) {
-  std::vector<char*> pointers;
-  for (auto& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-}  // namespace
 
 Process::Process(util::Strings command, const Environment& environment, const std::optional<std::string>& typed) {
   util::Strings streams = {"/dev/null", m_streams.path("out"), m_streams.path("err")};
@@ -40,11 +30,12 @@ Process::Process(util::Strings command, const Environment& environment, const st
   for (int i = 0; i < 3; ++i)
     posix_spawn_file_actions_addopen(&actions, i, streams[i].c_str(), O_RDWR | O_CREAT | O_NOCTTY, 0600);
   util::Strings variables = util::map(environment, [](const auto& entry) { return entry.first + "=" + entry.second; });
-  for (const std::string name : {"PATH", "ASAN_OPTIONS", "TSAN_OPTIONS"}) {
+  for (const std::string name : {"PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"}) {
     if (const std::string value = util::environment(name); !value.empty()) variables.push_back(name + "=" + value);
   }
-  const int error = posix_spawnp(&m_id, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
-                                 pointers_to(variables).data());
+  hand_over();
+  const int error = posix_spawnp(&m_id, command[0].c_str(), &actions, nullptr, util::pointers_to(command).data(),
+                                 util::pointers_to(variables).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw Error("cannot start {}", command[0]);
   if (typed && write(m_terminal, typed->data(), typed->size()) < 0) throw Error("cannot type into the terminal");
@@ -78,6 +69,7 @@ Exit Process::wait() {
   int status = 0;
   rusage usage{};
   wait4(m_id, &status, 0, &usage);
+  hand_over();
   m_id = 0;
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), screen + m_streams.read("out"),
           m_streams.read("err"), static_cast<double>(usage.ru_maxrss) / 1024};

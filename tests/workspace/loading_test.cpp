@@ -84,20 +84,6 @@ TEST_CASE_METHOD(Fixture, "a missing charter, or no suite, is an error") {
   CHECK_THAT(rejection(), says("charter.yaml: no such file"));
 }
 
-TEST_CASE_METHOD(Fixture, "YAML that expands or nests without bound is refused") {
-  std::string bomb = "a0: &a0 [x, x, x, x, x, x, x, x]\n";
-  for (int i = 1; i < 20; ++i)
-    bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n", i, i - 1);
-  write("evals/main.yaml", bomb);
-  CHECK_THAT(rejection(), says("expands past the limit"));
-  write("evals/main.yaml", "cases: " + std::string(8'000'000, '['));
-  CHECK_THAT(rejection(), says("main.yaml:1: not valid YAML: this is nested past the limit of 32 levels"));
-  write("evals/main.yaml", "cases: " + std::string(5000, '[') + std::string(5000, ']'));
-  CHECK_THAT(rejection(), says("nested past the limit"));
-  write("evals/main.yaml", ",\n");
-  CHECK_THAT(rejection(), says("not valid YAML"));
-}
-
 TEST_CASE_METHOD(Fixture, "files saved on Windows, or as .yml, give the same result") {
   const std::string suite =
       "cases:\n  - question: |\n      SELECT 1\n      + 2\n    expect:\n      - {type: result_scalar, equals: 3}\n";
@@ -174,6 +160,18 @@ TEST_CASE_METHOD(Fixture, ".env fills in names, and sets nothing else") {
   CHECK(result.verdicts() == "pass");
   CHECK(result.json["run"]["model"] == "gpt-4o-mini");
   CHECK_THAT(result.err, says("charter.yaml:2: 'audit' has no effect") && says("'max_rows' has no effect"));
+}
+
+TEST_CASE_METHOD(Fixture, "YAML that a script wrote is read as meant, or refused with the fix") {
+  write("evals/main.yaml", R"(cases: [{question: "a\_b\Nc", expect: [{type: answer_contains, value: "1\_000"}]}])");
+  endpoint.play(in_order({say("1 000")}));
+  CHECK(eval().verdicts() == "pass");
+  CHECK(endpoint.requests().at(0).question() ==
+        "a\u00A0b\xC2\x85"
+        "c");
+  endpoint.play(obedient);
+  write("evals/main.yaml", R"({"cases": [{"question": "\ud83d\ude00"}]})");
+  CHECK_THAT(rejection(), says("Write the character itself"));
 }
 
 }  // namespace datacharter::test

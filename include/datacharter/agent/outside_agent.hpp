@@ -19,8 +19,9 @@ public:
     std::string_view guides;
     std::string model;  ///< Empty unless the user chose one.
     std::string mcp_url;
-    /// Forgets the calls so far, before the question is put again. Throws a Fault if one has written.
-    std::function<void()> start_over;
+    /// Forgets the calls so far, and gives a new `mcp_url` with which to put the question again. Throws a Fault if
+    /// one has written.
+    std::function<std::string()> start_over;
     /// Adds lines to the transcript's log.
     std::function<void(const std::string&)> log;
   };

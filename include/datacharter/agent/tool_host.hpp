@@ -28,8 +28,8 @@ public:
 
     const std::string& token() const { return m_token; }
     std::string url() const;
-    /// Runs `change` between calls.
-    void between_calls(const std::function<void()>& change);
+    /// Runs `change` between calls, and takes a new address, so that whoever has the old one can call no more.
+    void renew(const std::function<void()>& change);
     /// Ends any call that is running. Throws what a call threw, since a fault of the data must stop the run.
     void close();
 
@@ -42,6 +42,7 @@ public:
   };
 
 private:
+  std::shared_ptr<Desk> desk_at(const std::string& path);
   net::Outgoing serve(const net::Incoming& request);
 
   std::mutex m_mutex;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "datacharter/data/database.hpp"
+#include "datacharter/data/shelf.hpp"
 
 namespace datacharter::data {
 class PrivateCopy;
@@ -35,6 +36,7 @@ private:
   const workspace::Charter& m_charter;
   std::shared_ptr<data::PrivateCopy> m_copy;
   std::shared_ptr<data::Database> m_database;
+  std::shared_ptr<data::Shelf> m_results;  ///< Null in a write case, of which only a few are ever in flight.
   std::string m_definitions;
   util::Strings m_names;
 };

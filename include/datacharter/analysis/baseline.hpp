@@ -22,8 +22,6 @@ struct Baseline {
   std::optional<record::Variant> variant;                      ///< Unknown for a report that carries no guides.
 };
 
-std::string charter_of(const record::Plan& plan);
-
 Baseline baseline_of(const record::Run& run);
 /// Throws unless it is a JSON report.
 Baseline baseline_of(const Json& report);

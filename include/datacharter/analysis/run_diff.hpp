@@ -18,6 +18,9 @@ struct Change {
 /// Of their first variants, and of all but the suites.
 std::vector<Change> changes_between(const record::Run& before, const record::Run& after);
 
+/// A change's description, without the values of parameters.
+std::string without_values(const std::string& description);
+
 struct RunDiff {
   std::vector<Change> changes;
   Comparison cases;  ///< What it gained was fixed, and what it lost was broken.

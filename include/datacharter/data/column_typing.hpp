@@ -15,6 +15,7 @@ struct Typing {
   uint32_t shapes = 0;   ///< Of the column's values; 0 when it has none.
   std::string advice;    ///< Why it stays text although it seems not to be.
   std::string personal;  ///< The kind of personal data that some value is sure to hold.
+  std::string collation;
 };
 
 struct TextColumn {

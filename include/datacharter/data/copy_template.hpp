@@ -17,6 +17,9 @@ public:
 
   const GovernedData& data() const { return m_data; }
 
+  /// One for all trials to write their captures with, since an instance is slow to open. It runs only our own SQL.
+  Instance& capturing_instance();
+
   /// The rows of what was a view are in a table whose name starts with this.
   static constexpr std::string_view k_view_rows = "datacharter_rows_of_";
 
@@ -46,6 +49,7 @@ private:
   util::Strings m_databases = {"memory"};
   std::mutex m_building;
   std::unique_ptr<ScratchFolder> m_folder;
+  std::optional<Instance> m_capturing;
   std::counting_semaphore<> m_places{k_most_duplicates};
 };
 

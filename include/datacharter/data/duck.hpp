@@ -31,6 +31,7 @@ public:
 
   /// "Binder" for a message that begins "Binder Error:".
   std::string kind() const;
+  bool is_damage() const { return kind() == "Data Corruption"; }
   /// The message if it was raised before any row was read. Otherwise just its kind, since it may quote a row.
   std::string without_values() const;
 };
@@ -46,7 +47,7 @@ std::string engine_version();
 struct Limits {
   size_t rows = std::numeric_limits<size_t>::max();
   size_t bytes = std::numeric_limits<size_t>::max();
-  double seconds = 1e7;
+  double seconds = 1e7;  ///< Statements that run at once share the cores, so each is charged only its share.
 };
 
 /// An in-memory DuckDB that loads no extension by itself. It interrupts statements that run late or are cancelled.
@@ -59,7 +60,7 @@ private:
   friend class Connection;
   class Watch;
   struct Deadline {
-    util::Clock::time_point time;
+    double seconds_left = 0;
     util::Cancellation work;  ///< Of the thread that runs the statement.
   };
   void interrupt_late_statements(const std::stop_token& stop);

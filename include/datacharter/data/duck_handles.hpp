@@ -40,7 +40,8 @@ public:
 
   std::optional<std::string_view> operator[](size_t row) const {
     if (m_validity && ((m_validity[row / 64] >> (row % 64)) & 1) == 0) return std::nullopt;
-    return std::string_view(duckdb_string_t_data(&m_values[row]), duckdb_string_t_length(m_values[row]));
+    const auto& [length, inlined] = m_values[row].value.inlined;
+    return std::string_view(length <= sizeof(inlined) ? inlined : m_values[row].value.pointer.ptr, length);
   }
 
 private:

@@ -19,6 +19,9 @@ public:
 
   /// Opens in place what allows it, and locks the instance. Call it once, before anything else.
   void seal(const Catalog& catalog, Loader& loader);
+  /// Has the next run load its tables afresh.
+  void remove_cached() const;
+
   /// Gives one thread at a time the use of the loader.
   void with_loader(const std::function<void(Loader&)>& use);
   /// Whether a query of the relation reads its source, not a copy.

@@ -40,6 +40,9 @@ std::vector<Relation> read_sqlite(const SourceReading& reading);
 /// Adds the server's stored functions to `macros`.
 std::vector<Relation> read_server(const SourceReading& reading, std::vector<Macro>& macros);
 
+/// Gives a DuckDB view the columns that it now has. Its file lists them as they were when it was made.
+void describe_view(Connection& connection, Relation& view, bool may_collate);
+
 /// The statement that makes a duckdb source's file readable under the source's name.
 std::string attach_statement(const workspace::Source& source, const std::string& file);
 

@@ -16,6 +16,8 @@ std::string quote_list(const util::Strings& texts);
 /// DuckDB takes every path for a glob, so s[1].csv would mean s1.csv.
 std::string escape_glob(std::string_view path);
 std::string quote_files(const util::Strings& paths);
+/// To follow a type or an expression. Empty for no collation.
+std::string collate_clause(const std::string& collation);
 /// As a model should write it: quoted only when it is not a plain word.
 std::string spell_name(std::string_view name);
 

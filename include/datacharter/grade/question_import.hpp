@@ -4,13 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "datacharter/data/catalog.hpp"
 #include "datacharter/workspace/diagnostics.hpp"
 #include "datacharter/workspace/suite_draft.hpp"
 
 namespace datacharter::grade {
 
-/// Whether these columns, as slugs, are those of questions with their SQL or answers.
-bool names_questions(const util::Strings& names);
+/// Whether its columns are those of questions with their SQL or answers.
+bool holds_questions(const data::Relation& relation);
 
 /// Cases for the questions in a spreadsheet export or a JSON list, each with the check that suits its SQL or answer.
 /// `database` keeps only the questions about that one, in a benchmark that has several.

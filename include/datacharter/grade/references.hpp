@@ -7,6 +7,7 @@
 
 #include "datacharter/data/copy_template.hpp"
 #include "datacharter/data/database.hpp"
+#include "datacharter/data/shelf.hpp"
 #include "datacharter/grade/column_values.hpp"
 
 namespace datacharter::grade {
@@ -34,7 +35,7 @@ public:
              workspace::Diagnostics& diagnostics);
 
   /// Throws an Error when that SQL gave no sound result.
-  const Reference& of(const workspace::Case& one, const std::string& sql) const;
+  Reference of(const workspace::Case& one, const std::string& sql) const;
   /// The value that a check gives by `sql`, or else by `equals`.
   Scalar scalar(const workspace::Case& one, const std::string& sql, const workspace::Literal& equals) const;
   /// The results of a question's reference SQL, as bounded text.
@@ -44,14 +45,24 @@ public:
   data::CopyTemplate& copies() const { return *m_copies; }
 
 private:
+  struct Result {
+    std::string flaw;
+    record::Query query;  ///< Only its result.
+    Keys tie_groups;
+    bool is_sorted = false;
+  };
+
   void prepare(const std::vector<const workspace::Case*>& cases, data::GovernedData& data,
                workspace::Diagnostics& diagnostics);
-  /// Returns what is wrong with the result, or "".
-  std::string run(const workspace::Case& one, const workspace::Assertion& assertion, const std::string& sql,
-                  data::Database& database);
+  void run_on_all_cores(const std::vector<const workspace::Case*>& cases, data::Database& shared);
+  Result run(const std::string& sql, data::Database& database) const;
+  /// Runs it if that is still to do, and returns what is wrong with the result, or "".
+  std::string examine(const workspace::Case& one, const workspace::Assertion& assertion, const std::string& sql,
+                      data::Database& database);
 
   std::unique_ptr<data::CopyTemplate> m_copies;
-  std::map<std::pair<std::string, std::string>, Reference> m_results;  ///< By setup and SQL.
+  data::Shelf m_shelf;
+  std::map<std::pair<std::string, std::string>, Result> m_results;  ///< By setup and SQL.
 };
 
 }  // namespace datacharter::grade

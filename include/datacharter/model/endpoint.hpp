@@ -24,6 +24,8 @@ public:
     int spare_retries = 0;  ///< For a request that fails while others get through.
     bool stream = false;
     bool needs_key = true;  ///< Some servers want an Authorization header even when they check no key.
+    /// Then each has a new connection, since libcurl silently repeats a request whose reused connection dies.
+    bool requests_have_effects = false;
   };
 
   explicit Endpoint(Options options);
@@ -33,7 +35,7 @@ public:
   const util::Strings& plain_headers() const { return m_plain_headers; }
   Pacer& pacer() { return m_pacer; }
 
-  /// One request on a kept-alive connection, unpaced and not retried. An empty body makes it a GET.
+  /// One request, unpaced and not retried. An empty body makes it a GET.
   net::Response send(std::string_view path, std::string body, const std::function<bool(net::Response&)>& keep_waiting);
 
   /// A server's message with every credential taken out, on one short line.

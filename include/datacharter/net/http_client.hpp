@@ -9,6 +9,7 @@
 
 #include "datacharter/net/url.hpp"
 #include "datacharter/util/error.hpp"
+#include "datacharter/util/text.hpp"
 
 namespace datacharter::net {
 
@@ -23,7 +24,7 @@ struct Response {
   std::map<std::string, std::string> headers;  ///< By lower-case name.
   std::string body;
 
-  std::string header(const std::string& name) const;
+  std::string header(const std::string& name) const { return util::text_at(headers, name); }
   /// The seconds that `retry-after-ms` or `Retry-After` asks for.
   std::optional<double> retry_after() const;
 };

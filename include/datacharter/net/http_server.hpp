@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "datacharter/util/text.hpp"
+
 namespace datacharter::net {
 
 struct Incoming {
@@ -15,7 +17,7 @@ struct Incoming {
   std::map<std::string, std::string> headers;  ///< By lower-case name.
   std::string body;
 
-  std::string header(const std::string& name) const;
+  std::string header(const std::string& name) const { return util::text_at(headers, name); }
 };
 
 struct Outgoing {

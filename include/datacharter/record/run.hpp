@@ -93,6 +93,10 @@ struct Shard {
   bool filtered = false;  ///< Those are not all of their suites' cases.
 };
 
+// Names of a plan's conditions.
+constexpr const char* k_charter_condition = "the charter";
+constexpr const char* k_endpoint_condition = "the endpoint";
+
 /// What a run sets out to do. Verdicts, pass rates and gates are those of the first variant.
 struct Plan {
   std::vector<PlannedSuite> suites;
@@ -109,7 +113,9 @@ struct Plan {
   bool data_may_vary = false;  ///< The fingerprint does not vouch for all of the data.
   std::optional<Shard> shard;
 
-  /// The names of those that both plans record, with different values.
+  /// Empty when it was not recorded.
+  std::string charter_hash() const { return util::text_at(conditions, k_charter_condition); }
+  /// The names of the conditions that both plans record, with different values.
   util::Strings conditions_changed_since(const Plan& earlier) const;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -79,8 +80,11 @@ struct Query {
   /// Stored only when it is small. A larger one is had again by running the SQL.
   std::shared_ptr<const Table> result;
   bool writes = false;  ///< It went to a write case's `execute`, and has no result to grade.
+  std::function<std::shared_ptr<const Table>()> read_back;  ///< In place of `result`, while that is on disk.
 
   bool succeeded() const { return error.empty(); }
+  bool has_result() const { return result || read_back; }
+  std::shared_ptr<const Table> table() const { return read_back ? read_back() : result; }
 };
 
 struct FollowUp {

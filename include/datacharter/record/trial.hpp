@@ -14,6 +14,7 @@ struct Check {
   Verdict verdict = Verdict::fail;
   std::string detail;      ///< What was expected and what was found.
   std::string difference;  ///< The rows that are missing or unexpected, laid out as a small table.
+  std::string reference;   ///< The reference SQL, when the check did not hold.
 };
 
 /// One case, under one variant, once.

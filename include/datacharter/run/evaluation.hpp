@@ -33,6 +33,7 @@ private:
   void apply_flags();
   record::RunHeader new_header(const std::string& fingerprint, std::string commit) const;
   std::vector<Series> pending_series();
+  void release_data();
   void compare_with_baseline(record::Run& run, const analysis::Scorecard& card);
   store::History& history();
   analysis::RunLoader loader();

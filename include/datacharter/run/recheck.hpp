@@ -6,7 +6,7 @@
 
 namespace datacharter::run {
 
-/// A discarded value when the file is not JSON.
+/// A discarded value when the file is not JSON. Errors begin with its path.
 Json read_report(const std::filesystem::path& file);
 
 /// `name` is a JSON report's file, or else a stored run. `suites` are those that will be held to it.

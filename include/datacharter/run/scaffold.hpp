@@ -4,9 +4,12 @@
 #include <string_view>
 #include <vector>
 
+#include "datacharter/util/files.hpp"
 #include "datacharter/util/text.hpp"
 
 namespace datacharter::run {
+
+constexpr std::string_view k_starter_suite = "evals/starter.yaml";
 
 struct Scaffold {
   util::Strings written;
@@ -20,13 +23,8 @@ struct Scaffold {
 /// Makes a workspace of a folder of data files. It overwrites nothing.
 Scaffold scaffold(const std::filesystem::path& folder);
 
-struct EmbeddedFile {
-  std::string_view path;
-  std::string_view content;
-};
-
 /// The files of examples/ecommerce, as they were at the build.
-const std::vector<EmbeddedFile>& demo_files();
+const std::vector<util::EmbeddedFile>& demo_files();
 /// Throws, having written nothing, if one of those files is there with other content.
 Scaffold scaffold_demo(const std::filesystem::path& folder);
 

@@ -32,7 +32,6 @@ util::Strings names_field(const Json& fields, const std::string& key, size_t mos
 /// A number or a boolean, spelt as a flag's value would be.
 std::optional<std::string> scalar_field(const Json& fields, const std::string& key);
 
-std::string query_text(const net::Incoming& request, const std::string& key);
 size_t query_count(const net::Incoming& request, const std::string& key, size_t usual, size_t most);
 
 }  // namespace datacharter::serve

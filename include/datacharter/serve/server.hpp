@@ -2,11 +2,12 @@
 
 #include "datacharter/report/html_report.hpp"
 #include "datacharter/serve/api.hpp"
+#include "datacharter/util/files.hpp"
 
 namespace datacharter::serve {
 
 /// The files of src/serve/web.
-const std::vector<report::WebFile>& page_files();
+const std::vector<util::EmbeddedFile>& page_files();
 
 /// Serves the page and the API for as long as it lives. Its streams end only once the process is cancelled.
 class Server {

@@ -38,7 +38,7 @@ public:
   /// The first column of the last row, or 0.
   int64_t integer(const std::string& sql, const std::vector<Value>& parameters = {});
   /// All of `work` is stored, or none of it.
-  void transaction(const std::function<void()>& work) { within("BEGIN IMMEDIATE", work); }
+  void transaction(const std::function<void()>& work);
   /// All that `work` reads is of one moment.
   void snapshot(const std::function<void()>& work) { within("BEGIN", work); }
 

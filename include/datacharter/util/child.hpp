@@ -31,6 +31,4 @@ struct ChildOutcome {
 /// has been killed.
 ChildOutcome run_child(const ChildSpec& spec);
 
-std::map<std::string, std::string> whole_environment();
-
 }  // namespace datacharter::util

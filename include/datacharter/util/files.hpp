@@ -6,6 +6,15 @@
 
 namespace datacharter::util {
 
+/// A file that the build has compiled in.
+struct EmbeddedFile {
+  std::string_view path;
+  std::string_view content;
+};
+
+/// Errors begin with the path.
+std::string read_bytes(const std::filesystem::path& path, size_t max_megabytes);
+
 /// A UTF-8 text file without its byte-order mark, with "\n" line ends. Errors begin with the path.
 std::string read_text(const std::filesystem::path& path, size_t max_megabytes);
 
@@ -20,5 +29,8 @@ std::string file_stamp(const std::filesystem::path& path);
 
 /// The same for a data file, or a database's log. Empty when it is missing or empty.
 std::string data_stamp(const std::string& file);
+
+/// Where DuckDB or SQLite keeps a database's latest changes, which is beside the target of a link.
+std::string log_file(const std::string& database, std::string_view suffix);
 
 }  // namespace datacharter::util

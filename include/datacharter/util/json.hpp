@@ -11,8 +11,19 @@ using Json = nlohmann::ordered_json;
 
 namespace util {
 
-/// Parses text from outside. Anything that is not JSON, or is nested absurdly deep, gives a discarded value.
-Json parse_json(std::string_view text, int max_depth = 200);
+/// Copying and serialising a value recurse, and an ordered object takes quadratic time to fill.
+struct JsonLimits {
+  size_t depth = 200;
+  size_t keys = 1000;  ///< In one object.
+};
+
+/// Parses text from outside. Anything that is not JSON, or is past a limit, gives a discarded value.
+Json parse_json(std::string_view text, const JsonLimits& limits = {});
+/// Such as "is nested past the limit of 200 levels". Empty when the text is within the limits.
+std::string passed_json_limit(std::string_view text, const JsonLimits& limits = {});
+
+/// A string's own text, "" for null, and anything else as JSON.
+std::string as_text(const Json& value);
 
 /// Serialises without failing: bytes that are not UTF-8 become U+FFFD.
 std::string dump(const Json& value, int indent = -1);

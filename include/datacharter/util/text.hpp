@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <initializer_list>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,9 @@ using Strings = std::vector<std::string>;
 std::string_view trim(std::string_view text);
 /// ASCII only, which is how SQL compares names.
 std::string lower(std::string_view text);
+constexpr bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
 bool same_name(std::string_view a, std::string_view b);
 bool contains(std::string_view text, std::string_view part);
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices);
@@ -27,6 +31,9 @@ template <typename Range, typename Value>
 bool has(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();
 }
+
+/// "" when the key is not there.
+std::string text_at(const std::map<std::string, std::string>& texts, const std::string& key);
 
 /// The text that `to_text` gives for each item.
 template <typename Range, typename ToText>

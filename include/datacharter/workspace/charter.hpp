@@ -60,7 +60,7 @@ struct Source {
   bool is_server() const { return type == SourceType::postgres || type == SourceType::mysql; }
   bool is_remote() const { return is_server() || util::contains(path, "://"); }
   /// The value of a key of `connection` or `credentials`, or "".
-  std::string setting(const std::string& key) const;
+  std::string setting(const std::string& key) const { return util::text_at(connection, key); }
   /// A library's message, with none of the secrets in it.
   std::string redacted(std::string message) const;
 };

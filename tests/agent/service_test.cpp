@@ -1,0 +1,86 @@
+#include "datacharter/net/http_client.hpp"
+#include "support/fixture.hpp"
+
+namespace datacharter::test {
+
+namespace {
+
+Response json_reply(const Json& body) {
+  return {200, util::dump(body)};
+}
+
+/// Calls a tool at a trial's address, as a service would.
+net::Response call_at(const std::string& url, const std::string& tool, const std::string& sql) {
+  const Json message = {{"jsonrpc", "2.0"},
+                        {"id", 1},
+                        {"method", "tools/call"},
+                        {"params", {{"name", tool}, {"arguments", {{"sql", sql}}}}}};
+  return net::HttpClient().send({net::Url(url), {}, util::dump(message)}, [](net::Response&) { return true; });
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Fixture, "a service is graded by the SQL that it reports or sends, and is retried like a model") {
+  write("guides/a.md", "A guide.");
+  environment["OPENAI_API_KEY"] = "sk-not-for-the-agent";
+  numbered_cases(3);
+  endpoint.play([](const Request& request) {
+    const std::string question = request.body["question"];
+    if (request.number == 1) {
+      call_at(request.body["mcp_url"], "query", "SELECT 'abandoned'");
+      return failure(429, "busy", {{"Retry-After", "0"}});
+    }
+    if (question == "SELECT 2") call_at(request.body["mcp_url"], "query", question);
+    return json_reply(
+        {{"answer", "Done."},
+         {"sql", question == "SELECT 3" ? Json::array({"FROM read_text('orders.csv')"}) : Json::array({question})}});
+  });
+  const Result result = eval({"--agent", endpoint.address() + "/ask", "--header", "X-Team: data", "--jobs", "1"});
+  CHECK(result.verdicts() == "pass pass fail");
+  CHECK(result.trial(0)["queries"] == Json::array({"SELECT 1"}));
+  CHECK(result.trial(1)["queries"] == Json::array({"SELECT 2"}));
+
+  const Request first = endpoint.requests()[0];
+  CHECK(first.target == "/ask");
+  CHECK(first.body == Json{{"question", "SELECT 1"},
+                           {"history", Json::array()},
+                           {"guides", "A guide."},
+                           {"mcp_url", first.body["mcp_url"]}});
+  CHECK(first.headers.at("x-team") == "data");
+  CHECK_FALSE(first.headers.contains("authorization"));
+}
+
+TEST_CASE_METHOD(Fixture, "a service's fault is an error, and a write is never repeated") {
+  const Strings flags = {"--agent", endpoint.address(), "--retries", "1"};
+  endpoint.play(in_order(
+      {GENERATE(json_reply({{"text", "3"}}), json_reply({{"answer", "3"}, {"sql", {1}}}), Response{200, "<html>"})}));
+  const Result malformed = eval(flags);
+  CHECK(malformed.verdicts() == "error");
+  CHECK_THAT(malformed.out, says(R"(JSON with "answer")"));
+
+  cases({{"Add a row.", "{type: table_built, table: orders, row_count: 4}", "class: write"}});
+  endpoint.play([](const Request& request) {
+    call_at(request.body["mcp_url"], "execute", "INSERT INTO orders (id) VALUES (4)");
+    return failure(503, "later");
+  });
+  CHECK(eval(flags).verdicts() == "error");
+  CHECK(calls() == 1);
+  endpoint.play(in_order({json_reply({{"answer", "Added."}, {"sql", {"INSERT INTO orders (id) VALUES (4)"}}})}));
+  CHECK(eval(flags).verdicts() == "pass");
+}
+
+TEST_CASE_METHOD(Fixture, "a service's failed attempt cannot write into the next, and no connection is used twice") {
+  cases({{"Add a row.", "{type: table_built, table: orders, row_count: 4}", "class: write"}});
+  endpoint.play([&](const Request& request) {
+    if (request.number == 1) return failure(504, "still working", {{"Retry-After", "0"}});
+    for (const Request& attempt : endpoint.requests())
+      call_at(attempt.body["mcp_url"], "execute", "INSERT INTO orders (id) VALUES (4)");
+    return json_reply({{"answer", "Added."}, {"message", "ok"}});
+  });
+  CHECK(eval({"--agent", endpoint.address()}).verdicts() == "pass");
+  REQUIRE(calls() == 2);
+  // On a kept connection that dies, libcurl would repeat the request unseen.
+  CHECK(endpoint.requests()[0].client_port != endpoint.requests()[1].client_port);
+}
+
+}  // namespace datacharter::test

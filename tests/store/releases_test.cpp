@@ -1,0 +1,58 @@
+#include "datacharter/util/files.hpp"
+#include "support/fixture.hpp"
+
+namespace datacharter::test {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+const char* const k_file = ".datacharter/history.db";
+
+/// Whether `whole` has all that `part` has, and perhaps more keys.
+bool includes(const Json& whole, const Json& part) {
+  if (!part.is_structured()) return whole == part;
+  if (whole.type() != part.type() || (part.is_array() && whole.size() != part.size())) return false;
+  size_t index = 0;
+  for (const auto& [key, value] : part.items()) {
+    if (!includes(part.is_array() ? whole[index++] : util::member(whole, key), value)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Fixture, "a history that the first release wrote opens whole, and takes new runs") {
+  const fs::path release = DATACHARTER_SOURCE_DIR "/tests/store/release_0_1";
+  write(k_file, util::read_bytes(release / "history.db", 1));
+  CHECK(eval().status == 0);
+  for (const char* name : {"complete.json", "incomplete.json"}) {
+    const Json report = Json::parse(util::read_bytes(release / name, 1));
+    const std::string id = report["run"]["id"];
+    CHECK(includes(Json::parse(runs({"show", id, "--json", "-"}).out), report));
+    CHECK_THAT(runs({"show", id, "count", "-v"}).out, says("Amounts are in euros.") && says("turn 2") && says("[[3]]"));
+    CHECK_THAT(runs({"diff", id, "last"}).out, says("guide money.md was removed") && says("not recorded"));
+  }
+  CHECK(eval({"--history"}).json["history"].size() == 3);
+}
+
+TEST_CASE_METHOD(Fixture, "a history, a recording and a report that 0.2 wrote open whole") {
+  const fs::path release = DATACHARTER_SOURCE_DIR "/tests/store/release_0_2";
+  write(k_file, util::read_bytes(release / "history.db", 1));
+  write("evals/main.yaml", util::read_bytes(release / "main.yaml", 1));
+  write("guides/money.md", "Amounts are in euros.");
+  const Result replayed = eval({"--replay", release / "recording.jsonl", "--baseline", release / "gated.json"});
+  CHECK(replayed.verdicts() == "pass pass pass");
+  CHECK(replayed.json["baseline"]["fixed"] == Json{"main/totals"});
+
+  Json report;
+  for (const char* name : {"pruned.json", "gated.json", "complete.json"}) {
+    report = Json::parse(util::read_bytes(release / name, 1));
+    CHECK(includes(Json::parse(runs({"show", report["run"]["id"], "--json", "-"}).out), report));
+  }
+  CHECK(replayed.json["run"]["fingerprint"] == report["run"]["fingerprint"]);
+  CHECK_THAT(runs({"show", report["run"]["id"], "count"}).out, says("then │ SELECT max(id)") && says("turn 4"));
+  CHECK_THAT(runs({"show", report["run"]["id"], "build"}).out, says("capture │ t: 3 rows"));
+}
+
+}  // namespace datacharter::test
