@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
 
 #include "datacharter/analysis/gate.hpp"
 #include "datacharter/cli/console.hpp"
@@ -44,7 +45,8 @@ int show_history(const Options& options) {
       throw Error("there is no history of a suite '{}'. {}", name, util::suggest(name, known));
   }
   std::erase_if(trends, [&](const auto& trend) { return !wanted.empty() && !util::has(wanted, trend.suite); });
-  if (!options.reports.json.empty()) write_output(options.reports.json, report::json_history(trends));
+  if (!options.reports.json.empty())
+    write_output(options.reports.json, util::dump(report::json_history(trends), 2) + "\n");
   print(options.people(), report::history_view(trends, report::Style(options.people()), options.workspace));
   return 0;
 }

@@ -8,9 +8,13 @@
 
 namespace datacharter::data {
 
+// A list of these, since an ordered object takes quadratic time to fill.
+using Entry = std::pair<std::string, record::Table>;
+
 Memo::Memo(Connection& connection, std::filesystem::path file) : m_connection(connection), m_file(std::move(file)) {
-  const Json stored = util::parse_json(recall(m_file), {.keys = SIZE_MAX});
-  if (stored.is_object()) m_found = stored.get<decltype(m_found)>();
+  const Json stored = util::parse_json(recall(m_file));
+  if (!stored.is_array()) return;
+  for (const Json& entry : stored) m_found.insert(entry.get<Entry>());
 }
 
 record::Table Memo::table(const std::string& key, const std::function<record::Table()>& find) {
@@ -29,7 +33,8 @@ std::string Memo::text(const std::string& key, const std::function<std::string()
 }
 
 void Memo::save() {
-  if (std::exchange(m_grown, false) && !m_file.empty()) remember(m_file, util::dump(m_found));
+  if (std::exchange(m_grown, false) && !m_file.empty())
+    remember(m_file, util::dump(std::vector<Entry>(m_found.begin(), m_found.end())));
 }
 
 }  // namespace datacharter::data

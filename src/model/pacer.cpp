@@ -108,7 +108,8 @@ void Pacer::back_off(double seconds) {
 size_t Pacer::trials_wanted() const {
   const std::scoped_lock lock(m_mutex);
   // Spare trials take the places of those that are running SQL, and of those that back off while others get through.
-  const size_t spare = m_window / 4;
+  // The last ones start early, or their second turns would be left to run beside empty places.
+  const size_t spare = m_backlog > 0 && m_backlog <= m_window ? m_window * 2 : m_window / 4;
   const bool ever_answered = m_ever_refused || m_last_success != util::Clock::time_point();
   return std::min(m_most, m_window + spare + (ever_answered ? m_backing_off : 0));
 }

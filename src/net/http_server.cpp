@@ -58,7 +58,9 @@ HttpServer::HttpServer(const Options& options, Handler handler) : m_server(std::
         // The library's own limit does not cover a body that is chunked or compressed.
         if (has_body &&
             !read([&](const char* bytes, size_t size) { return incoming.body.append(bytes, size).size() <= limit; }))
-          return deliver({.status = 413}, response);
+          return deliver({413, "application/json",
+                          fmt::format(R"({{"error":"the body is past the limit of {} MB."}})", limit >> 20)},
+                         response);
         deliver(handler(incoming), response);
       };
   const httplib::Server::Handler serve_bodiless = [serve](const httplib::Request& request,

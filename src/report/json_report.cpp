@@ -178,7 +178,7 @@ std::string json_report(const record::Run& run, const analysis::Scorecard& card,
   return util::replace_all(util::dump(json, 2), "##[", R"(##\u005b)") + "\n";
 }
 
-std::string json_history(const std::vector<analysis::Trend>& trends) {
+Json json_history(const std::vector<analysis::Trend>& trends) {
   Json json = {
       {"schema", k_schema}, {"history", Json::array()}, {"changes", Json::array()}, {"regressions", Json::array()}};
   for (const auto& trend : trends) {
@@ -201,7 +201,7 @@ std::string json_history(const std::vector<analysis::Trend>& trends) {
                                {"regressed", trend.regressed},
                                {"fixed", trend.fixed}});
   }
-  return util::dump(json, 2) + "\n";
+  return json;
 }
 
 }  // namespace datacharter::report

@@ -123,8 +123,7 @@ Json Results::progress(const std::string& run) {
 Json Results::accuracy() {
   auto runs = m_history.list();
   for (auto& run : runs) disclose_changes(run.header, m_disclosure);
-  Json json =
-      Json::parse(report::json_history(analysis::trends(runs, [&](const auto& id) { return m_history.load(id); })));
+  Json json = report::json_history(analysis::trends(runs, [&](const auto& id) { return m_history.load(id); }));
   std::map<std::string, const record::RunHeader*> regressed;
   for (const auto& run : runs) {
     if (!run.header.regressions.empty()) regressed[run.header.id] = &run.header;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "datacharter/analysis/trends.hpp"
+#include "datacharter/util/json.hpp"
 
 namespace datacharter::report {
 
@@ -11,6 +12,6 @@ namespace datacharter::report {
 std::string json_report(const record::Run& run, const analysis::Scorecard& card,
                         std::span<const record::Trial> whole_trials = {});
 
-std::string json_history(const std::vector<analysis::Trend>& trends);
+Json json_history(const std::vector<analysis::Trend>& trends);
 
 }  // namespace datacharter::report

@@ -54,10 +54,8 @@ async function send(route, options = {}) {
     throw new ApiError(0, "The server cannot be reached. Is `datacharter serve` still running?");
   });
   if (response.ok) return response;
-  const usual =
-    response.status === 413 ? "That is larger than the server takes." : `The server replied ${response.status}.`;
   const { error, problems } = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, error ?? usual, problems);
+  throw new ApiError(response.status, error ?? `The server replied ${response.status}.`, problems);
 }
 
 /**
