@@ -14,7 +14,7 @@ for parser; do
     echo "$parser: $(tail -n 1 "$corpus.log")"
   else
     status=1
-    grep -v '^#[0-9]' "$corpus.log" | tail -n 60
+    grep -v -e '^#[0-9]' -e NEW_FUNC "$corpus.log" | tail -n 60
   fi
 done
 exit "$status"

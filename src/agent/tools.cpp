@@ -162,6 +162,10 @@ void Tools::define() {
   m_definitions = util::dump(definitions);
 }
 
+void Tools::keep_for_grading(record::Query& query) const {
+  if (m_results) m_results->put_aside(query);
+}
+
 std::string Tools::call(const record::ToolCall& call, std::vector<record::Query>& queries, size_t first_query) const {
   if (!util::has(m_names, call.name))
     return fmt::format("Error: there is no tool '{}'. {}", util::excerpt(call.name, 100),
@@ -187,7 +191,7 @@ std::string Tools::call(const record::ToolCall& call, std::vector<record::Query>
       !m_copy && std::ranges::count(std::span(queries).subspan(first_query), util::fold(text),
                                     [](const record::Query& earlier) { return util::fold(earlier.sql); }) > 0;
   for (const data::Outcome& one : outcomes) queries.push_back(one.query);
-  if (m_results) m_results->put_aside(queries.back());
+  keep_for_grading(queries.back());
   if (outcome.query.succeeded()) return outcome.query.result ? result_text(outcome, repeated) : "Done.";
   return fmt::format("Error: {}{}", outcome.query.error,
                      repeated ? "\nYou sent this same SQL before. Write a different query." : "");

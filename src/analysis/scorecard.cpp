@@ -141,7 +141,7 @@ Scorecard score(const record::Run& run) {
   Scorecard card;
   TrialsByCase trials;
   for (const record::Trial& trial : run.trials) {
-    if (trial.transcript.ending != record::Ending::unfinished) trials[{trial.suite, trial.case_id}].push_back(&trial);
+    if (trial.is_finished()) trials[{trial.suite, trial.case_id}].push_back(&trial);
   }
   for (const auto& variant : run.plan.variants) card.variants.push_back({&variant});
   add_spending(card, run);

@@ -54,7 +54,7 @@ void Cache::provide(const fs::path& entry, const std::function<void(const std::s
   create_folder(m_folder);
   // Another process may hold it for as long as a load takes, and Ctrl-C must end the wait.
   std::optional<util::FileLock> lock;
-  while (!(lock = util::FileLock::try_acquire(m_folder / k_lock))) util::pause_for(0.01);
+  while (!(lock = util::FileLock::try_acquire(m_folder / k_lock, 0.05))) util::throw_if_cancelled();
   if (fs::exists(entry)) {
     try {
       return open();

@@ -36,7 +36,12 @@ void each_chunk(Result& result, Take take) {
 
 record::ValueKind kind_of(std::string_view type) {
   using enum record::ValueKind;
-  if (type.ends_with(']')) return text;
+  if (type.ends_with(']')) {
+    const record::ValueKind item = kind_of(type.substr(0, type.rfind('[')));
+    if (item == exact_number) return exact_list;
+    if (item == float_number) return float_list;
+    return record::is_number_list(item) ? item : text;
+  }
   if (type.starts_with("DECIMAL") || type.ends_with("INT") || type.ends_with("INTEGER") || type == "BIGNUM")
     return exact_number;
   if (type == "DOUBLE" || type == "FLOAT") return float_number;
@@ -85,8 +90,9 @@ class Instance::Watch {
 public:
   Watch(Instance& instance, duckdb_connection connection, const Limits& limits)
       : m_instance(instance), m_connection(connection) {
+    static const double cores = std::max(1U, std::thread::hardware_concurrency());
     const std::scoped_lock lock(instance.m_mutex);
-    instance.m_deadlines[connection] = {limits.seconds, util::Cancellation()};
+    instance.m_deadlines[connection] = {limits.seconds, limits.one_thread ? cores : 1, util::Cancellation()};
     ++g_running_statements;
   }
   Watch(const Watch&) = delete;
@@ -146,7 +152,7 @@ void Instance::interrupt_late_statements(const std::stop_token& stop) {
     // A longer gap means that the process was suspended.
     const double passed = std::min(1.0, util::seconds_since(std::exchange(last_look, util::Clock::now())));
     for (auto& [connection, deadline] : m_deadlines) {
-      deadline.seconds_left -= passed / g_running_statements;
+      deadline.seconds_left -= passed * std::min(1.0, deadline.room / g_running_statements);
       if (deadline.work.cancelled() || deadline.seconds_left < 0) duckdb_interrupt(connection);
     }
   }

@@ -109,7 +109,7 @@ util::Strings GovernedData::local_files() const {
 Outcome GovernedData::query(const std::string& sql) {
   Outcome outcome{.query = {.sql = sql}};
   try {
-    run(with_own_table_list(sql, m_catalog), outcome);
+    run_with_room(with_own_table_list(sql, m_catalog), outcome);
   } catch (const Refusal& refusal) {
     outcome.query.error = util::excerpt(refusal.what(), k_max_error_bytes);
   } catch (const TimedOut&) {
@@ -123,6 +123,21 @@ Outcome GovernedData::query(const std::string& sql) {
     outcome.query.error = util::excerpt(message, k_max_error_bytes);
   }
   return outcome;
+}
+
+// Queries share one memory limit, and what others took must not fail this one.
+void GovernedData::run_with_room(const std::string& sql, Outcome& outcome) {
+  try {
+    std::unique_lock turn(m_turnstile);
+    const std::shared_lock together(m_memory);
+    turn.unlock();
+    return run(sql, outcome);
+  } catch (const SqlError& error) {
+    if (!std::string_view(error.what()).starts_with("Out of Memory")) throw;
+  }
+  const std::scoped_lock turn(m_turnstile);
+  const std::scoped_lock alone(m_memory);
+  run(sql, outcome);
 }
 
 void GovernedData::run(const std::string& sql, Outcome& outcome) {

@@ -48,7 +48,7 @@ std::string roll_back(Connection& connection) {
 
 PrivateCopy::PrivateCopy(CopyTemplate& original)
     : m_data(original.data()),
-      m_limits{k_max_result_rows, k_max_result_bytes, m_data.workspace().settings.query_timeout},
+      m_limits{k_max_result_rows, k_max_result_bytes, m_data.workspace().settings.query_timeout, true},
       m_files(original),
       m_instance((m_files.folder() / "spill").string()),
       m_connection(m_instance) {

@@ -35,20 +35,24 @@ bool ignores_case(const SqliteFile& file, const std::string& table, const std::s
 
 /// SQLite gives a generated column's expression only in its table's SQL, all of which stands for it in case of doubt.
 std::string formula_in(const std::string& table_sql, size_t position) {
-  const std::string code = without_comments(table_sql);
+  static const util::Regex plain_name(R"(\A(\[[\w ]*\]|`[\w ]*`))");
+  const std::string code = util::printable(util::replace_all(without_comments(table_sql), "\r", " "));
   std::string formula;
   size_t depth = 0;
   size_t definition = 0;
+  bool in_backticks = false;
   for (const std::string_view token : tokens_of(code)) {
+    // A name in [] or `` may hold a comma, a bracket or a quote, which only SQLite would see through.
+    const std::string_view rest = std::string_view(code).substr(token.data() - code.data());
+    if (token == "`") in_backticks = !in_backticks;
+    if ((token == "[" || (token == "`" && in_backticks)) && !plain_name.search(util::excerpt(rest, 200)))
+      return table_sql;
     if (token == ")") --depth;
     if (depth == 1 && token == ",") ++definition;
     if (definition == position && (!formula.empty() || (depth == 1 && util::same_name(token, "as")))) formula += token;
     if (token == "(") ++depth;
   }
-  // A name in [] or `` may hold a comma, a bracket or a quote, which only SQLite would see through.
-  static const util::Regex plain_names(R"(\A(?:[^[`]++|\[[\w ]*+\]|`[\w ]*+`)*+\z)");
-  const bool splits_plainly = plain_names.search(code).has_value();
-  return formula.empty() || !splits_plainly ? table_sql : formula;
+  return formula.empty() ? table_sql : formula;
 }
 
 void add_keys_and_formulas(const SqliteFile& file, const std::string& table_sql, Relation& relation) {

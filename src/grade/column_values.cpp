@@ -27,7 +27,9 @@ bool looks_like_time(std::string_view text) {
 
 bool can_be_read(const std::string& text, ValueKind kind, Reading reading) {
   switch (reading) {
-    case Reading::text: return true;
+    case Reading::text:
+    case Reading::exact_list:
+    case Reading::near_list: return true;
     case Reading::truth: return truth_of(kind, text).has_value();
     case Reading::time: return kind == ValueKind::text && looks_like_time(text);
     default: return workspace::is_number(text) || util::is_one_of(text, {"nan", "inf", "-inf"});
@@ -50,6 +52,8 @@ Reading reading_for(ValueKind a, ValueKind b, const workspace::Tolerance& tolera
   const auto either = [&](ValueKind kind) { return a == kind || b == kind; };
   if (either(ValueKind::boolean)) return Reading::truth;
   if (either(ValueKind::temporal)) return Reading::time;
+  if (either(ValueKind::float_list)) return Reading::near_list;
+  if (either(ValueKind::exact_list)) return Reading::exact_list;
   if (!is_numeric(a) && !is_numeric(b)) return Reading::text;
   return either(ValueKind::float_number) || tolerance.amount != "0" ? Reading::near_number : Reading::exact_number;
 }
@@ -59,12 +63,14 @@ uint64_t key_of(const record::Cell& cell, ValueKind kind, Reading reading) {
   std::string scratch;
   if (reading == Reading::time) return hash_of(canonical_time(*cell, kind, scratch));
   if (reading == Reading::exact_number) return hash_of(canonical_number(*cell, scratch));
+  if (reading == Reading::exact_list || reading == Reading::near_list)
+    return hash_of(canonical_list(*cell, reading == Reading::near_list, scratch));
   if (reading == Reading::truth) {
     if (const auto truth = truth_of(kind, *cell)) return hash_of(*truth ? "true" : "false");
   } else if (reading == Reading::near_number) {
     if (const auto value = util::parse_double(*cell)) return hash_of(fmt::format("{:.9g}", *value + 0.0));
   }
-  return hash_of(canonical_text(*cell, scratch));
+  return hash_of(*cell);
 }
 
 bool ColumnValues::is_identical_to(const ColumnValues& other) const {

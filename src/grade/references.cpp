@@ -33,9 +33,9 @@ std::string flaw_in(const data::Outcome& outcome) {
   if (!query.succeeded()) return "fails: " + query.error.substr(0, query.error.find('\n'));
   if (!outcome.masked_outputs.empty() || util::has(query.result->cells, data::k_mask)) {
     return fmt::format(
-        "returns a masked column, and {} would match anyone's. Select another, such as an id, or show it with "
+        "returns a masked column{}, and {} would match anyone's. Select another, such as an id, or show it with "
         "agent_access.",
-        data::k_mask);
+        outcome.masked_outputs.empty() ? "" : " (" + util::join(outcome.masked_outputs) + ")", data::k_mask);
   }
   if (!query.result->capped) return "";
   return fmt::format("returns {}, which is too much to compare. Aggregate or filter it.",
@@ -161,10 +161,13 @@ void References::prepare(const std::vector<const Case*>& cases, data::GovernedDa
           if (const std::string flaw = unknown_name_in(*check, data.catalog()); !flaw.empty())
             diagnostics.error(assertion.where, flaw);
         }
-        for (const auto& sql : assertion.reference_sql()) {
+        const util::Strings alternatives = assertion.reference_sql();
+        for (const auto& sql : alternatives) {
+          const std::string which =
+              alternatives.size() == 1 ? "" : fmt::format("(number {}) ", &sql - alternatives.data() + 1);
           data::Database* database = database_for(sql);
           if (const std::string flaw = database ? examine(*one, assertion, sql, *database) : ""; !flaw.empty())
-            diagnostics.error(assertion.where, "the reference SQL " + flaw);
+            diagnostics.error(assertion.where, "the reference SQL " + which + flaw);
         }
       }
     }

@@ -101,16 +101,18 @@ std::string_view canonical_time(const std::string& text, ValueKind kind, std::st
   return instant;
 }
 
-std::string_view canonical_text(const std::string& text, std::string& scratch) {
-  if (!text.starts_with('[') || text.find_first_not_of("[], 0123456789.e+-NUL") != std::string::npos) return text;
+std::string_view canonical_list(const std::string& text, bool floating, std::string& scratch) {
   for (std::string_view rest = text; !rest.empty();) {
     const std::string item(rest.substr(0, std::max<size_t>(1, rest.find_first_of("[], "))));
     rest.remove_prefix(item.size());
-    const ValueKind kind = written_scalar({item}).kind;
-    const std::string digits =
-        kind == ValueKind::float_number ? fmt::format("{:.12g}", *util::parse_double(item)) : item;
     std::string number;
-    scratch += is_numeric(kind) ? canonical_number(digits, number) : item;
+    if (!is_number(item)) {
+      scratch += item;
+    } else if (floating) {
+      scratch += fmt::format("{:.12g}", *util::parse_double(item) + 0.0);
+    } else {
+      scratch += canonical_number(item, number);
+    }
   }
   return scratch;
 }
@@ -157,11 +159,13 @@ bool same_scalar(const Scalar& expected, const Scalar& actual, const workspace::
   if (either(ValueKind::temporal)) {
     return canonical_time(*expected.value, expected.kind, first) == canonical_time(*actual.value, actual.kind, second);
   }
+  if (const bool floating = either(ValueKind::float_list); floating || either(ValueKind::exact_list))
+    return canonical_list(*expected.value, floating, first) == canonical_list(*actual.value, floating, second);
   const bool numbers = is_numeric(expected.kind) || is_numeric(actual.kind) || tolerance.amount != "0";
   if (numbers && is_number(*expected.value) && is_number(*actual.value)) {
     return same_number(*expected.value, *actual.value, either(ValueKind::float_number), tolerance);
   }
-  return canonical_text(*expected.value, first) == canonical_text(*actual.value, second);
+  return *expected.value == *actual.value;
 }
 
 }  // namespace datacharter::grade

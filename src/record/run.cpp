@@ -40,7 +40,7 @@ util::Strings Run::tables_read() const {
   if (pruned_reads) return *pruned_reads;
   std::set<std::string> read;
   for (const Trial& trial : trials) {
-    if (trial.variant != plan.variants[0].name || trial.transcript.ending == Ending::unfinished) continue;
+    if (trial.variant != plan.variants[0].name || !trial.is_finished()) continue;
     for (const Query& query : trial.transcript.queries) read.insert(query.tables.begin(), query.tables.end());
   }
   return {read.begin(), read.end()};

@@ -8,7 +8,7 @@ static constexpr auto names(Verdict /*tag*/) {
   return std::array{"pass", "fail", "error", "skipped"};
 }
 static constexpr auto names(ValueKind /*tag*/) {
-  return std::array{"exact_number", "float_number", "boolean", "temporal", "text"};
+  return std::array{"exact_number", "float_number", "boolean", "temporal", "text", "exact_list", "float_list"};
 }
 static constexpr auto names(Ending /*tag*/) {
   return std::array{"answered",    "turn_limit",     "cut_off", "context_overflow", "refused",
@@ -28,7 +28,9 @@ static void write(Json& json, const char* key, const std::shared_ptr<const Table
   constexpr size_t k_most_cells = 16;
   constexpr size_t k_longest_cell = 200;
   const auto is_short = [](const Cell& cell) { return !cell || cell->size() <= k_longest_cell; };
-  if (table && !table->capped && table->cells.size() <= k_most_cells && std::ranges::all_of(table->cells, is_short))
+  // Earlier releases would take the lists' kinds for damage.
+  if (table && !table->capped && table->cells.size() <= k_most_cells && std::ranges::all_of(table->cells, is_short) &&
+      std::ranges::none_of(table->columns, is_number_list, &Column::kind))
     json[key] = *table;
 }
 
@@ -55,6 +57,6 @@ STORED(LogEntry, stage, text, error)
 STORED(CapturedTable, table, rows, fingerprint, rows_kept, file)
 STORED(Transcript, queries, ending, answer, problem, judge_inputs, follow_ups, log, captures)
 STORED(Check, type, verdict, detail, difference, reference)
-STORED(Trial, suite, case_id, variant, sample, verdict, checks, transcript, usage, seconds, reused, inputs)
+STORED(Trial, suite, case_id, variant, sample, verdict, checks, transcript, usage, seconds, reused, inputs, under_way)
 
 }  // namespace datacharter::record

@@ -10,10 +10,12 @@ Json usage_json(const record::Usage& usage) {
 }
 
 static Json check_json(const record::Check& check) {
-  return {{"type", check.type},
-          {"passed", check.verdict == record::Verdict::pass},
-          {"verdict", name_of(check.verdict)},
-          {"detail", check.difference.empty() ? check.detail : check.detail + "\n" + check.difference}};
+  Json json = {{"type", check.type},
+               {"passed", check.verdict == record::Verdict::pass},
+               {"verdict", name_of(check.verdict)},
+               {"detail", check.difference.empty() ? check.detail : check.detail + "\n" + check.difference}};
+  if (!check.reference.empty()) json["reference"] = check.reference;
+  return json;
 }
 
 static Json follow_up_json(const record::FollowUp& follow_up) {

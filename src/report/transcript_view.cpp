@@ -45,7 +45,8 @@ std::string transcript_view(const record::Run& run, const record::Trial& trial, 
                             const Style& style, bool with_prompt) {
   std::string text =
       fmt::format("{} {}  {}\n", style.mark(trial.verdict), style.bold(plain(trial.suite + "/" + trial.case_id)),
-                  style.dim(fmt::format("{} · sample {} · {}{}", trial.variant, trial.sample, name_of(trial.verdict),
+                  style.dim(fmt::format("{} · sample {} · {}{}", trial.variant, trial.sample,
+                                        trial.is_finished() ? name_of(trial.verdict) : "unfinished",
                                         trial.reused ? " · reused" : "")));
   for (const auto& variant : run.plan.variants) {
     if (with_prompt && variant.name == trial.variant) text += style.quoted(k_indent, "system", variant.system_prompt);

@@ -118,7 +118,8 @@ Json transcript_json(const record::Trial& trial) {
     return {{"type", check.type},
             {"verdict", name_of(check.verdict)},
             {"detail", check.detail},
-            {"difference", check.difference}};
+            {"difference", check.difference},
+            {"reference", check.reference}};
   };
   Json json = {{"suite", trial.suite}, {"case", trial.case_id}};
   json.update(trial_json(trial));

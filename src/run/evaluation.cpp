@@ -68,8 +68,9 @@ Evaluation::Evaluation(Request request, const Observer& observer)
   }
   if (unfinished) {
     require_same_inputs(*unfinished, m_plan, fingerprint);
-    observer.notice(fmt::format("resuming run {}, which has {} stored.", unfinished->header.id,
-                                util::count_of(unfinished->trials.size(), "trial")));
+    observer.notice(
+        fmt::format("resuming run {}, which has finished {}.", unfinished->header.id,
+                    util::count_of(std::ranges::count_if(unfinished->trials, &record::Trial::is_finished), "trial")));
   }
   m_header = unfinished ? unfinished->header : new_header(fingerprint, commit.get());
   m_header.status = Status::running;

@@ -30,20 +30,25 @@ bool is_repeatable(const record::Transcript& transcript, const workspace::Case& 
 
 /// Runs a stored question's SQL again, for its results and to bring a copy to where the agent had it. False when a
 /// statement does not fare as it did.
-bool restore(record::Transcript& transcript, size_t question, data::Database& database, data::PrivateCopy* copy) {
+bool restore(record::Transcript& transcript, size_t question, const agent::Tools& tools, data::PrivateCopy* copy) {
   for (size_t i = transcript.first_query(question); i < transcript.first_query(question + 1); ++i) {
     record::Query& query = transcript.queries[i];
     if (!copy && (!query.succeeded() || query.has_result())) continue;
     const record::Query again =
-        (copy && query.writes ? copy->execute(query.sql).back() : database.query(query.sql)).query;
+        (copy && query.writes ? copy->execute(query.sql).back() : tools.database().query(query.sql)).query;
     if (again.succeeded() != query.succeeded() && (query.writes || query.succeeded())) return false;
-    if (query.succeeded() && !query.has_result()) query.result = again.result;
+    if (!query.succeeded() || query.has_result()) continue;
+    query.result = again.result;
+    tools.keep_for_grading(query);
   }
   return true;
 }
 
-bool awaits_model(const record::Transcript& transcript) {
-  return transcript.ending == Ending::unfinished && !transcript.turns.empty() &&
+/// Whether resuming could go on from the transcript, as it stands at this event.
+bool is_worth_storing(const record::Transcript& transcript, record::Event::Kind kind, bool of_outside_agent) {
+  using enum record::Event::Kind;
+  if (kind == phase && transcript.has_ended()) return true;
+  return !of_outside_agent && (kind == phase || kind == turn) && !transcript.turns.empty() &&
          !transcript.turns.back().outputs.empty();
 }
 
@@ -96,7 +101,7 @@ bool TrialRunner::converse(record::Trial& trial, const Assignment& assignment, c
   const auto asks = one.asks();
   for (size_t question = 0; question < asks.size(); ++question) {
     if (question > transcript.follow_ups.size()) agent::follow_up(asks[question]->question, transcript);
-    if ((copy || grade::needs_results(*asks[question])) && !restore(transcript, question, own_tools.database(), copy))
+    if ((copy || grade::needs_results(*asks[question])) && !restore(transcript, question, own_tools, copy))
       return false;
     if (question == transcript.follow_ups.size() && !transcript.has_ended()) {
       patience.tell({.text = "agent"});
@@ -150,6 +155,7 @@ void TrialRunner::judge(record::Trial& trial, const Assignment& assignment, mode
   for (size_t question = 0; is_answered(trial.transcript, question); ++question) {
     const workspace::Ask& ask = *asks[question];
     if (ask.expected_answer.empty()) continue;
+    patience.tell({.text = "grading"});
     patience.seconds_left = settings.timeout;
     const grade::Hearing hearing{key, question, ask.expected_answer, references.describe(*assignment.source, ask)};
     add_check(trial, question, grade::judge(*models.judge, hearing, trial.transcript, patience));
@@ -167,6 +173,7 @@ record::Trial TrialRunner::run(const Assignment& assignment, int sample, const r
 
   record::Trial trial{assignment.suite->name, assignment.planned->id, assignment.variant->name, sample};
   record::Transcript& transcript = trial.transcript;
+  trial.under_way = true;
   auto stored_at = util::Clock::now();
   const auto store = [&] {
     trial.seconds = 0;
@@ -177,8 +184,8 @@ record::Trial TrialRunner::run(const Assignment& assignment, int sample, const r
     stored_at = util::Clock::now();
   };
   patience.tell = [&](record::Event event) {
-    if (!models.outside && awaits_model(transcript) && util::seconds_since(stored_at) > k_unstored_seconds &&
-        event.kind != record::Event::Kind::end)
+    if (is_worth_storing(transcript, event.kind, models.outside != nullptr) &&
+        util::seconds_since(stored_at) > k_unstored_seconds)
       store();
     event.trial = &trial;
     if (on_event) on_event(event);
@@ -207,6 +214,7 @@ record::Trial TrialRunner::run(const Assignment& assignment, int sample, const r
                           (transcript.ending == Ending::answered && transcript.follow_ups.size() < one.then.size());
   trial.verdict = broken_off ? Verdict::error : grade::verdict_of(trial.checks);
   if (reusable && is_repeatable(transcript, one)) trial.inputs = inputs;
+  trial.under_way = false;
   store();
   patience.tell({record::Event::Kind::end});
   if (stop) std::rethrow_exception(stop);

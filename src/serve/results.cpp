@@ -103,7 +103,7 @@ Json Results::progress(const std::string& run) {
   const record::RunHeader& header = stored.header;
   record::Tally done;
   for (const record::Trial& trial : stored.trials) {
-    if (trial.transcript.ending != record::Ending::unfinished) done.add(trial.verdict);
+    if (trial.is_finished()) done.add(trial.verdict);
   }
   size_t total = 0;
   for (const auto& suite : stored.plan.suites)

@@ -22,6 +22,7 @@ record::Trial score_of(const record::Trial& trial) {
   kept.usage = trial.usage;
   kept.seconds = std::round(trial.seconds * 1000) / 1000;
   kept.reused = trial.reused;
+  kept.under_way = trial.under_way;
   return kept;
 }
 

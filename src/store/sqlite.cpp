@@ -7,6 +7,8 @@
 
 namespace datacharter::store {
 
+constexpr int k_busy_seconds = 30;
+
 int64_t Database::Row::integer(int column) const {
   return sqlite3_column_int64(m_statement, column);
 }
@@ -17,12 +19,11 @@ std::string_view Database::Row::text(int column) const {
 }
 
 Database::Database(std::filesystem::path path) : m_path(std::move(path)) {
-  constexpr int k_busy_milliseconds = 30'000;
   sqlite3* connection = nullptr;
   const int result = sqlite3_open_v2(m_path.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
   m_connection.reset(connection, sqlite3_close_v2);
   check(result);
-  sqlite3_busy_timeout(connection, k_busy_milliseconds);
+  sqlite3_busy_timeout(connection, k_busy_seconds * 1000);
 }
 
 void Database::fail_as_damaged(std::string_view detail) const {
@@ -78,7 +79,9 @@ int64_t Database::integer(const std::string& sql, const std::vector<Value>& para
 
 void Database::transaction(const std::function<void()>& work) {
   // Before SQLite 3.51.3, a write at the instant of another connection's checkpoint could damage the file.
-  const auto only_writer = util::FileLock::acquire(m_path.string() + ".writer");
+  const auto only_writer = util::FileLock::try_acquire(m_path.string() + ".writer", k_busy_seconds);
+  if (!only_writer)
+    throw Error("cannot use {}: another process has kept it locked for {} s.", m_path.string(), k_busy_seconds);
   within("BEGIN IMMEDIATE", work);
 }
 

@@ -6,7 +6,9 @@
 
 #include <cerrno>
 #include <system_error>
+#include <thread>
 
+#include "datacharter/util/clock.hpp"
 #include "datacharter/util/error.hpp"
 
 namespace datacharter::util {
@@ -30,11 +32,14 @@ FileLock FileLock::acquire(const std::filesystem::path& path) {
   return lock;
 }
 
-std::optional<FileLock> FileLock::try_acquire(const std::filesystem::path& path) {
+std::optional<FileLock> FileLock::try_acquire(const std::filesystem::path& path, double seconds) {
   FileLock lock(path);
-  if (flock(*lock.m_descriptor, LOCK_EX | LOCK_NB) == 0) return lock;
-  if (errno != EWOULDBLOCK) fail_to_lock(path);
-  return std::nullopt;
+  for (const auto deadline = seconds_from_now(seconds); flock(*lock.m_descriptor, LOCK_EX | LOCK_NB) != 0;) {
+    if (errno != EWOULDBLOCK) fail_to_lock(path);
+    if (Clock::now() >= deadline) return std::nullopt;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return lock;
 }
 
 }  // namespace datacharter::util

@@ -45,7 +45,9 @@ double parse_fraction(std::string_view text) {
 bool is_number(std::string_view text) {
   const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
   const bool padded = digits.size() > 1 && digits[0] == '0' && digits[1] >= '0' && digits[1] <= '9';
-  return !padded && util::parse_double(text).has_value();
+  const size_t last_mark = digits.find_last_of("eE+-");
+  const bool is_hash = last_mark != std::string_view::npos && digits.size() - last_mark > 4;
+  return !padded && !is_hash && util::parse_double(text).has_value();
 }
 
 }  // namespace datacharter::workspace

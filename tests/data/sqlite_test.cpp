@@ -121,6 +121,14 @@ TEST_CASE_METHOD(SqliteSource, "a column that is generated from a masked one is 
   CHECK(rows_of(ask({"SELECT n, x FROM t"})[0]) == R"([[1,"•••"]])");
 }
 
+TEST_CASE_METHOD(SqliteSource, "a column that is generated from open ones is shown") {
+  database(
+      "CREATE TABLE t (pay INT, [zip code] TEXT CHECK ([zip code] GLOB '[0-9]*'), `n` INT, x AS (n * 2));"
+      "INSERT INTO t VALUES (5, '1', 3)",
+      "pii: {t: [pay]}");
+  CHECK(rows_of(ask({"SELECT x FROM t"})[0]) == "[[6]]");
+}
+
 TEST_CASE_METHOD(SqliteSource, "the log of a database that is a link is part of the data") {
   run_sqlite(*this, "real.db", "PRAGMA journal_mode = WAL; CREATE TABLE t (x INT); INSERT INTO t VALUES (3)");
   std::filesystem::create_symlink(folder.path("real.db"), folder.path("a 100%?.db"));

@@ -96,7 +96,8 @@ void feed_csv(const std::string& text) {
 void feed_cells(const std::string& text) {
   if (util::first_invalid_utf8(text) != std::string::npos) return;
   const util::Strings values = util::split(text, ';');
-  for (const record::ValueKind kind : {record::ValueKind::text, record::ValueKind::temporal}) {
+  for (const record::ValueKind kind : {record::ValueKind::text, record::ValueKind::temporal,
+                                       record::ValueKind::exact_list, record::ValueKind::float_list}) {
     const grade::Scalar first{kind, values.front()};
     const grade::Scalar last = grade::written_scalar({values.back()});
     require(grade::same_scalar(first, first, {}), "a value equals itself");
@@ -181,8 +182,8 @@ const std::vector<FuzzedParser>& fuzzed_parsers() {
         "1,234.5;1.5e-7;31/01/24;$5;GB82 WEST 1234 5698 7654 32;4111 1111 1111 1111;12 Elm Street;sbCustEmail"}},
       {"cells",
        feed_cells,
-       {"1 year 2 months -3 days 04:05:06.7;2026-01-05T10:00:00.50+01:30",
-        "[[1.0, NULL], [0.30000000000000004]];1e-7"}},
+       {"1 year 2 months -3 days 04:05:06.7;2026-01-05T10:00:00.50+01:30", "[[1.0, NULL], [0.30000000000000004]];1e-7",
+        "[.0e-7000000000201001129994459484;0e99999999999"}},
       {"ruling",
        feed_ruling,
        {"<think>fail</think>So:\n```json\n{\"reason\": \"a } b\", \"verdict\": \"pass\"}\n```", "**FAIL**."}},

@@ -42,6 +42,8 @@ TEST_CASE_METHOD(Grading, "result_matches compares cells by value") {
       row("SELECT NULL", "SELECT 0, '', 'NULL', false", "fail"),
       row("SELECT 'north'", "SELECT 'North'", "fail"),
       row("SELECT 1234", "SELECT '01234'", "fail"),
+      row("SELECT 0", "SELECT '0e462097431906509019562988736854'", "fail"),
+      {"SELECT '0e462097431906509019562988736854'", "type: result_scalar, equals: 0", "fail"},
       row("SELECT 'nan'::DOUBLE, 'inf'::DOUBLE", "SELECT 'inf'::DOUBLE, 'nan'::DOUBLE", "pass"),
       row("SELECT INTERVAL 1 DAY, INTERVAL 100 DAY", "SELECT INTERVAL 24 HOUR, INTERVAL '3 months 10 days'", "pass"),
       row("SELECT INTERVAL '1 day -00:00:00.5'", "SELECT INTERVAL '23:59:59.5'", "pass"),
@@ -49,6 +51,10 @@ TEST_CASE_METHOD(Grading, "result_matches compares cells by value") {
       {"SELECT INTERVAL 72 HOUR", "type: result_matches, rows: [[3 days]]", "pass"},
       {"SELECT INTERVAL 72 HOUR", "type: result_scalar, equals: 3 days", "pass"},
       row("SELECT [[5, NULL], [0.3]]", "SELECT [[5::DOUBLE, NULL], [0.1::DOUBLE + 0.2]]", "pass"),
+      row("SELECT [100000000.2], [1.5::DECIMAL(20,10)]", "SELECT [100000000.1::DOUBLE + 0.1], [1.50]", "pass"),
+      row("SELECT [12345.678901234567]", "SELECT [12345.678901239999]", "fail"),
+      row("SELECT ['1.10']", "SELECT ['1.1'], '[1.1]'", "fail"),
+      {"SELECT [0.1::DOUBLE + 0.2, 5]", "type: result_scalar, equals: '[0.3, 5]'", "pass"},
       row("SELECT [1, 2]", "SELECT [2, 1], [1, 2.5], ['01', '2']", "fail"),
       row("SELECT 1", "SELECT 1.01", "pass", "", "tolerance: 0.01"),
       row("SELECT 1", "SELECT 1.0101", "fail", "", "tolerance: 0.01"),
@@ -122,8 +128,8 @@ TEST_CASE_METHOD(Grading, "a reference table that cannot be trusted stops the lo
          {"c", "{type: answer_number, sql: SELECT 'x'}"},
          {"d", "{type: never_reads, column: orders.regoin}"},
          {"e", "{type: never_reads, table: order}"}});
-  CHECK_THAT(rejection(), says(":3: the reference SQL returns a masked column") && says("too much to compare") &&
-                              says("needs a number") && says("Did you mean 'region'?") &&
+  CHECK_THAT(rejection(), says(":3: the reference SQL (number 2) returns a masked column (orders.region)") &&
+                              says("too much to compare") && says("needs a number") && says("Did you mean 'region'?") &&
                               says(":7: There is no table"));
   cases({{"a", "{type: result_matches, rows: [[1, 2], [3]]}"},
          {"b", "{type: result_matches}"},

@@ -80,25 +80,28 @@ TEST_CASE_METHOD(Fixture, "the turns of an unfinished trial are counted, and are
   CHECK(resumed.json["run"]["usage"]["input_tokens"] == 300);
 }
 
-TEST_CASE_METHOD(Fixture, "kill -9 keeps the turns and the follow-ups that a slow trial has paid for") {
+TEST_CASE_METHOD(Fixture, "kill -9 keeps each turn that a slow trial has paid for, up to its judge") {
   cases({{"SELECT 1", "{type: result_scalar, equals: 1}",
-          "then: [{question: SELECT 2, expect: [{type: result_scalar, equals: 2}]}]"}});
-  const size_t answered = GENERATE(1, 2, 3);
-  const Script model = obeying("query");
+          "then: [{question: SELECT 2, expect: [{type: result_scalar, equals: 2}], expected_answer: Two.}]"}});
+  const size_t answered = GENERATE(1, 2, 3, 4);
+  const Script model = [](const Request& request) {
+    return request.from_judge() ? say("pass") : obeying("query")(request);
+  };
   endpoint.play([=, this](const Request& request) {
     endpoint.stall(request.number > answered ? 200 : 0.6);
     return model(request);
   });
-  Process process(eval_command({}), environment);
+  Process process(eval_command({"--judge"}), environment);
   endpoint.await(answered + 1);
   process.signal(SIGKILL);
   process.wait();
+  CHECK_THAT(runs({"show", "last"}).out, says("1 not run"));
 
   endpoint.play(model);
   const Result resumed = eval({"--resume"});
   CHECK(resumed.verdicts() == "pass");
-  CHECK(calls() == 4 - answered);
-  CHECK(resumed.json["run"]["usage"]["input_tokens"] == 400);
+  CHECK(calls() == 5 - answered);
+  CHECK(resumed.json["run"]["usage"]["input_tokens"] == 500);
 }
 
 TEST_CASE_METHOD(Fixture, "a misspelt judge can be put right on resuming") {

@@ -63,7 +63,7 @@ TEST_CASE_METHOD(Fixture, "a stored run reads back as it was reported, and turn 
                                                       says("[[2]]") && says("thinks │ Hm.") &&
                                                       says("expected 3, got 2"));
   cases({{"SELECT 1", "{type: result_scalar, sql: SELECT 1 + 41}", "id: count"}});
-  eval();
+  CHECK(eval().trial()["checks"][0]["reference"] == "SELECT 1 + 41");
   CHECK_THAT(runs({"show", "last", "count"}).out, says("expected │ SELECT 1 + 41"));
   CHECK(runs({"show", "zzz"}).status == 2);
   CHECK_THAT(runs({"show", "last", "cuont"}).err, says("Did you mean 'count'?"));

@@ -30,6 +30,9 @@ public:
   /// those for the question in hand start at `first_query`.
   std::string call(const record::ToolCall& call, std::vector<record::Query>& queries, size_t first_query = 0) const;
 
+  /// Puts the result aside on disk, if too many are waiting in memory.
+  void keep_for_grading(record::Query& query) const;
+
 private:
   void define();
 

@@ -47,7 +47,8 @@ std::string engine_version();
 struct Limits {
   size_t rows = std::numeric_limits<size_t>::max();
   size_t bytes = std::numeric_limits<size_t>::max();
-  double seconds = 1e7;  ///< Statements that run at once share the cores, so each is charged only its share.
+  double seconds = 1e7;     ///< Statements that run at once share the cores, so each is charged only its share.
+  bool one_thread = false;  ///< Then it shares only when there are more statements than cores.
 };
 
 /// An in-memory DuckDB that loads no extension by itself. It interrupts statements that run late or are cancelled.
@@ -61,6 +62,7 @@ private:
   class Watch;
   struct Deadline {
     double seconds_left = 0;
+    double room = 1;          ///< How many such statements can run at once at full speed.
     util::Cancellation work;  ///< Of the thread that runs the statement.
   };
   void interrupt_late_statements(const std::stop_token& stop);

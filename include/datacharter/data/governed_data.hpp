@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <set>
+#include <shared_mutex>
 #include <string>
 
 #include "datacharter/data/catalog.hpp"
@@ -56,6 +58,7 @@ public:
   void copy(const Relation& relation, Connection& target);
 
 private:
+  void run_with_room(const std::string& sql, Outcome& outcome);
   void run(const std::string& sql, Outcome& outcome);
 
   const workspace::Workspace& m_workspace;
@@ -64,6 +67,8 @@ private:
   std::unique_ptr<Sandbox> m_sandbox;
   std::set<std::string> m_row_functions;
   util::Strings m_notices;
+  std::shared_mutex m_memory;  ///< Held alone by a query that needs all of it.
+  std::mutex m_turnstile;      ///< Keeps further queries out while that one waits.
 };
 
 }  // namespace datacharter::data

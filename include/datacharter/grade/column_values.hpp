@@ -24,7 +24,7 @@ inline uint64_t combine(uint64_t key, uint64_t more) {
 uint64_t signature_of(const Keys& keys);
 
 /// What two columns' cells are taken for when they are compared, as `same_scalar` takes them.
-enum class Reading : uint8_t { text, truth, time, exact_number, near_number };
+enum class Reading : uint8_t { text, truth, time, exact_number, near_number, exact_list, near_list };
 Reading reading_for(record::ValueKind a, record::ValueKind b, const workspace::Tolerance& tolerance);
 
 /// The same for cells that are equal when read so. Near numbers are rounded, which serves a message but no verdict.
@@ -58,7 +58,7 @@ public:
   const std::vector<uint32_t>& ascending();
 
 private:
-  static constexpr size_t k_readings = 5;
+  static constexpr size_t k_readings = 7;
   bool is_below(uint32_t a, uint32_t b) const;
 
   const record::Table* m_table;

@@ -29,8 +29,8 @@ std::string_view canonical_number(const std::string& text, std::string& scratch)
 /// A date stands for its midnight in UTC.
 std::string_view canonical_time(const std::string& text, record::ValueKind kind, std::string& scratch);
 
-/// In a list of numbers, 5.0 is 5, and a float has 12 digits.
-std::string_view canonical_text(const std::string& text, std::string& scratch);
+/// Of a list of numbers. `floating`: each is rounded to 12 digits.
+std::string_view canonical_list(const std::string& text, bool floating, std::string& scratch);
 std::optional<bool> truth_of(record::ValueKind kind, const std::string& text);
 /// For two numbers, exactly.
 bool is_less(const std::string& a, const std::string& b);

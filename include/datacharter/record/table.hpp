@@ -8,7 +8,11 @@
 namespace datacharter::record {
 
 /// How a value compares. Every value is held as its exact text.
-enum class ValueKind : uint8_t { exact_number, float_number, boolean, temporal, text };
+enum class ValueKind : uint8_t { exact_number, float_number, boolean, temporal, text, exact_list, float_list };
+
+constexpr bool is_number_list(ValueKind kind) {
+  return kind == ValueKind::exact_list || kind == ValueKind::float_list;
+}
 
 using Cell = std::optional<std::string>;  ///< Empty for NULL.
 

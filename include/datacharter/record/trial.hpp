@@ -29,7 +29,11 @@ struct Trial {
   Usage usage;         ///< What this run spent on it, the judge included.
   double seconds = 0;  ///< In the agent's model calls.
   bool reused = false;
-  std::string inputs;  ///< A hash of all that went into the transcript. Empty when it must never be reused.
+  std::string inputs;      ///< A hash of all that went into the transcript. Empty when it must never be reused.
+  bool under_way = false;  ///< It was stored in mid-trial, in case the process should die.
+
+  /// An unfinished trial is there only for resuming, and has no verdict.
+  bool is_finished() const { return !under_way && transcript.ending != Ending::unfinished; }
 };
 
 std::string name_of(Verdict verdict);

@@ -11,8 +11,8 @@ class FileLock {
 public:
   /// Waits for it. Creates the file if need be.
   static FileLock acquire(const std::filesystem::path& path);
-  /// Nothing when someone else holds it.
-  static std::optional<FileLock> try_acquire(const std::filesystem::path& path);
+  /// Nothing when someone else holds it for all of this time.
+  static std::optional<FileLock> try_acquire(const std::filesystem::path& path, double seconds = 0);
 
 private:
   explicit FileLock(const std::filesystem::path& path);

@@ -16,7 +16,7 @@ double parse_seconds(std::string_view text);
 /// "0.8" or "80%", as a fraction.
 double parse_fraction(std::string_view text);
 
-/// Whether the text is a plain decimal number, with an exponent or without. 007 is a code, not a number.
+/// Whether the text is a plain decimal number, with an exponent or without. 007 and 0e4620974 are codes.
 bool is_number(std::string_view text);
 
 }  // namespace datacharter::workspace

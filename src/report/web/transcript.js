@@ -98,13 +98,14 @@ function trialBody(trial) {
           error && h("pre", "failed", error),
         ),
       );
-  const checks = trial.checks.map(({ type, verdict, detail, difference }) =>
+  const checks = trial.checks.map(({ type, verdict, detail, difference, reference }) =>
     h(
       "li",
       "",
       h("code", `chip ${verdict}`, type),
       h("span", "prose", detail),
       difference && h("pre", "difference", difference),
+      reference && h("pre", "difference", `Reference SQL:\n${reference}`),
     ),
   );
   // An agent on its own connection reports its SQL, and makes no calls.

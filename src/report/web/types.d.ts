@@ -105,7 +105,7 @@ interface Trial {
   verdict: Verdict;
   answer: string;
   queries: string[];
-  checks: { type: string; verdict: Verdict; detail: string; difference: string }[];
+  checks: { type: string; verdict: Verdict; detail: string; difference: string; reference: string }[];
   turns: Turn[];
   judge_turns: Turn[];
   follow_ups?: { question: string; answer: string }[];
