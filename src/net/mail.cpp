@@ -16,7 +16,7 @@ int give_up_if_cancelled(void* /*data*/, curl_off_t /*a*/, curl_off_t /*b*/, cur
   return util::cancelled() ? 1 : 0;
 }
 
-curl_usessl tls_for(const MailServer& server) {
+long tls_for(const MailServer& server) {
   if (server.url.is_loopback()) return CURLUSESSL_NONE;
   return server.user.empty() && !server.url.has_credentials() ? CURLUSESSL_TRY : CURLUSESSL_ALL;
 }
@@ -43,7 +43,7 @@ Delivery deliver(const MailServer& server, const Mail& mail, const util::Strings
   curl_mime_encoder(part, "quoted-printable");
 
   aim_transfer(easy, server.url);
-  curl_easy_setopt(easy, CURLOPT_USE_SSL, static_cast<long>(tls_for(server)));
+  curl_easy_setopt(easy, CURLOPT_USE_SSL, tls_for(server));
   if (!server.user.empty()) {
     curl_easy_setopt(easy, CURLOPT_USERNAME, server.user.c_str());
     curl_easy_setopt(easy, CURLOPT_PASSWORD, server.password.c_str());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "datacharter/analysis/run_diff.hpp"
 
 namespace datacharter::analysis {

@@ -2,6 +2,7 @@
 
 #include <duckdb.h>
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string_view>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "datacharter/record/trial.hpp"
 
 namespace datacharter::record {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "datacharter/analysis/scorecard.hpp"
 #include "datacharter/util/json.hpp"
 
