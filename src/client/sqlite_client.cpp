@@ -40,7 +40,7 @@ private:
   bool allows(int action, const char* first, const char* second) const;
   [[noreturn]] void fail(Fault sql_fault) const;
 
-  SqliteFile m_file;
+  SqliteConnection m_file;
   Deadline m_deadline{{}};
   bool m_trusting = false;
 };

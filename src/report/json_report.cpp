@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "datacharter/model/tokens.hpp"
 #include "datacharter/record/json.hpp"
 #include "datacharter/report/json_parts.hpp"
 #include "datacharter/report/reports.hpp"
@@ -56,7 +57,7 @@ Json variant_json(const analysis::VariantScore& score) {
 }
 
 Json guide_json(const record::Variant::Guide& guide) {
-  return {{"name", guide.name}, {"tokens", terminal::estimate_tokens(guide.text)}, {"text", guide.text}};
+  return {{"name", guide.name}, {"tokens", model::estimate_tokens(guide.text)}, {"text", guide.text}};
 }
 
 Json share_json(const analysis::Coverage::Share& share) {

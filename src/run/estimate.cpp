@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "datacharter/model/http_model.hpp"
+#include "datacharter/model/tokens.hpp"
 #include "datacharter/run/models.hpp"
 #include "datacharter/terminal/terminal.hpp"
 
@@ -56,7 +57,7 @@ std::optional<UsageSample> latest_usage(const Asked& asked, const std::set<std::
     const auto found = std::ranges::find(run.plan.variants, asked, asked_by);
     if (found == run.plan.variants.end()) continue;
     const record::Variant& variant = *found;
-    UsageSample sample{.prompt_tokens = terminal::estimate_tokens(variant.system_prompt), .run = header.id};
+    UsageSample sample{.prompt_tokens = model::estimate_tokens(variant.system_prompt), .run = header.id};
     for (const record::Trial& trial : run.trials) {
       if (trial.variant != variant.name || trial.usage.input == 0) continue;
       sample.usage += trial.usage;
@@ -84,7 +85,7 @@ std::string estimate_bill(const std::vector<SampleQueue>& queues, const workspac
   std::map<std::pair<const record::Variant*, agent::Agent*>, size_t> waiting;
   for (const SampleQueue& queue : queues)
     waiting[{queue.case_variant.variant, queue.case_variant.agent}] += queue.waiting.size();
-  const auto tool_tokens = static_cast<double>(terminal::estimate_tokens(tools.definitions()));
+  const auto tool_tokens = static_cast<double>(model::estimate_tokens(tools.definitions()));
   std::set<std::string> models;
   for (const auto& [asked, count] : waiting) models.insert(asked.first->model);
   std::map<Asked, std::optional<UsageSample>> known;
@@ -99,7 +100,7 @@ std::string estimate_bill(const std::vector<SampleQueue>& queues, const workspac
     const Asked way = asked_by(*variant);
     if (count >= k_trials_worth_history && !known.contains(way)) known[way] = latest_usage(way, models, history);
     const auto sample = known.contains(way) ? known[way] : std::nullopt;
-    const double prompt = tool_tokens + static_cast<double>(terminal::estimate_tokens(variant->system_prompt));
+    const double prompt = tool_tokens + static_cast<double>(model::estimate_tokens(variant->system_prompt));
     const auto trials = static_cast<double>(count);
     record::Usage usage;
     if (sample) {

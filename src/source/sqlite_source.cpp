@@ -22,14 +22,15 @@ std::string declared_type(const std::string& declared) {
 }
 
 /// SQLite tells no collation of a view's column, so it is asked to compare by it.
-bool ignores_case(const client::SqliteFile& file, const std::string& table, const std::string& column) {
+bool ignores_case(const client::SqliteConnection& file, const std::string& table, const std::string& column) {
+  const size_t faults = file.sql_faults();
   try {
     client::SqliteRows compared(file,
                                 fmt::format("SELECT c = 'A' FROM (SELECT {} AS c FROM {} WHERE 0 UNION ALL SELECT 'a')",
                                             sql::quote_name(column), sql::quote_name(table)));
     return compared.next() && compared.text(0) == "1";
-  } catch (const Error& error) {
-    if (!client::is_sqlite_logic_error(error)) throw;
+  } catch (const Error&) {
+    if (file.sql_faults() == faults) throw;
     return false;  // Its application supplies the collation.
   }
 }
@@ -56,7 +57,8 @@ std::string formula_in(const std::string& table_sql, size_t position) {
   return formula.empty() ? table_sql : formula;
 }
 
-void add_keys_and_formulas(const client::SqliteFile& file, const std::string& table_sql, sql::Relation& relation) {
+void add_keys_and_formulas(const client::SqliteConnection& file, const std::string& table_sql,
+                           sql::Relation& relation) {
   client::SqliteRows info(file,
                           fmt::format("SELECT name, pk, iif(pk AND upper(type) = 'INTEGER' AND max(pk) OVER () = 1, "
                                       "'nextval()', dflt_value), hidden > 1, cid FROM pragma_table_xinfo({})",
@@ -70,7 +72,7 @@ void add_keys_and_formulas(const client::SqliteFile& file, const std::string& ta
 }
 
 // A declared type binds no cell in SQLite, so the values decide, as in a CSV file. Only text is sure to be text.
-void describe(const SourceReading& reading, const client::SqliteFile& file, const std::string& function,
+void describe(const SourceReading& reading, const client::SqliteConnection& file, const std::string& function,
               sql::Relation& relation) {
   std::vector<TextColumn> columns;
   util::Strings declared;
@@ -98,8 +100,8 @@ void describe(const SourceReading& reading, const client::SqliteFile& file, cons
 }
 
 /// SQLite knows a shadow table only through its module, and a view can show one under any name.
-void hide_raw_content(const SourceReading& reading, const client::SqliteFile& file, const util::Strings& without_module,
-                      std::vector<sql::Relation>& relations) {
+void hide_raw_content(const SourceReading& reading, const client::SqliteConnection& file,
+                      const util::Strings& without_module, std::vector<sql::Relation>& relations) {
   util::Strings raw = {"sqlite_dbpage", "sqlite_stat4"};
   for (client::SqliteRows shadows(file, "SELECT name FROM pragma_table_list WHERE type = 'shadow'"); shadows.next();)
     raw.push_back(shadows.text(0));
@@ -118,7 +120,7 @@ void hide_raw_content(const SourceReading& reading, const client::SqliteFile& fi
 }  // namespace
 
 std::vector<sql::Relation> read_sqlite(const SourceReading& reading) {
-  const client::SqliteFile file = client::open_sqlite(reading.only_file());
+  const client::SqliteConnection file = client::open_sqlite(reading.only_file());
   const std::string function = "sqlite rows of " + reading.source.name;
   reading.connection.define_rows(function, [file](const std::string& table) {
     return std::make_unique<client::SqliteRows>(file, select_all(table));
@@ -144,13 +146,14 @@ std::vector<sql::Relation> read_sqlite(const SourceReading& reading) {
   std::vector<sql::Relation> readable;
   util::Strings without_module;
   for (sql::Relation& relation : relations) {
+    const size_t faults = file.sql_faults();
     try {
       describe(reading, file, function, relation);
       add_keys_and_formulas(file, table_sql[relation.table], relation);
       readable.push_back(std::move(relation));
     } catch (const Error& error) {
       // That comes of what its own application supplies, or of a stale view. Damage or a busy file is fatal.
-      if (!client::is_sqlite_logic_error(error)) throw;
+      if (file.sql_faults() == faults) throw;
       if (util::contains(error.what(), "no such module")) without_module.push_back(relation.table);
       reading.notice(fmt::format("'{}' is hidden, because it does not run: {}", relation.table, error.what()));
     }

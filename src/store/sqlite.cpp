@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <utility>
+
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/file_lock.hpp"
 
@@ -18,30 +20,23 @@ std::string_view SqliteFile::Row::text(int column) const {
   return bytes ? std::string_view(bytes, sqlite3_column_bytes(m_statement, column)) : "";
 }
 
-SqliteFile::SqliteFile(std::filesystem::path path, Access access) : m_path(std::move(path)), m_access(access) {
-  if (access == Access::write) {
-    open(m_path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-    return;
-  }
-  // A reader needs the log's files, and cannot make them here. Without a log, the file itself is whole.
-  const bool has_log = std::filesystem::exists(m_path.string() + "-wal");
-  std::string uri = "file:";
-  for (const char c : m_path.native()) uri += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  open(uri + (has_log ? "" : "?immutable=1"), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
-}
+SqliteFile::SqliteFile(std::filesystem::path path, Access access)
+    : m_path(std::move(path)), m_access(access), m_connection(open()) {}
 
-void SqliteFile::open(const std::string& name, int flags) {
-  sqlite3* connection = nullptr;
-  const int result = sqlite3_open_v2(name.c_str(), &connection, flags, nullptr);
-  m_statements.clear();
-  m_connection.reset(connection, sqlite3_close_v2);
-  check(result);
-  sqlite3_busy_timeout(connection, k_busy_seconds * 1000);
+client::SqliteConnection SqliteFile::open() const {
+  using enum client::SqliteConnection::Access;
+  // A reader needs the log's files, and cannot make them here. Without a log, the file itself is whole.
+  const auto reading = std::filesystem::exists(m_path.string() + "-wal") ? read : read_unchanging;
+  try {
+    return {m_path, is_read_only() ? reading : write, k_busy_seconds};
+  } catch (const Error& error) {
+    throw Error("cannot use {}: {}", m_path.string(), error.what());
+  }
 }
 
 void SqliteFile::detach() {
-  const std::shared_ptr<sqlite3> file = m_connection;
-  open("", SQLITE_OPEN_READWRITE);
+  m_statements.clear();
+  const auto file = std::exchange(m_connection, {"", client::SqliteConnection::Access::write, k_busy_seconds});
   sqlite3_backup* backup = sqlite3_backup_init(m_connection.get(), "main", file.get(), "main");
   sqlite3_backup_step(backup, -1);
   check(sqlite3_backup_finish(backup));
@@ -69,12 +64,8 @@ void SqliteFile::execute_script(const std::string& sql) {
 
 void SqliteFile::run(const std::string& sql, const std::vector<Value>& parameters,
                      const std::function<void(const Row&)>& take) {
-  std::shared_ptr<sqlite3_stmt>& kept = m_statements[sql];
-  if (!kept) {
-    sqlite3_stmt* prepared = nullptr;
-    check(sqlite3_prepare_v2(m_connection.get(), sql.c_str(), -1, &prepared, nullptr));
-    kept.reset(prepared, sqlite3_finalize);
-  }
+  client::SqliteConnection::Statement& kept = m_statements[sql];
+  if (!kept) check(m_connection.prepare(sql.c_str(), kept));
   const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(kept.get(), sqlite3_reset);
   int index = 0;
   for (const Value& parameter : parameters) {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "datacharter/model/tokens.hpp"
 #include "datacharter/terminal/terminal.hpp"
 
 namespace datacharter::terminal {
@@ -49,8 +50,8 @@ std::string ablation_lines(const record::Run& run, const analysis::Scorecard& ca
   for (const Comparison* one : ranked) {
     const std::string& name = one->contrast.subject;
     const record::Variant::Guide* guide = run.plan.variants[0].guide(name);
-    util::Strings& row =
-        rows.emplace_back(util::Strings{name, "~" + util::with_commas(estimate_tokens(guide ? guide->text : ""))});
+    util::Strings& row = rows.emplace_back(
+        util::Strings{name, "~" + util::with_commas(model::estimate_tokens(guide ? guide->text : ""))});
     if (one->pairs == 0) {
       row.insert(row.end(), {"–", "–", "–", "not measured"});
       continue;
@@ -83,11 +84,6 @@ std::string model_lines(const record::Run& run, const analysis::Scorecard& card,
 }
 
 }  // namespace
-
-size_t estimate_tokens(std::string_view text) {
-  constexpr size_t k_bytes_per_token = 4;
-  return (text.size() + k_bytes_per_token - 1) / k_bytes_per_token;
-}
 
 std::string paired_test_lines(const Comparison& comparison, const std::string& subject) {
   if (comparison.pairs == 0)

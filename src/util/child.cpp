@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,35 +65,12 @@ pid_t parent_of(pid_t id) {
 /// A process and all that it starts.
 class Group {
 public:
-  Group(const ChildSpec& spec, const Pipe& output, const Pipe& errors) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, spec.input.c_str(), O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, output.writing_end(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, errors.writing_end(), STDERR_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, spec.folder.c_str());
-    // It must not inherit the data files that we have open, nor the signals that we ignore.
-    short flags = POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF;
-#ifdef __APPLE__
-    flags |= POSIX_SPAWN_CLOEXEC_DEFAULT;
-#else
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-#endif
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t signals;
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes, flags);
-
-    Strings command = spec.command;
-    Strings variables = map(spec.environment, [](const auto& entry) { return entry.first + "=" + entry.second; });
-    const int error = posix_spawnp(&m_id, command[0].c_str(), &actions, &attributes, pointers_to(command).data(),
-                                   pointers_to(variables).data());
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    if (error != 0) throw Error("cannot start {}: {}", command[0], std::generic_category().message(error));
-  }
+  Group(const ChildSpec& spec, const Pipe& output, const Pipe& errors)
+      : m_id(spawn({.command = spec.command,
+                    .streams = {spec.input, output.writing_end(), errors.writing_end()},
+                    .environment = spec.environment,
+                    .folder = spec.folder,
+                    .own_session = true})) {}
   Group(const Group&) = delete;
   Group& operator=(const Group&) = delete;
   // The leader is reaped only now, so that its number cannot have gone to another group.
@@ -157,7 +133,7 @@ private:
     return found;
   }
 
-  pid_t m_id = 0;
+  pid_t m_id;
 };
 
 }  // namespace

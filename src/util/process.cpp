@@ -6,7 +6,10 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdlib>
+
+#include "datacharter/util/error.hpp"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -35,24 +38,51 @@ void return_free_memory() {
 #endif
 }
 
-std::vector<char*> pointers_to(Strings& texts) {
-  std::vector<char*> pointers;
-  for (auto& text : texts) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
+pid_t spawn(SpawnSpec spec) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int number = 0; const SpawnSpec::Stream& stream : spec.streams) {
+    if (const int* descriptor = std::get_if<int>(&stream)) {
+      posix_spawn_file_actions_adddup2(&actions, *descriptor, number);
+    } else {
+      posix_spawn_file_actions_addopen(&actions, number, std::get<std::filesystem::path>(stream).c_str(),
+                                       O_NOCTTY | (number == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT), 0600);
+    }
+    ++number;
+  }
+  posix_spawn_file_actions_addchdir_np(&actions, spec.folder.c_str());
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  if (spec.own_session) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+
+  const auto pointers_to = [](Strings& texts) {
+    std::vector<char*> pointers;
+    for (auto& text : texts) pointers.push_back(text.data());
+    pointers.push_back(nullptr);
+    return pointers;
+  };
+  Strings variables = map(spec.environment, [](const auto& entry) { return entry.first + "=" + entry.second; });
+  pid_t id = 0;
+  const int error = posix_spawnp(&id, (spec.program.empty() ? spec.command[0] : spec.program).c_str(), &actions,
+                                 &attributes, pointers_to(spec.command).data(), pointers_to(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) throw Error("cannot start {}: {}", spec.command[0], std::generic_category().message(error));
+  return id;
 }
 
 std::optional<std::string> output_of(Strings command) {
   std::array<int, 2> ends{};
-  if (pipe(ends.data()) != 0) return std::nullopt;
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  const std::vector<char*> arguments = pointers_to(command);
-  pid_t child = 0;
-  const bool started = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ) == 0;
-  posix_spawn_file_actions_destroy(&actions);
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return std::nullopt;
+  std::optional<pid_t> child;
+  try {
+    child = spawn({std::move(command), {"/dev/null", ends[1], "/dev/null"}});
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is not installed.
+  }
   close(ends[1]);
 
   std::string output;
@@ -60,7 +90,7 @@ std::optional<std::string> output_of(Strings command) {
   for (ssize_t count = 0; (count = read(ends[0], block.data(), block.size())) > 0;) output.append(block.data(), count);
   close(ends[0]);
   int status = 0;
-  if (!started || waitpid(child, &status, 0) != child || status != 0) return std::nullopt;
+  if (!child || waitpid(*child, &status, 0) != child || status != 0) return std::nullopt;
   return output;
 }
 

@@ -1,7 +1,5 @@
 #include "datacharter/worker/worker.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,21 +14,15 @@ namespace datacharter::worker {
 namespace {
 
 pid_t start_process(const Socket& control) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, control.descriptor(), STDIN_FILENO);
-  // Standard output may be a report, or the stream of an MCP client.
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  // It must not inherit the sources, the history or the locks that we have open.
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-  util::Strings command = {"datacharter", std::string(k_worker_argument)};
-  pid_t id = 0;
-  // This path names the running program even after an upgrade has replaced its file.
-  const int error = posix_spawn(&id, "/proc/self/exe", &actions, nullptr, util::pointers_to(command).data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0)
-    throw sql::Outage("cannot start the process that runs SQL: {}", std::generic_category().message(error));
-  return id;
+  try {
+    // Standard output may be a report, or the stream of an MCP client. The path names the running program even after
+    // an upgrade has replaced its file.
+    return util::spawn({.command = {"datacharter", std::string(k_worker_argument)},
+                        .streams = {control.descriptor(), "/dev/null", STDERR_FILENO},
+                        .program = "/proc/self/exe"});
+  } catch (const Error& error) {
+    throw sql::Outage("the process that runs SQL did not start: {}", error.what());
+  }
 }
 
 WorkerEnded describe_end(int wait_status) {

@@ -1,7 +1,6 @@
 #include "support/process.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,27 +27,18 @@ void look_for_reports(const std::string& output) {
 }  // namespace
 
 Process::Process(util::Strings command, const Environment& environment, const std::optional<std::string>& typed) {
-  util::Strings streams = {"/dev/null", m_streams.path("out"), m_streams.path("err")};
+  util::SpawnSpec spec{std::move(command), {"/dev/null", m_streams.path("out"), m_streams.path("err")}, environment};
   if (typed) {
     m_terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     const char* name = grantpt(m_terminal) == 0 && unlockpt(m_terminal) == 0 ? ptsname(m_terminal) : nullptr;
     if (!name) throw Error("cannot open a terminal");
-    streams.assign(3, name);
+    spec.streams.fill(name);
   }
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int i = 0; i < 3; ++i)
-    posix_spawn_file_actions_addopen(&actions, i, streams[i].c_str(), O_RDWR | O_CREAT | O_NOCTTY, 0600);
-  util::Strings variables = util::map(environment, [](const auto& entry) { return entry.first + "=" + entry.second; });
   for (const std::string name : {"PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"}) {
-    if (const std::string value = util::environment(name); !value.empty() && !environment.contains(name))
-      variables.push_back(name + "=" + value);
+    if (const std::string value = util::environment(name); !value.empty()) spec.environment.emplace(name, value);
   }
   hand_over();
-  const int error = posix_spawnp(&m_id, command[0].c_str(), &actions, nullptr, util::pointers_to(command).data(),
-                                 util::pointers_to(variables).data());
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw Error("cannot start {}", command[0]);
+  m_id = util::spawn(std::move(spec));
   if (typed && write(m_terminal, typed->data(), typed->size()) < 0) throw Error("cannot type into the terminal");
 }
 

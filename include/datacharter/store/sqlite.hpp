@@ -9,12 +9,11 @@
 #include <variant>
 #include <vector>
 
-struct sqlite3;
-struct sqlite3_stmt;
+#include "datacharter/client/sqlite_connection.hpp"
 
 namespace datacharter::store {
 
-/// One SQLite connection, whose errors name the file and the way out. For one thread at a time.
+/// A file of our own, whose errors name the file and the way out. For one thread at a time.
 class SqliteFile {
 public:
   using Value = std::variant<int64_t, std::string_view>;
@@ -52,14 +51,14 @@ public:
   [[noreturn]] void fail_as_damaged(std::string_view detail) const;
 
 private:
-  void open(const std::string& name, int flags);
+  client::SqliteConnection open() const;
   void check(int result) const;
   void within(const char* begin, const std::function<void()>& work);
 
   std::filesystem::path m_path;
   Access m_access;
-  std::shared_ptr<sqlite3> m_connection;
-  std::map<std::string, std::shared_ptr<sqlite3_stmt>> m_statements;
+  client::SqliteConnection m_connection;
+  std::map<std::string, client::SqliteConnection::Statement> m_statements;
 };
 
 }  // namespace datacharter::store

@@ -40,9 +40,6 @@ std::string comparison_view(const record::Run& run, const analysis::Scorecard& c
 /// "The SUBJECT fixed 3 and broke 1", with the paired test, and whether the cases are enough to tell.
 std::string paired_test_lines(const analysis::Comparison& comparison, const std::string& subject);
 
-/// What a guide adds to each request. An estimate, since each model has its own tokenizer.
-size_t estimate_tokens(std::string_view text);
-
 /// A regression in plain lines: the drop, whether chance could explain it, what changed, and the cases that broke.
 /// `workspace` is as the user would type it.
 util::Strings describe_regression(const record::RunHeader& run, const record::Regression& regression,

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include <array>
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <variant>
 
 #include "datacharter/util/text.hpp"
 
@@ -14,8 +19,20 @@ std::map<std::string, std::string> whole_environment();
 /// Gives the system what the allocator holds for threads that have ended.
 void return_free_memory();
 
-/// The texts as `posix_spawn` takes them.
-std::vector<char*> pointers_to(Strings& texts);
+struct SpawnSpec {
+  /// One of our descriptors, or a file to open.
+  using Stream = std::variant<int, std::filesystem::path>;
+
+  Strings command;
+  std::array<Stream, 3> streams = {"/dev/null", "/dev/null", "/dev/null"};  ///< Input, output and errors.
+  std::map<std::string, std::string> environment = whole_environment();
+  std::filesystem::path folder = ".";
+  std::string program;       ///< The file to run, when that is not the command's first word.
+  bool own_session = false;  ///< It also gets back the signals that we ignore.
+};
+
+/// Starts a program, with none of our open files but its streams. Throws an Error when it cannot.
+pid_t spawn(SpawnSpec spec);
 
 /// What a program prints, if it is installed and succeeds. No shell is involved.
 std::optional<std::string> output_of(Strings command);
