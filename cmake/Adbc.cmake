@@ -9,5 +9,6 @@ target_include_directories(adbc-driver-manager SYSTEM PUBLIC "${ADBC_DIR}/adbc_d
 # Hidden, so that a driver's calls of its own functions, which have the same names, do not come here.
 target_compile_definitions(adbc-driver-manager PUBLIC ADBC_EXPORT=)
 set_target_properties(adbc-driver-manager PROPERTIES CXX_VISIBILITY_PRESET hidden)
-target_compile_options(adbc-driver-manager PRIVATE -w)
+# It only loads a driver and passes calls on, so optimising it would only slow the build.
+target_compile_options(adbc-driver-manager PRIVATE -w -O0)
 target_link_libraries(adbc-driver-manager PRIVATE ${CMAKE_DL_LIBS})

@@ -31,7 +31,10 @@ void redact(Trial& trial, const util::Secrets& secrets) {
   for (Turn& turn : transcript.judge_turns) redact(turn, secrets);
   for (LogEntry& entry : transcript.log) redact_all({&entry.text, &entry.error}, secrets);
   for (Check& check : trial.checks) redact_all({&check.detail, &check.difference}, secrets);
-  redact_all({&transcript.problem}, secrets);
+  redact_all({&transcript.problem, &trial.witness}, secrets);
+  for (Cause& cause : trial.causes) {
+    if (redact_all({&cause.summary, &cause.found}, secrets)) cause.terms.clear();
+  }
   // The answers and the queries come from the turns.
   if (!found) return;
   trial.redacted = true;

@@ -3,6 +3,8 @@
 namespace datacharter::record {
 
 NAMED(Verdict, "pass", "fail", "error", "skipped")
+NAMED(Cause::Kind, "filter", "scale", "join", "distinct", "aggregate", "column", "table", "grouping", "order",
+      "no_answer", "unknown")
 NAMED(ValueKind, "exact_number", "float_number", "boolean", "temporal", "text", "single_float", "list", "structure",
       "map", "json")
 NAMED(Ending, "answered", "turn_limit", "cut_off", "context_overflow", "refused", "empty_reply", "malformed_call",
@@ -55,8 +57,9 @@ STORED(LogEntry, stage, text, error)
 STORED(CapturedTable, table, rows, fingerprint, rows_kept, file)
 STORED(Transcript, queries, ending, answer, problem, judge_inputs, follow_ups, log, captures, sent)
 STORED(Check, type, verdict, detail, difference, reference, part)
+STORED(Cause, kind, summary, confirmed, tables, wanted, found, terms)
 STORED(Trial, suite, case_id, variant, sample, verdict, checks, transcript, usage, seconds, reused, inputs, under_way,
-       redacted, personal_phrases, personal_unknown)
+       redacted, personal_phrases, personal_unknown, causes, witness)
 
 Json whole_json(const Trial& trial) {
   Json json = trial;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "datacharter/record/cause.hpp"
 #include "datacharter/record/transcript.hpp"
 
 namespace datacharter::record {
@@ -36,6 +37,8 @@ struct Trial {
   bool redacted = false;   ///< A secret was taken out of what the agent said, so it cannot be graded again.
   std::vector<uint64_t> personal_phrases;  ///< Hashes of the personal data that its texts quote.
   bool personal_unknown = false;           ///< Its texts may quote raw data, and were not searched for it.
+  std::vector<Cause> causes;               ///< Of a failure. When there are several, it takes all their mends to pass.
+  std::string witness;                     ///< Why its pass was luck. Empty unless it was.
 
   /// An unfinished trial is there only for resuming, and has no verdict.
   bool is_finished() const { return !under_way && transcript.ending != Ending::unfinished; }

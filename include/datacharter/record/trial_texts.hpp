@@ -12,6 +12,11 @@ void each_text(Trial& trial, Visit visit) {
   Transcript& transcript = trial.transcript;
   visit_all(transcript.answer, transcript.problem);
   for (Check& check : trial.checks) visit_all(check.detail, check.difference);
+  visit(trial.witness);
+  for (Cause& cause : trial.causes) {
+    visit_all(cause.summary, cause.wanted, cause.found);
+    for (std::string& term : cause.terms) visit(term);
+  }
   for (Query& query : transcript.queries) visit_all(query.sql, query.error);
   for (FollowUp& follow_up : transcript.follow_ups) visit(follow_up.answer);
   for (LogEntry& entry : transcript.log) visit_all(entry.text, entry.error);
