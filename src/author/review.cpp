@@ -91,6 +91,12 @@ public:
     try_doing_nothing(eval_case, copy.get());
   }
 
+  void find_giveaways(const Case& eval_case) {
+    for (const Ask* ask : eval_case.asks()) {
+      for (const Assertion& assertion : ask->expect) find_giveaway(eval_case, *ask, assertion);
+    }
+  }
+
 private:
   void warn(const workspace::Location& where, const std::string& message) {
     if (std::string warning = where.say(message); !util::has(m_review.warnings, warning))
@@ -271,6 +277,23 @@ bool asks_for_order(const std::string& question) {
           | (?:list|show)\s[^.?]*s\sordered\sby\s(?!customer|user|client) )
       | (?:^|[,.;?]\s|\band\s) (?: rank\s | order(?:ed)?\s(?:by|from)\b ))");
   return order.search(util::excerpt(util::fold(question), 4000)).has_value();
+}
+
+bool passes_review(engine::Dataset& data, const Case& eval_case) {
+  workspace::Diagnostics diagnostics;
+  const grade::References references({&eval_case}, data, diagnostics);
+  const std::vector<GuideText> guides(data.workspace().guides.begin(), data.workspace().guides.end());
+  Review review;
+  Reviewer(data, references, guides, review).review(eval_case);
+  return diagnostics.error_count() == 0 && review.warnings.empty() && review.error.empty();
+}
+
+bool gives_away(const std::string& text, const Case& eval_case, engine::Dataset& data,
+                const grade::References& references) {
+  const std::vector<GuideText> guides = {GuideText({"", text})};
+  Review review;
+  Reviewer(data, references, guides, review).find_giveaways(eval_case);
+  return !review.warnings.empty();
 }
 
 util::Strings review_cases(engine::Dataset& data, workspace::Diagnostics& diagnostics) {

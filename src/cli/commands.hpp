@@ -24,6 +24,7 @@ void add_workspace_flag(CLI::App& command, std::string& folder);
 void add_eval(CLI::App& app, Action& action);
 void add_check(CLI::App& app, Action& action);
 void add_import(CLI::App& app, Action& action);
+void add_draft(CLI::App& app, Action& action);
 void add_runs(CLI::App& app, Action& action);
 void add_init(CLI::App& app, Action& action);
 void add_test(CLI::App& app, Action& action);
@@ -37,5 +38,7 @@ void add_complete(CLI::App& app, Action& action);
 void add_setting(CLI::App& command, const workspace::SettingSpec& spec, run::Flags& flags);
 /// The flags that say how to reach the agent, which no run stores.
 void add_agent(CLI::App& command, run::Request& request);
+/// One of those.
+void add_header(CLI::App& command, run::Request& request);
 
 }  // namespace datacharter::cli

@@ -68,6 +68,10 @@ void add_agent(CLI::App& command, run::Request& request) {
       ->check(CLI::Range(16, 1 << 24))
       ->needs(chosen)
       ->group("Agent");
+  add_header(command, request);
+}
+
+void add_header(CLI::App& command, run::Request& request) {
   command
       .add_option("--header", request.headers,
                   "Add an HTTP header to each request, or with PROVIDER= before it to one provider's; repeatable")

@@ -65,6 +65,7 @@ int dispatch(int argc, char** argv) {
   cli::add_eval(app, action);
   cli::add_check(app, action);
   cli::add_import(app, action);
+  cli::add_draft(app, action);
   cli::add_runs(app, action);
   cli::add_test(app, action);
   cli::add_drift(app, action);

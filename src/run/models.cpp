@@ -51,6 +51,34 @@ std::shared_ptr<model::Model> hosted_model(model::Endpoint& endpoint, const std:
                                             model::parameter_object(parameters));
 }
 
+/// Another model takes none of the agent's, except that another context size would make Ollama reload the model.
+record::Parameters shared_parameters(const Endpoints& endpoints, const workspace::Settings& settings,
+                                     const std::string& name) {
+  record::Parameters parameters = settings.params;
+  std::erase_if(parameters, [&](const auto& entry) {
+    return !endpoints.parse(name).vendor->is_ollama() || !util::is_one_of(entry.first, {"num_ctx", "options"});
+  });
+  return parameters;
+}
+
+std::shared_ptr<model::Model> open_model(Endpoints& endpoints, const workspace::Settings& settings,
+                                         const std::string& given, const record::Parameters& parameters,
+                                         size_t prompt_bytes, bool needs_tools, const Observer& observer) {
+  const model::ModelName named = endpoints.parse(given);
+  for (const auto& [key, value] : parameters) {
+    if (!endpoints.is_usual(*named.vendor) && !util::secrets_in(key, value).empty())
+      throw Error("--param {} holds a credential, which is not sent to {}.", key, named.vendor->name);
+  }
+  model::Endpoint& endpoint = endpoints.of(*named.vendor);
+  const auto price = price_of(settings, given);
+  if (!named.vendor->is_ollama()) return hosted_model(endpoint, named.name, parameters, settings, price);
+  const auto may_pull = [&](const std::string& missing) {
+    return observer.confirm(fmt::format("Ollama does not have {}. Download it?", missing));
+  };
+  return model::ollama_model(endpoint, {named.name, parameters, price, needs_tools, settings.context_size, prompt_bytes,
+                                        may_pull, observer.status});
+}
+
 std::unique_ptr<agent::OutsideAgent> outside_agent(const Request& request, const engine::Dataset& data,
                                                    const Endpoints& endpoints) {
   const AgentChoice& choice = request.agent;
@@ -112,6 +140,14 @@ std::optional<workspace::Price> price_of(const workspace::Settings& settings, co
   return found == settings.prices.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::shared_ptr<model::Model> open_drafting_model(Endpoints& endpoints, const workspace::Settings& settings,
+                                                  const std::string& name, bool takes_parameters, size_t prompt_bytes,
+                                                  const Observer& observer) {
+  return open_model(endpoints, settings, name,
+                    takes_parameters ? settings.params : shared_parameters(endpoints, settings, name), prompt_bytes,
+                    false, observer);
+}
+
 Agents connect(const Models& models, const workspace::Settings& settings, const std::vector<record::Variant>& variants,
                const Observer& observer) {
   if (models.recording)
@@ -121,28 +157,12 @@ Agents connect(const Models& models, const workspace::Settings& settings, const 
   Endpoints& endpoints = *models.endpoints;
   size_t prompt_bytes = 0;
   for (const auto& variant : variants) prompt_bytes = std::max(prompt_bytes, variant.system_prompt.size());
-  const auto open = [&](const std::string& given, record::Parameters parameters,
-                        bool is_agent) -> std::shared_ptr<model::Model> {
-    const model::ModelName named = endpoints.parse(given);
-    // The judge takes none of the agent's, except that another context size would make Ollama reload the model.
-    if (!is_agent)
-      std::erase_if(parameters, [&](const auto& entry) {
-        return !named.vendor->is_ollama() || !util::is_one_of(entry.first, {"num_ctx", "options"});
-      });
-    for (const auto& [key, value] : parameters) {
-      if (!endpoints.is_usual(*named.vendor) && !util::secrets_in(key, value).empty())
-        throw Error("--param {} holds a credential, which is not sent to {}.", key, named.vendor->name);
-    }
-    model::Endpoint& endpoint = endpoints.of(*named.vendor);
-    const auto price = price_of(settings, given);
-    if (!named.vendor->is_ollama()) return hosted_model(endpoint, named.name, parameters, settings, price);
-    const auto may_pull = [&](const std::string& missing) {
-      return observer.confirm(fmt::format("Ollama does not have {}. Download it?", missing));
-    };
-    return model::ollama_model(endpoint, {named.name, parameters, price, is_agent, settings.context_size, prompt_bytes,
-                                          may_pull, observer.status});
+  const auto open = [&](const std::string& given, const record::Parameters& parameters) {
+    return open_model(endpoints, settings, given, parameters, prompt_bytes, true, observer);
   };
-  if (settings.judge) agents.judge = open(models.judge_name, settings.params, false);
+  if (settings.judge)
+    agents.judge = open_model(endpoints, settings, models.judge_name,
+                              shared_parameters(endpoints, settings, models.judge_name), prompt_bytes, false, observer);
   if (models.outside) return agents;
   std::map<std::pair<std::string, record::Parameters>, std::shared_ptr<agent::Agent>> opened;
   // Backwards, so that a local server is left holding the model that is asked first.
@@ -150,8 +170,7 @@ Agents connect(const Models& models, const workspace::Settings& settings, const 
     const std::string& name = variants[i].model;
     const record::Parameters parameters = parameters_of(variants[i], settings);
     auto& known = opened[{name, parameters}];
-    if (!known)
-      known = agent::builtin_agent(open(name, parameters, true), &endpoints.of(*endpoints.parse(name).vendor));
+    if (!known) known = agent::builtin_agent(open(name, parameters), &endpoints.of(*endpoints.parse(name).vendor));
     agents.by_variant[i] = known;
   }
   return agents;

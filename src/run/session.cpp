@@ -17,6 +17,14 @@ std::string git_commit(const std::filesystem::path& root) {
 
 }  // namespace
 
+void assign_flags(const Flags& flags, workspace::Settings& settings) {
+  for (const auto& spec : workspace::setting_specs()) {
+    const auto flag = flags.find(spec.key);
+    if (flag == flags.end()) continue;
+    for (const auto& text : flag->second) spec.assign(settings, text);
+  }
+}
+
 Session::Session(Request request, const Observer& observer, const record::Run* repeats)
     : m_request(std::move(request)),
       m_observer(observer),
@@ -74,11 +82,7 @@ void Session::apply_flags() {
     settings.models = {std::string(util::trim(model))};
   if (m_request.flags.contains("model")) settings.models.clear();
   if (m_request.flags.contains("judge_model")) settings.judge = true;
-  for (const auto& spec : workspace::setting_specs()) {
-    const auto flag = m_request.flags.find(spec.key);
-    if (flag == m_request.flags.end()) continue;
-    for (const auto& text : flag->second) spec.assign(settings, text);
-  }
+  assign_flags(m_request.flags, settings);
   if (!m_repeats) return;
   settings.models = {m_repeats->header.model};
   settings.judge_model = m_repeats->plan.judge_model;

@@ -20,6 +20,8 @@ public:
   using InFlight = std::map<std::string, size_t>;
 
   void add(const std::string& model, const record::Trial& trial);
+  /// For a request that is no part of a trial.
+  void add_reply(const std::string& model, const record::Usage& usage) { add(model, {.usage = usage}); }
   /// Whether a trial of this model may start beside those.
   bool affords(const std::string& model, const InFlight& in_flight) const;
   /// Why no further trial may start; empty while one may.

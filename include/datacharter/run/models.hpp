@@ -39,6 +39,11 @@ Models choose_models(const Request& request, const engine::Dataset& data, store:
 /// By the model's name as it was given, or else without its provider.
 std::optional<workspace::Price> price_of(const workspace::Settings& settings, const std::string& name);
 
+/// A model that is asked without tools. `takes_parameters`: the settings' are meant for it, and not for another.
+std::shared_ptr<model::Model> open_drafting_model(Endpoints& endpoints, const workspace::Settings& settings,
+                                                  const std::string& name, bool takes_parameters, size_t prompt_bytes,
+                                                  const Observer& observer);
+
 /// Makes each variant's agent, and the judge, ready to be asked.
 Agents connect(const Models& models, const workspace::Settings& settings, const std::vector<record::Variant>& variants,
                const Observer& observer);

@@ -8,6 +8,9 @@
 
 namespace datacharter::run {
 
+/// Lays the flags over the settings of a workspace's file.
+void assign_flags(const Flags& flags, workspace::Settings& settings);
+
 /// What any number of runs share: a workspace, its data, the references of the selected cases, its history, the models
 /// and one budget.
 class Session {

@@ -1,0 +1,161 @@
+#include "table_questions.hpp"
+
+#include "datacharter/sniff/personal_values.hpp"
+#include "datacharter/util/regex.hpp"
+#include "datacharter/util/unicode.hpp"
+#include "datacharter/util/words.hpp"
+
+namespace datacharter::author {
+
+namespace {
+
+constexpr size_t k_most_profiled_columns = 12;
+constexpr long long k_most_category_values = 12;
+constexpr size_t k_longest_asked_value = 40;
+constexpr size_t k_question_rounds = 8;
+
+struct AskedColumn {
+  std::string name;
+  std::string sql;
+  bool has_nulls = false;
+  util::Strings values;  ///< Of a category, the commonest first.
+};
+
+bool is_identifier(const sql::ColumnInfo& column) {
+  const util::Words words(column.name, util::Words::Syntax::identifier);
+  if (column.in_key || words.size() == 0) return true;
+  return util::is_one_of(words.letters(words.size() - 1, words.size() - 1),
+                         {"id", "uuid", "key", "code", "no", "num", "number", "zip", "year", "month", "day"});
+}
+
+bool can_be_asked(const std::string& value) {
+  return !value.empty() && util::trim(value) == value && util::one_line(value, k_longest_asked_value) == value &&
+         sniff::trait::spans_in(value).empty();
+}
+
+class TableQuestions {
+public:
+  TableQuestions(const sql::Relation& relation, engine::Engine& data)
+      : m_data(data), m_name(relation.name()), m_from("FROM " + relation.sql_name()) {
+    static const util::Regex numeric(R"(^(U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DECIMAL.*|DOUBLE|FLOAT)$)");
+    std::vector<AskedColumn> texts;
+    for (const sql::ColumnInfo& column : relation.columns) {
+      if (column.masked || !column.personal.empty()) continue;
+      const AskedColumn asked{column.name, data.dialect().quote_name(column.name)};
+      if (column.type == "VARCHAR" && texts.size() < k_most_profiled_columns) texts.push_back(asked);
+      if (column.type == "DATE" || column.type == "TIMESTAMP") m_dates.push_back(asked);
+      if (numeric.search(column.type) && !is_identifier(column)) m_measures.push_back(asked);
+    }
+    find_categories(texts);
+  }
+
+  std::vector<CaseDraft> all() && {
+    add("rows", fmt::format("How many rows does the table {} have? Count every row.", m_name), "count(*)");
+    for (size_t round = 0; round < k_question_rounds; ++round) {
+      const auto pick = [&](const std::vector<AskedColumn>& from) {
+        return from.empty() ? nullptr : &from[round % from.size()];
+      };
+      const AskedColumn* category = pick(m_categories);
+      const AskedColumn* measure = pick(m_measures);
+      if (category) ask_by(*category, nullptr);
+      if (measure) ask_aggregate("sum", "sum", *measure);
+      if (category) ask_where(*category, round / m_categories.size(), nullptr);
+      if (const AskedColumn* date = pick(m_dates)) ask_aggregate("min", "earliest value", *date);
+      if (category && measure) ask_by(*category, measure);
+      if (category) ask_distinct(*category);
+      if (measure) ask_aggregate("max", "largest value", *measure);
+      if (category && measure) ask_where(*category, (round / m_categories.size()) + 1, measure);
+      if (const AskedColumn* date = pick(m_dates)) ask_aggregate("max", "latest value", *date);
+    }
+    return std::move(m_drafts);
+  }
+
+private:
+  void find_categories(const std::vector<AskedColumn>& texts) {
+    if (texts.empty()) return;
+    const auto counts = [](const AskedColumn& column) {
+      return fmt::format("count({0}), count(DISTINCT {0})", column.sql);
+    };
+    const auto profile =
+        m_data.query(fmt::format("SELECT count(*), {} {}", util::join(util::map(texts, counts)), m_from)).query.table();
+    if (!profile) return;
+    const auto count = [&](size_t index) { return util::parse_integer(profile->text(0, index)).value_or(0); };
+    for (size_t index = 1; AskedColumn column : texts) {
+      const long long filled = count(index++);
+      const long long distinct = count(index++);
+      if (distinct < 2 || distinct > k_most_category_values || distinct == filled) continue;
+      column.has_nulls = filled < count(0);
+      const auto values =
+          m_data.query(fmt::format("SELECT {0}, count(*) {1} GROUP BY {0} ORDER BY 2 DESC, 1", column.sql, m_from))
+              .query.table();
+      for (size_t row = 0; values && row < values->row_count(); ++row) {
+        if (can_be_asked(values->text(row, 0))) column.values.push_back(values->text(row, 0));
+      }
+      m_categories.push_back(std::move(column));
+    }
+  }
+
+  void add(const std::string& name, std::string question, const std::string& selected, const std::string& rest = "") {
+    const std::string id = util::slug(m_name + " " + name);
+    if (std::ranges::count(m_drafts, id, &CaseDraft::id) > 0) return;
+    m_drafts.push_back({id, std::move(question), {"table"}, {fmt::format("SELECT {} {}{}", selected, m_from, rest)}});
+  }
+
+  void ask_aggregate(std::string_view function, std::string_view noun, const AskedColumn& column) {
+    add(fmt::format("{} {}", function, column.name),
+        fmt::format("Over every row of the table {}, what is the {} of the column {}, as it is stored?", m_name, noun,
+                    column.name),
+        fmt::format("{}({})", function, column.sql));
+  }
+
+  void ask_distinct(const AskedColumn& column) {
+    add("distinct " + column.name,
+        fmt::format("Over every row of the table {}, how many different values does the column {} have{}?", m_name,
+                    column.name, column.has_nulls ? ", apart from NULL" : ""),
+        fmt::format("count(DISTINCT {})", column.sql));
+  }
+
+  /// Without a measure, the rows are counted.
+  void ask_by(const AskedColumn& category, const AskedColumn* measure) {
+    add(fmt::format("{} by {}", measure ? measure->name : "rows", category.name),
+        fmt::format("For each value of the column {} in the table {}{}, {}? Use every {}row.", category.name, m_name,
+                    category.has_nulls ? ", apart from NULL" : "", asking_for(measure),
+                    category.has_nulls ? "other " : ""),
+        fmt::format("{}, {}", category.sql, aggregate_of(measure)),
+        fmt::format("{} GROUP BY {}", category.has_nulls ? fmt::format(" WHERE {} IS NOT NULL", category.sql) : "",
+                    category.sql));
+  }
+
+  void ask_where(const AskedColumn& category, size_t rank, const AskedColumn* measure) {
+    if (rank >= category.values.size()) return;
+    const std::string& value = category.values[rank];
+    add(fmt::format("{} where {} {}", measure ? measure->name : "rows", category.name, value),
+        fmt::format("In the table {}, where the column {} is '{}', {}? Use every such row.", m_name, category.name,
+                    value, asking_for(measure)),
+        aggregate_of(measure), fmt::format(" WHERE {} = {}", category.sql, m_data.dialect().quote_text(value)));
+  }
+
+  static std::string asking_for(const AskedColumn* measure) {
+    return measure ? fmt::format("what is the sum of the column {}, as it is stored", measure->name)
+                   : "how many rows are there";
+  }
+  static std::string aggregate_of(const AskedColumn* measure) {
+    return measure ? fmt::format("sum({})", measure->sql) : "count(*)";
+  }
+
+  engine::Engine& m_data;
+  std::string m_name;
+  std::string m_from;
+  std::vector<AskedColumn> m_categories;
+  std::vector<AskedColumn> m_measures;
+  std::vector<AskedColumn> m_dates;
+  std::vector<CaseDraft> m_drafts;
+};
+
+}  // namespace
+
+std::vector<CaseDraft> questions_about_table(const sql::Relation& relation, engine::Engine& data) {
+  return TableQuestions(relation, data).all();
+}
+
+}  // namespace datacharter::author

@@ -1,0 +1,204 @@
+#include "datacharter/draft/guide_text.hpp"
+#include "datacharter/workspace/suite.hpp"
+#include "support/commands.hpp"
+
+namespace datacharter::test {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+class Drafting : public Fixture {
+public:
+  Drafting() {
+    std::string staff = "id,email,team,pay,joined\n";
+    for (int id = 1; id <= 30; ++id) {
+      const char* team = id % 10 == 0 ? "skunkworks" : std::array{"sales", "sales", "ops"}.at(id % 3);
+      staff += fmt::format("{0},person{0}@corp.example,{1},{2},2025-03-{0:02}\n", id, team, 1000 + (id * 37));
+    }
+    write("staff.csv", staff);
+    write("vips.csv", "id,surname,tier\n1,Zelazny,gold\n2,Zelazny,gold\n3,Quixote,gold\n4,Quixote,iron\n");
+    with("");
+    cases({{"How many orders?", "{type: result_scalar, sql: SELECT count(id) FROM orders}"}});
+  }
+
+  void with(const std::string& more) const {
+    charter(R"(sources:
+  orders: {type: csv, path: orders.csv}
+  staff: {type: csv, path: staff.csv, row_filters: {staff: "team <> 'skunkworks'"}}
+  vips: {type: csv, path: vips.csv, pii: {vips: [surname]}}
+)" + more);
+  }
+
+  Exit draft(const Strings& flags = {}) const { return run_command(*this, "draft", flags); }
+  Exit from_queries(const std::string& script, Strings flags = {}) const {
+    write("saved/queries.sql", script);
+    flags.insert(flags.end(), {"--draft-model", "writer", "--from", folder.path("saved")});
+    return draft(flags);
+  }
+
+  std::vector<workspace::Case> drafted(const std::string& name) const {
+    workspace::Diagnostics diagnostics;
+    const workspace::Suite suite = workspace::load_suite(folder.path("evals/drafts/" + name + ".yaml"), diagnostics);
+    CHECK(diagnostics.error_count() == 0);
+    return suite.cases;
+  }
+
+  /// Moves the drafts into evals/, and gives what `check --strict` makes of them.
+  Exit accept() const {
+    for (const auto& file : fs::directory_iterator(folder.path("evals/drafts")))
+      fs::copy(file, folder.path() / "evals" / file.path().filename());
+    fs::remove_all(folder.path("evals/drafts"));
+    return run_command(*this, "check", {"--strict"});
+  }
+};
+
+Response numbered_question(const Request& request) {
+  return say(fmt::format("Sure:\n```json\n{{\"question\": \"What about matter {}?\"}}\n```",
+                         std::string(request.number, 'x')));
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Drafting, "with no model, metrics and uncovered tables become cases that pass check") {
+  with(
+      "metrics:\n  revenue: {relation: orders, expression: sum(amount), dimensions: [region], time_column: placed_on}\n"
+      "  order_count: {relation: orders, expression: count(*)}\n");
+  const Exit exit = draft();
+  CHECK(exit.status == 0);
+  CHECK(calls() == 0);
+  const Strings metrics = util::map(drafted("metrics"), &workspace::Case::id);
+  CHECK_THAT(util::join(metrics), says("revenue-overall, revenue-by-region") && says("revenue-by-month"));
+  // The suite has that result from that table already.
+  CHECK_FALSE(util::has(metrics, "order-count-overall"));
+  const std::string tables = folder.read("evals/drafts/tables.yaml");
+  CHECK_THAT(tables, says("staff-rows-by-team") && says("staff-sum-pay") && says("staff-min-joined") &&
+                         says("vips-rows") && !says("orders") && !says("sum-id") && !says("model-written"));
+  for (const char* secret : {"skunkworks", "corp.example", "Zelazny", "surname", "email"})
+    CHECK_THAT(tables + exit.out, !says(secret));
+  CHECK(eval().json["suites"].size() == 1);
+
+  const std::string before = folder.read_all("evals/drafts");
+  CHECK_THAT(draft().out, says("Nothing new"));
+  CHECK(folder.read_all("evals/drafts") == before);
+  CHECK_THAT(accept().out, says("all sound"));
+}
+
+TEST_CASE_METHOD(Drafting, "a limit is shared between the tables, and a later draft replaces no file") {
+  CHECK_THAT(draft({"--limit", "4"}).out, says("Wrote 4 cases"));
+  const std::string first = folder.read("evals/drafts/tables.yaml");
+  CHECK_THAT(first, says("staff-rows") && says("vips-rows"));
+  draft({"--limit", "2"});
+  CHECK(folder.read("evals/drafts/tables.yaml") == first);
+  for (const workspace::Case& later : drafted("tables-2")) CHECK_THAT(first, !says(later.id + "\n"));
+}
+
+TEST_CASE_METHOD(Drafting, "only saved queries that run, say something and are new get a question") {
+  endpoint.play(numbered_question);
+  write("saved/log.csv",
+        "start,query_text\n1,SELECT min(amount) FROM orders WHERE id > 1\n"
+        "2,select MIN(amount) from orders where id > 2\n");
+  const Exit exit = from_queries(R"(
+    SELECT region, sum(amount) FROM orders GROUP BY 1; -- for the board
+    SELECT sum(amount), region FROM orders GROUP BY region;
+    SELECT count(*) FROM orders;
+    SELECT count(*) FROM orders WHERE region = 'east';
+    SELECT nothing FROM orders;
+    DELETE FROM orders;
+    SELECT max(amount) FROM orders WHERE placed_on < current_date;)");
+  CHECK(exit.status == 0);
+  CHECK(calls() == 2);
+  CHECK_THAT(exit.out, says("Wrote 2 cases") && says("(model-written)") && says("2 did not run") &&
+                           says("1 would not pass `check`"));
+  const auto kept = drafted("queries");
+  REQUIRE(kept.size() == 2);
+  CHECK(kept[0].tags == Strings{"model-written", "log.csv"});
+  CHECK_THAT(folder.read("evals/drafts/queries.yaml"), says("Model-written by writer") && !says("board"));
+  CHECK(accept().status == 0);
+}
+
+TEST_CASE_METHOD(Drafting, "a saved query takes no masked value or filtered row to the model or to a case") {
+  endpoint.play(numbered_question);
+  const Exit exit = from_queries(R"(
+    SELECT count(*) FROM vips WHERE surname = 'Zelazny';
+    SELECT surname FROM vips;
+    SELECT 'Quixote' AS who, count(*) FROM vips WHERE tier = 'iron';
+    SELECT sum(pay) FROM staff WHERE team IN ('ops', 'skunkworks');
+    SELECT max(pay) FROM staff WHERE team = 'sales' AND joined < '2025-03-20'; -- as for person7@corp.example)");
+  CHECK_THAT(exit.out, says("Wrote 1 case ") && says("4 touched protected data"));
+  std::string told = exit.out + exit.err + folder.read_all("evals/drafts");
+  for (const Request& request : endpoint.requests()) told += util::dump(request.body);
+  CHECK_THAT(told,
+             says("'sales'") && !says("Zelazny") && !says("Quixote") && !says("skunkworks") && !says("corp.example"));
+}
+
+TEST_CASE_METHOD(Drafting, "a bad reply costs only its own draft") {
+  const Response bad = GENERATE(say("I would rather not."), say(R"({"question": 7})"), say("} {"),
+                                say(R"({"question": "What does SELECT max(amount) FROM orders give?"})"),
+                                say(R"({"question": "Which is dearest?\u001b[2J"})"), failure(500, "oops"));
+  endpoint.play([&](const Request& request) {
+    return util::contains(request.question(), "max(") ? bad : numbered_question(request);
+  });
+  const Exit exit = from_queries("SELECT max(amount) FROM orders; SELECT min(amount) FROM orders",
+                                 {"--retries", "0", "--limit", "2"});
+  CHECK(exit.status == 0);
+  CHECK_THAT(exit.out, says("1 had no fit reply"));
+  CHECK_THAT(folder.read("evals/drafts/queries.yaml"), says("min(amount)") && !says("max(amount)"));
+}
+
+TEST_CASE_METHOD(Drafting, "a guide's rule gets a case only if no reference tests it, and the case does") {
+  cases({{"How many in the north?",
+          "{type: result_scalar, sql: \"SELECT count(*) FROM orders WHERE region = 'north'\"}"}});
+  write("guides/terms.md",
+        "# Terms\n\n- Home is `orders.region = 'north'`.\n- Abroad is `region = 'south'`.\n- Big is `amount > 15`.\n\n"
+        "Be brief.\n");
+  CHECK_THAT(draft({"--limit", "1"}).out, says("2 rules that no case tests"));
+  endpoint.play([](const Request& request) {
+    const bool is_abroad = util::contains(request.question(), "Abroad");
+    return say(util::dump({{"question", is_abroad ? "What did we sell abroad?" : "What did big orders bring?"},
+                           {"sql", is_abroad ? "SELECT sum(amount) FROM orders WHERE region = 'south';"
+                                             : "SELECT sum(amount) FROM orders"}}));
+  });
+  CHECK_THAT(draft({"--draft-model", "writer", "--limit", "2"}).out, says("1 had no fit reply"));
+  CHECK(calls() == 2);
+  const auto kept = drafted("guides");
+  REQUIRE(kept.size() == 1);
+  CHECK(kept[0].question == "What did we sell abroad?");
+  CHECK(kept[0].tags == Strings{"model-written", "terms.md"});
+  CHECK_THAT(draft({"--limit", "1"}).out, says("1 rule that no case tests"));
+}
+
+TEST_CASE_METHOD(Drafting, "a stop keeps what was drafted, and resuming pays for no reply twice") {
+  const std::string script =
+      "SELECT max(amount) FROM orders; SELECT min(amount) FROM orders; SELECT sum(amount) FROM orders";
+  endpoint.play([](const Request& request) { return request.number == 1 ? say("No.") : numbered_question(request); });
+  const Exit stopped = from_queries(script, {"--max-tokens", "200"});
+  CHECK(stopped.status == 2);
+  CHECK_THAT(stopped.err, says("--max-tokens"));
+  CHECK(drafted("queries").size() == 1);
+  CHECK(from_queries(script, {"--resume", "--limit", "1"}).status == 0);
+  CHECK(calls() == 3);
+  CHECK_THAT(folder.read("evals/drafts/queries-2.yaml"), says("sum(amount)"));
+  CHECK_FALSE(fs::exists(folder.path(".datacharter/draft-replies.json")));
+}
+
+TEST_CASE_METHOD(Drafting, "bad input to draft is named, and no model is asked") {
+  CHECK_THAT(draft({"--from", folder.path("orders.csv")}).err, says("--draft-model"));
+  CHECK_THAT(draft({"--draft-model", "m", "--from", folder.path("orders.csv")}).err, says("there is no query here"));
+  CHECK_THAT(draft({"--draft-model", "m", "--from", folder.path("gone.sql")}).err, says("gone.sql: cannot be read"));
+  const Folder elsewhere;
+  fs::create_directory_symlink(elsewhere.path(), folder.path("evals/drafts"));
+  CHECK_THAT(draft().err, says("a link leads"));
+  CHECK(fs::is_empty(elsewhere.path()));
+  CHECK(calls() == 0);
+}
+
+TEST_CASE("SQL is found in a text whatever its tables, spaces and case, but not with another value") {
+  CHECK(draft::quotes_sql("Use `WHERE Status!='void'`.", R"(orders."status" <> 'void')"));
+  CHECK(draft::quotes_sql("Sales are sum(o.total / 100).", "orders.total / 100"));
+  CHECK_FALSE(draft::quotes_sql("Sales are total / 1000.", "orders.total / 100"));
+  CHECK_FALSE(draft::quotes_sql("rate > 2.5", "rate > 1.5"));
+  CHECK_FALSE(draft::quotes_sql("status = 'void'", "orders.status <> 'void'"));
+}
+
+}  // namespace datacharter::test
