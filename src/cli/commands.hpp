@@ -8,7 +8,8 @@
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace datacharter::cli {
 
@@ -36,6 +37,8 @@ void add_complete(CLI::App& app, Action& action);
 // The flags that the commands which ask a model have in common.
 
 void add_setting(CLI::App& command, const workspace::SettingSpec& spec, run::Flags& flags);
+/// The flags that narrow a run to some cases.
+std::vector<CLI::Option*> add_selection(CLI::App& command, run::Request& request);
 /// The flags that say how to reach the agent, which no run stores.
 void add_agent(CLI::App& command, run::Request& request);
 /// One of those.

@@ -127,18 +127,14 @@ void add_options(CLI::App& command, EvalOptions& options) {
   };
 
   add_workspace_argument(command, options.workspace);
-  const std::array selecting = {
-      value("Select", "--suite", "NAME", request.suites, "Only this suite; repeatable"),
-      value("Select", "--case", "ID", request.cases, "Only this case, as ID or SUITE/ID; repeatable"),
-      value("Select", "--tag", "TAG", request.tags, "Only cases with this tag; repeatable"),
-      flag("Select", "--failed", request.failed_only, "Only the cases that failed last time"),
-      command
-          .add_option_function<std::string>(
-              "--shard", [&request](const std::string& text) { request.shard = run::parse_shard(text); },
-              "Only the Ith of N even shares of the cases")
-          ->option_text("I/N")
-          ->group("Select"),
-  };
+  std::vector<CLI::Option*> selecting = add_selection(command, request);
+  selecting.push_back(command
+                          .add_option_function<std::string>(
+                              "--shard",
+                              [&request](const std::string& text) { request.shard = run::parse_shard(text); },
+                              "Only the Ith of N even shares of the cases")
+                          ->option_text("I/N")
+                          ->group("Select"));
   flag("Agent", "--local", request.local, "Use Ollama, at OLLAMA_HOST");
   add_agent(command, request);
   for (const auto& spec : workspace::setting_specs()) add_setting(command, spec, request.flags);

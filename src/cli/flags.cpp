@@ -38,6 +38,16 @@ void add_setting(CLI::App& command, const workspace::SettingSpec& spec, run::Fla
   option->group(spec.group);
 }
 
+std::vector<CLI::Option*> add_selection(CLI::App& command, run::Request& request) {
+  const auto names = [&](const char* name, const char* placeholder, util::Strings& target, const char* help) {
+    return command.add_option(name, target, help)->option_text(placeholder)->allow_extra_args(false)->group("Select");
+  };
+  return {names("--suite", "NAME", request.suites, "Only this suite; repeatable"),
+          names("--case", "ID", request.cases, "Only this case, as ID or SUITE/ID; repeatable"),
+          names("--tag", "TAG", request.tags, "Only cases with this tag; repeatable"),
+          command.add_flag("--failed", request.failed_only, "Only the cases that failed last time")->group("Select")};
+}
+
 void add_agent(CLI::App& command, run::Request& request) {
   run::AgentChoice& agent = request.agent;
   const auto is_given = [](const std::string& text) {

@@ -133,6 +133,17 @@ void Evaluation::begin() {
   m_session.history().begin(m_run.header, m_run.plan);
 }
 
+void Evaluation::add_variants(const RunSpec& spec) {
+  make_plan(spec);
+  m_agents.by_variant.resize(m_run.plan.variants.size(), m_agents.by_variant[0]);
+  if (!m_session.m_models.recording) hash_inputs();
+  m_session.history().set_plan(m_run.header.id, m_run.plan);
+}
+
+void Evaluation::set_reuse(bool reuse) {
+  m_runner->reuse = reuse;
+}
+
 std::vector<record::Tally> Evaluation::sample(std::vector<SampleQueue> queues) {
   if (util::cancelled()) return std::vector<record::Tally>(queues.size());
   m_scheduler = std::make_unique<Scheduler>(std::move(queues), *m_runner, m_session.m_budget, m_options);

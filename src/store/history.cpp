@@ -98,9 +98,14 @@ void History::begin(const record::RunHeader& header, const record::Plan& plan) {
     std::vector<record::SuiteSummary> ungraded;
     for (const auto& suite : plan.suites) ungraded.push_back({suite.name, suite.ref});
     store_header(header, ungraded);
-    m_database.run("REPLACE INTO plans SELECT number, ? FROM runs WHERE id = ?", {util::dump(plan), header.id});
+    set_plan(header.id, plan);
     m_leases.emplace(header.id, *lease);
   });
+}
+
+void History::set_plan(const std::string& run, const record::Plan& plan) {
+  const std::scoped_lock lock(m_mutex);
+  m_database.run("REPLACE INTO plans SELECT number, ? FROM runs WHERE id = ?", {util::dump(plan), run});
 }
 
 void History::add(const std::string& run, const record::Trial& trial) {
@@ -153,7 +158,8 @@ std::string History::resolve(const std::string& name) {
   const std::scoped_lock lock(m_mutex);
   util::Strings ids;
   m_database.run(
-      "SELECT id FROM runs WHERE (?1 = 'last' AND coalesce(json_extract(header, '$.trigger'), '') NOT IN (?2, ?3)) OR "
+      "SELECT id FROM runs WHERE (?1 = 'last' AND coalesce(json_extract(header, '$.trigger'), '') NOT IN (?2, ?3)) "
+      "OR "
       "instr(id, ?1) = 1 "
       "ORDER BY number DESC LIMIT 5",
       {name, name_of(record::Purpose::blame), name_of(record::Purpose::recheck)},

@@ -22,6 +22,11 @@ public:
 
   // The steps of `execute`, for a run whose samples are chosen round by round.
   void begin();
+  /// Takes the spec again, once its design has gained variants that differ from the first in their guides alone. No
+  /// trial may be under way.
+  void add_variants(const RunSpec& spec);
+  /// Overrides the spec, for the rounds from now on.
+  void set_reuse(bool reuse);
   /// With no sample waiting yet.
   SampleQueue queue_of(const std::string& suite, const std::string& id, size_t variant) const;
   /// Gives each queue's verdicts.

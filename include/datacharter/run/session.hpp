@@ -33,7 +33,11 @@ public:
   const Request& request() const { return m_request; }
   const Observer& observer() const { return m_observer; }
   const workspace::Workspace& workspace() const { return m_workspace; }
-  const Budget& budget() const { return m_budget; }
+  Budget& budget() { return m_budget; }
+  const Models& models() const { return m_models; }
+  // These last until a run that `is_last` ends.
+  engine::Dataset& data() const { return *m_data; }
+  const grade::References& references() const { return m_references.value(); }
   store::History& history() { return m_history ? *m_history : m_history.emplace(m_request.root); }
 
 private:

@@ -26,6 +26,8 @@ public:
 
   /// Stores a run as running, or takes up again one that is stored, and holds its lease until `end`.
   void begin(const record::RunHeader& header, const record::Plan& plan);
+  /// For a run that has gained variants.
+  void set_plan(const std::string& run, const record::Plan& plan);
   /// Replaces any earlier try at the same trial.
   void add(const std::string& run, const record::Trial& trial);
   void end(const record::RunHeader& header, const std::vector<record::SuiteSummary>& summaries);
@@ -37,7 +39,7 @@ public:
   /// Newest first.
   std::vector<record::ListedRun> list(size_t offset = 0, size_t limit = INT64_MAX);
   size_t count();
-  /// The id meant by an id, a prefix of one, or "last", which passes over the experiments of blame and of gates. Throws
+  /// The id meant by an id, a prefix of one, or "last", which passes over the runs that are experiments. Throws
   /// when there is not exactly one.
   std::string resolve(const std::string& name);
   /// Without the trials' turns.
