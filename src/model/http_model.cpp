@@ -70,7 +70,9 @@ record::Reply HttpModel::reply(const Conversation& conversation, TrialContext& t
       const double seconds = plan_retry(error, *slot, failures, trial_context);
       slot.reset();
       pass.reset();
-      trial_context.report(fmt::format("retrying in {:.1f} s: {}", seconds, m_endpoint.safe_message(error.message)));
+      const std::string reason = m_endpoint.safe_message(error.message);
+      trial_context.report(fmt::format("retrying in {:.1f} s: {}", seconds, reason));
+      trial_context.emit({.kind = record::Event::Kind::retry, .text = reason, .seconds = seconds});
       m_endpoint.pacer().back_off(seconds);
       trial_context.report("asking again");
       if (conversation.before_retry) conversation.before_retry();

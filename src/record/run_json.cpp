@@ -52,7 +52,7 @@ STORED(Break, suite, id, now, before, confirmed)
 STORED(BaselineChange, run, other_data, pairs, passed_before, fixed, broken, gated, recheck_run, undecided, shared,
        unpaired, added, removed, unjudged, samples_lost, samples_gained, dropped, usage)
 STORED(RunHeader, id, status, trigger, model, fingerprint, commit, started, seconds, filtered, replay_of, stop_reason,
-       notes, regressions, data_changed, baseline, all_reused, engine)
+       notes, regressions, data_changed, baseline, all_reused, engine, ranks_guides)
 STORED(Run, trials, pruned_reads)
 STORED(SuiteSummary, suite, ref, tally, lift)
 

@@ -54,6 +54,8 @@ Evaluation::Evaluation(Session& session, const RunSpec& spec, util::Clock::time_
                   .started = util::utc_now(),
                   .filtered = spec.cases || spec.shard || is_filtered(m_selection),
                   .replay_of = models.replay_of};
+  m_run.header.ranks_guides =
+      std::ranges::count(m_run.plan.contrasts, record::Contrast::Kind::ablation, &record::Contrast::kind) > 0;
 
   if (const record::Run* repeated = session.m_repeats) {
     for (const auto& name : require_repeatable(*repeated, m_run))

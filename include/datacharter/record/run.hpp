@@ -218,6 +218,7 @@ struct RunHeader {
   util::Strings data_changed;  ///< The suites whose earlier runs were all on other data.
   std::optional<BaselineChange> baseline;
   std::string engine = "duckdb";  ///< Or the type of the source that ran the SQL.
+  bool ranks_guides = false;      ///< It measures what each guide is worth.
 
   Purpose purpose() const;
   /// Whether a model was asked about the workspace as it stood, and not about a proposal or an earlier state.
