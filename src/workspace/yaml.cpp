@@ -187,6 +187,48 @@ std::string explain(const std::string& complaint, const util::Strings& lines) {
   return complaint;
 }
 
+/// Whether a quoted value starts on the line and does not end on it.
+bool leaves_quote_open(std::string_view line) {
+  int brackets = 0;
+  bool at_value = true;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (c == ' ') continue;
+    if (c == '#' && (i == 0 || line[i - 1] == ' ')) return false;
+    if (at_value && (c == '"' || c == '\'')) {
+      for (++i; i < line.size() && line[i] != c; ++i) i += c == '"' && line[i] == '\\' ? 1 : 0;
+      if (i >= line.size()) return true;
+      // Two single quotes stand for one, and so the value goes on.
+      at_value = c == '\'' && line.substr(i).starts_with("''");
+      continue;
+    }
+    const bool opens = at_value && (c == '[' || c == '{');
+    brackets += opens ? 1 : 0;
+    const bool before_space = line.substr(i + 1).starts_with(' ');
+    at_value = opens || (c == ',' && brackets > 0) || (before_space && (c == ':' || (c == '-' && at_value)));
+  }
+  return false;
+}
+
+/// The parser notices an open quote only at the next quote, or at the end of the file. This is the first line, up to
+/// `last`, whose quoted value is not continued by a line that is indented further. 0 when there is none.
+int line_of_open_quote(const util::Strings& lines, int last) {
+  constexpr size_t k_blank = std::string::npos;
+  size_t block_indent = k_blank;
+  for (auto line = lines.begin(); line != lines.begin() + last; ++line) {
+    const size_t indent = line->find_first_not_of(' ');
+    if (indent == k_blank || (block_indent != k_blank && indent > block_indent)) continue;
+    const size_t key = line->find_first_not_of(" -");
+    const std::string_view last_word = std::string_view(*line).substr(line->rfind(' ') + 1);
+    const bool is_open = leaves_quote_open(*line);
+    block_indent = is_open || last_word.starts_with('|') || last_word.starts_with('>') ? key : k_blank;
+    if (!is_open) continue;
+    const auto next = std::find_if(line + 1, lines.end(), [](const auto& one) { return !util::trim(one).empty(); });
+    if (next == lines.end() || next->find_first_not_of(' ') <= key) return static_cast<int>(line - lines.begin()) + 1;
+  }
+  return 0;
+}
+
 /// yaml-cpp keeps every token up to a bracket's end before it reports any. The bounds are loose, since text counts too.
 void refuse_endless_brackets(std::string_view text) {
   constexpr size_t k_most_open = 200'000;
@@ -219,6 +261,10 @@ std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const std::s
   } catch (const YAML::Exception& error) {
     const util::Strings lines = util::split(std::string_view(text).substr(0, text.find_last_not_of('\n') + 1), '\n');
     const int line = std::min(error.mark.line + 1, static_cast<int>(lines.size()));
+    if (const int opened = line_of_open_quote(lines, std::max(line, 0))) {
+      diagnostics.error({file, opened}, "not valid YAML: a quote is never closed.");
+      return nullptr;
+    }
     const util::Strings near(lines.begin() + std::max(line - 2, 0), lines.begin() + line);
     diagnostics.error({file, line}, fmt::format("not valid YAML: {}.", explain(error.msg, near)));
     return nullptr;
