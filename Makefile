@@ -41,7 +41,7 @@ test-agents: configure
 
 test-page: all
 	@scripts/setup.sh --page
-	@DATACHARTER=$(BUILD)/datacharter node --test tests/page/page.test.js
+	@DATACHARTER=$(BUILD)/datacharter node --test --test-concurrency=1 tests/page/*.test.js
 
 install: all
 	@cmake --install $(BUILD) --strip --component program --prefix "$(PREFIX)"

@@ -18,10 +18,21 @@ std::string_view file_named(std::string_view name) {
   return std::ranges::find(web_files(), name, &util::EmbeddedFile::path)->content;
 }
 
-/// The modules as one, since a lone file has nowhere to import from. Each comes after those that it uses.
-std::string script() {
+/// In the order of the cascade.
+std::string style() {
   std::string joined;
-  for (const char* name : {"dom.js", "format.js", "scorecard.js", "transcript.js", "run.js", "report.js"}) {
+  for (const char* name : {"base.css", "parts.css", "scorecard.css", "cases.css", "transcript.css"})
+    joined += file_named(name);
+  return joined;
+}
+
+/// The modules as one, since a lone file has nowhere to import from. Only report.js does anything as it loads.
+std::string script() {
+  util::Strings names = util::map(web_files(), &util::EmbeddedFile::path);
+  std::erase_if(names, [](const std::string& name) { return !name.ends_with(".js") || name == "report.js"; });
+  names.emplace_back("report.js");
+  std::string joined;
+  for (const auto& name : names) {
     bool in_import = false;
     for (const auto& line : util::split(file_named(name), '\n')) {
       const bool skipped = in_import || line.starts_with("import ");
@@ -89,10 +100,9 @@ std::string html_report(store::History& history, const record::Run& run, const a
 </body>
 </html>
 )",
-      fmt::arg("nonce", util::random_token()), fmt::arg("id", escape_markup(run.header.id)),
-      fmt::arg("style", file_named("style.css")), fmt::arg("passed", card.tally.passed),
-      fmt::arg("graded", card.tally.graded()),
-      fmt::arg("view", inert_json(run_view(run, card, Disclosure::evidence), redactor)),
+      fmt::arg("nonce", util::random_token()), fmt::arg("id", escape_markup(run.header.id)), fmt::arg("style", style()),
+      fmt::arg("passed", card.tally.passed), fmt::arg("graded", card.tally.graded()),
+      fmt::arg("view", inert_json(run_view(run, card, Disclosure::evidence, "."), redactor)),
       fmt::arg("transcripts", transcripts(history, run, card, redactor)), fmt::arg("script", script()));
 }
 

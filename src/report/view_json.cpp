@@ -21,6 +21,12 @@ Json case_json(const analysis::CaseScore& one, Disclosure disclosure) {
                {"samples_passed", one.main().samples.passed},
                {"samples_graded", one.main().samples.graded()},
                {"checks", Json::array()}};
+  const auto has_erred = [](const analysis::Outcome& outcome) {
+    return outcome.verdict == record::Verdict::error && !outcome.unfinished;
+  };
+  const auto erred = std::ranges::find_if(one.by_variant, has_erred);
+  if (disclosure == Disclosure::evidence && erred != one.by_variant.end())
+    json["error"] = reason_for({one.planned, {*erred}});
   const record::Trial* trial = telling_trial(one);
   if (!trial) return json;
   for (const record::Check& check : trial->checks)
@@ -103,13 +109,14 @@ Json trial_json(const record::Trial& trial) {
   return json;
 }
 
-Json explained_json(const record::RunHeader& run, const record::Regression& regression) {
+Json explained_json(const record::RunHeader& run, const record::Regression& regression, const std::string& workspace) {
   Json json = regression_json(run, regression);
-  json["explanation"] = terminal::describe_regression(run, regression, ".");
+  json["explanation"] = terminal::describe_regression(run, regression, workspace);
   return json;
 }
 
-Json run_view(const record::Run& run, const analysis::Scorecard& card, Disclosure disclosure) {
+Json run_view(const record::Run& run, const analysis::Scorecard& card, Disclosure disclosure,
+              const std::string& workspace) {
   // The figures are the JSON report's, so the two cannot disagree.
   analysis::Scorecard totals = card;
   for (analysis::SuiteScore& suite : totals.suites) suite.cases.clear();
@@ -124,7 +131,10 @@ Json run_view(const record::Run& run, const analysis::Scorecard& card, Disclosur
                    {"pending", card.unfinished}};
   view["variants"] = array_of(report["variants"], [&](const Json& one) { return variant_json(one, disclosure); });
   view.update(pick(report, {"comparisons", "coverage"}));
-  view["regressions"] = array_of(run.header.regressions, std::bind_front(explained_json, std::cref(run.header)));
+  for (size_t i = 0; i < card.comparisons.size(); ++i)
+    view["comparisons"][i]["passed_without"] = card.comparisons[i].passed_without;
+  view["regressions"] =
+      array_of(run.header.regressions, [&](const auto& one) { return explained_json(run.header, one, workspace); });
   if (run.header.baseline) view["baseline"] = pick(report["baseline"], {"run", "pairs", "fixed", "broken", "dropped"});
   view["suites"] = Json::array();
   for (size_t i = 0; i < card.suites.size(); ++i) {

@@ -133,7 +133,7 @@ std::shared_ptr<LiveRun> Launcher::start(RunRequest run_request) {
     throw Rejection(409, fmt::format("{} runs are in flight in this workspace. Wait for one to end, or cancel it.",
                                      k_most_in_flight));
   }
-  auto live = std::make_shared<LiveRun>(run_request.request.root);
+  auto live = std::make_shared<LiveRun>(run_request.request.root, run_request.kept);
   auto thread = std::async(std::launch::async,
                            [live, run_request = std::move(run_request), place = std::exchange(place, {})]() mutable {
                              conduct(std::move(run_request), *live, std::exchange(place, {}));
@@ -153,60 +153,6 @@ std::shared_ptr<LiveRun> Launcher::find(const std::string& id) {
   const std::scoped_lock lock(m_mutex);
   const auto found = std::ranges::find(m_runs, id, &Launched::id);
   return found == m_runs.end() ? nullptr : found->live;
-}
-
-Autorun::Autorun(run::Request base, Launcher& launcher)
-    : m_request(std::move(base)), m_launcher(launcher), m_thread([this](const std::stop_token& stop) { work(stop); }) {}
-
-void Autorun::note_save() {
-  workspace::Diagnostics for_the_run_to_report;
-  if (!workspace::load_settings(m_request.root, for_the_run_to_report).autorun) return;
-  const std::scoped_lock lock(m_mutex);
-  ++m_saves;
-  m_saved.notify_one();
-}
-
-Autorun::State Autorun::state() {
-  const std::scoped_lock lock(m_mutex);
-  return {m_saves > m_saves_run, std::max(0.0, -util::seconds_since(m_earliest)), m_failure};
-}
-
-bool Autorun::try_to_start() {
-  constexpr int k_busy = 409;
-  constexpr double k_retry_seconds = 1;
-  double pause = 0;
-  bool busy = false;
-  std::string failure;
-  try {
-    if (const workspace::Settings settings = read_settings(m_request.root); settings.autorun) {
-      RunRequest run_request{m_request};
-      run_request.request.trigger = "autorun";
-      m_launcher.start(std::move(run_request));
-      pause = settings.autorun_interval;
-    }
-  } catch (const std::exception& error) {
-    const auto* rejection = dynamic_cast<const Rejection*>(&error);
-    busy = rejection && rejection->status() == k_busy;
-    if (!busy) failure = error.what();
-  }
-  const std::scoped_lock lock(m_mutex);
-  m_earliest = util::seconds_from_now(busy ? k_retry_seconds : pause);
-  m_failure = failure;
-  return !busy;
-}
-
-void Autorun::work(const std::stop_token& stop) {
-  std::unique_lock lock(m_mutex);
-  while (m_saved.wait(lock, stop, [this] { return m_saves > m_saves_run; })) {
-    m_saved.wait_until(lock, stop, m_earliest, [] { return false; });
-    if (stop.stop_requested() || util::cancelled()) return;
-    // A save that comes while the run starts may have been missed by it, and stays pending.
-    const size_t saves = m_saves;
-    lock.unlock();
-    const bool settled = try_to_start();
-    lock.lock();
-    if (settled) m_saves_run = saves;
-  }
 }
 
 }  // namespace datacharter::serve

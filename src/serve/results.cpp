@@ -3,9 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include <fstream>
+#include <set>
 
 #include "datacharter/analysis/run_diff.hpp"
 #include "datacharter/report/reports.hpp"
+#include "datacharter/serve/live_run.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/temp_folder.hpp"
 #include "datacharter/util/unicode.hpp"
@@ -35,7 +37,9 @@ Json listed_json(const record::ListedRun& run) {
           {"passed", all.passed},
           {"graded", all.graded()},
           {"pass_rate", or_null(all.rate())},
-          {"regressed", !header.regressions.empty()}};
+          {"regressed", !header.regressions.empty()},
+          {"ranks_guides", header.ranks_guides},
+          {"experiment", header.is_experiment()}};
 }
 
 void hide_parameters(record::RunHeader& header) {
@@ -49,6 +53,18 @@ double seconds_since_stamp(const std::string& stamp) {
   return strptime(stamp.c_str(), "%Y-%m-%dT%H:%M:%SZ", &parts) ? std::difftime(std::time(nullptr), timegm(&parts)) : 0;
 }
 
+/// Takes out of `names` the cases of the suites that one run has and the other lacks, and gives them. They may still
+/// be in the workspace, and so were neither added nor removed.
+util::Strings take_unshared(util::Strings& names, const record::Run& with, const record::Run& without) {
+  std::set<std::string> unshared;
+  for (const record::PlannedSuite& suite : with.plan.suites) {
+    if (std::ranges::count(without.plan.suites, suite.name, &record::PlannedSuite::name) > 0) continue;
+    for (const record::PlannedCase& one : suite.cases) unshared.insert(suite.name + "/" + one.id);
+  }
+  std::erase_if(names, [&](const std::string& name) { return unshared.contains(name); });
+  return {unshared.begin(), unshared.end()};
+}
+
 net::Outgoing download(const std::string& type, const std::string& stem, const std::string& extension) {
   // Plain ASCII, so that no name can add to the header.
   std::string name = util::slug(stem) + "." + util::slug(extension);
@@ -57,6 +73,18 @@ net::Outgoing download(const std::string& type, const std::string& stem, const s
 }
 
 }  // namespace
+
+record::Tally finished_trials(const record::Run& run) {
+  record::Tally tally;
+  for (const record::Trial& trial : run.trials) {
+    if (trial.is_finished()) tally.add(trial.verdict);
+  }
+  return tally;
+}
+
+std::string Results::workspace_path() const {
+  return has_evidence() ? fs::canonical(m_root / ".").string() : "WORKSPACE";
+}
 
 std::string Results::resolve(const std::string& run) {
   try {
@@ -81,15 +109,16 @@ Json Results::view(const std::string& run) {
   for (record::Contrast& contrast : stored.plan.contrasts) {
     if (contrast.quotes_parameters && !has_evidence()) contrast.subject = analysis::k_parameters_changed;
   }
-  return redacted(report::run_view(stored, analysis::score(stored), m_disclosure));
+  return redacted(report::run_view(stored, analysis::score(stored), m_disclosure, workspace_path()));
 }
 
 Json Results::progress(const std::string& run) {
   const record::Run stored = load(run);
   const record::RunHeader& header = stored.header;
-  record::Tally done;
+  const record::Tally done = finished_trials(stored);
+  std::string last_error;
   for (const record::Trial& trial : stored.trials) {
-    if (trial.is_finished()) done.add(trial.verdict);
+    if (has_evidence() && trial.is_finished() && trial.verdict == record::Verdict::error) last_error = error_of(trial);
   }
   size_t total = 0;
   for (const auto& suite : stored.plan.suites)
@@ -98,6 +127,8 @@ Json Results::progress(const std::string& run) {
   return {{"id", header.id},
           {"status", name_of(header.status)},
           {"elapsed", header.status == record::Status::running ? seconds_since_stamp(header.started) : header.seconds},
+          {"cancellable", false},
+          {"last_error", last_error.empty() ? Json() : redacted(last_error)},
           {"active", Json::array()},
           {"done", done.graded() + done.errors},
           // Stopping early leaves out samples on purpose.
@@ -111,14 +142,22 @@ Json Results::accuracy() {
   for (auto& run : runs) {
     if (!has_evidence()) hide_parameters(run.header);
   }
-  return report::json_history(analysis::trends(runs, [&](const auto& id) { return m_history.load(id); }),
-                              report::explained_json);
+  const auto trends = analysis::trends(runs, [&](const auto& id) { return m_history.load(id); });
+  Json json = report::json_history(trends);
+  json["regressions"] = Json::array();
+  for (const analysis::Trend& trend : trends) {
+    for (const analysis::Trend::Point& point : trend.points) {
+      if (const record::Regression* regression = point.regression())
+        json["regressions"].push_back(report::explained_json(*point.run, *regression, workspace_path()));
+    }
+  }
+  return json;
 }
 
 Json Results::diff(const std::string& earlier, const std::string& later) {
   const record::Run before = load(earlier);
   const record::Run after = load(later);
-  const analysis::RunDiff diff = analysis::diff_runs(before, after);
+  analysis::RunDiff diff = analysis::diff_runs(before, after);
   const auto change_json = [&](const analysis::Change& change) {
     using enum analysis::Change::Kind;
     const bool hidden = change.kind == parameters && !has_evidence();
@@ -132,6 +171,8 @@ Json Results::diff(const std::string& earlier, const std::string& later) {
   };
   Json json = report::pick(report::comparison_json(diff.cases),
                            {"effect", "low", "high", "p_value", "pairs", "unpaired", "gained", "lost"});
+  json["only_earlier"] = take_unshared(diff.removed, before, after);
+  json["only_later"] = take_unshared(diff.added, after, before);
   json.update({{"earlier", side_json(before)},
                {"later", side_json(after)},
                {"changes", array_of(diff.changes, change_json)},

@@ -7,6 +7,9 @@
 
 namespace datacharter::serve {
 
+/// How many of its trials came to each verdict.
+record::Tally finished_trials(const record::Run& run);
+
 /// The stored runs, as the API gives them. Each request opens its own, which also marks the runs that have died.
 /// A `run` is an id, the start of one, or "last"; one that is not there is rejected with 404.
 class Results {
@@ -34,6 +37,8 @@ public:
 private:
   bool has_evidence() const { return m_disclosure == report::Disclosure::evidence; }
   Json redacted(Json json) const;
+  /// As a command that is shown to the caller should name it.
+  std::string workspace_path() const;
   std::map<std::string, std::filesystem::path> captures(const std::string& run);
 
   std::filesystem::path m_root;

@@ -38,10 +38,6 @@ net::Outgoing page_file(const net::Incoming& request) {
   throw Rejection(404, "there is no such page.");
 }
 
-Json problem_json(const InvalidText::Problem& problem) {
-  return {{"line", problem.line > 0 ? Json(problem.line) : Json()}, {"message", problem.message}};
-}
-
 }  // namespace
 
 Server::Server(const Options& options)
@@ -69,11 +65,10 @@ net::Outgoing Server::answer(const net::Incoming& request) {
     m_access.check_origin(request);
     if (!request.path.starts_with(k_api_root)) return page_file(request);
     return answer_api(m_service, request, m_access.scope_of(request));
-  } catch (const InvalidText& invalid) {
-    return json_reply({{"error", invalid.what()}, {"problems", report::array_of(invalid.problems(), problem_json)}},
-                      invalid.status());
   } catch (const Rejection& rejection) {
-    return json_reply({{"error", rejection.what()}}, rejection.status());
+    Json body = {{"error", rejection.what()}};
+    body.update(rejection.details());
+    return json_reply(body, rejection.status());
   } catch (const std::exception& error) {
     return json_reply({{"error", error.what()}}, 500);
   }

@@ -390,6 +390,44 @@ TEST_CASE_METHOD(Fixture, "serve: the config keeps its other lines, and autorun 
   CHECK(last["guides"].size() == 5);
 }
 
+TEST_CASE_METHOD(Fixture, "serve: a setting is changed in a config of any layout") {
+  const Served served(*this);
+  for (const auto& [before, after] : std::vector<std::pair<std::string, std::string>>{
+           {"\uFEFFautorun: false\r\njudge: true\r\n", "\uFEFFautorun: true\r\n"},
+           {"\uFEFFjudge: true\n", "\uFEFFautorun: true\n"},
+           {"{version: 1, judge: true, autorun: false}  # ours\n", "{version: 1, autorun: true}  # ours\n"},
+           {"# ours\n---\n{\n  \"samples\": 2\n}\n", "# ours\n---\n{autorun: true, \n  \"samples\": 2\n}\n"},
+           {"  samples: 2\n...\n", "  samples: 2\n  autorun: true\n...\n"},
+           {"'autorun' : 'false'", "autorun: true"},
+           {"", "autorun: true\n"}}) {
+    write("eval.config.yaml", before);
+    CHECK(served.call("PUT", "/config", {{"autorun", true}, {"judge", nullptr}}).json["autorun"] == true);
+    CHECK(folder.read("eval.config.yaml") == after);
+  }
+  const std::string namesake = "{params: {samples: 1}, samples: 2}";
+  write("eval.config.yaml", namesake);
+  CHECK_THAT(served.call("PUT", "/config", {{"samples", 3}}).body, says("Edit that file"));
+  CHECK(folder.read("eval.config.yaml") == namesake);
+}
+
+TEST_CASE_METHOD(Fixture, "serve: the read scope sees that a request failed, and not why") {
+  numbered_cases(2);
+  endpoint.play([](const Request& request) {
+    Response refusal = failure(500, "x4217x");
+    refusal.headers["Retry-After"] = util::contains(request.question(), "1") ? "0" : "60";
+    return refusal;
+  });
+  const Served served(*this, {"--retries", "1"});
+  const std::string progress = served.start() + "/progress";
+  eventually([&] {
+    const Json now = served.get(progress);
+    return now["errors"] == 1 && now["active"].size() == 1 && now["active"][0].contains("retry");
+  });
+  CHECK_THAT(util::dump(served.get(progress)["last_error"]), says("x4217x"));
+  CHECK_THAT(util::dump(served.get(progress)["active"][0]["retry"]), says("x4217x"));
+  CHECK_THAT(served.call("GET", progress, {}, k_read).body, says("seconds_to_wait") && !says("x4217x"));
+}
+
 TEST_CASE("serve: its manual has every route and its own flags") {
   const std::string manual = read_bytes(k_root / "docs/serve.md");
   for (const serve::Route& route : serve::routes()) CHECK_THAT(manual, says(fmt::format("{}`", route.path)));

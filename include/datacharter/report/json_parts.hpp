@@ -40,14 +40,15 @@ Json trial_json(const record::Trial& trial);
 /// Evidence is any text that could quote an answer, SQL or rows.
 enum class Disclosure : uint8_t { scores, evidence };
 
-/// A run's scores, and each case's verdict and named checks.
-Json run_view(const record::Run& run, const analysis::Scorecard& card, Disclosure disclosure);
+/// A run's scores, and each case's verdict and named checks. The commands that it suggests name `workspace`.
+Json run_view(const record::Run& run, const analysis::Scorecard& card, Disclosure disclosure,
+              const std::string& workspace);
 
 /// A whole trial. All of it is evidence.
 Json transcript_json(const record::Trial& trial);
 Json turn_json(const record::Turn& turn);
 
 /// A regression as the JSON report has it, and in plain sentences too.
-Json explained_json(const record::RunHeader& run, const record::Regression& regression);
+Json explained_json(const record::RunHeader& run, const record::Regression& regression, const std::string& workspace);
 
 }  // namespace datacharter::report

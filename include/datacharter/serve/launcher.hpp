@@ -14,6 +14,7 @@ namespace datacharter::serve {
 struct RunRequest {
   run::Request request;
   std::map<std::string, std::string> proposals;  ///< The text of each guide to lay over the workspace's, by name.
+  record::Tally kept;                            ///< The trials that a resumed run does not ask again.
 };
 
 /// What a request's body asks for, on top of the server's own flags. Rejects a field that is unknown or past its cap.
@@ -44,37 +45,6 @@ private:
 
   std::mutex m_mutex;
   std::list<Launched> m_runs;  ///< Newest first.
-};
-
-/// Runs the suites after a guide is saved, if the workspace's settings say so, and at most once in their interval.
-class Autorun {
-public:
-  struct State {
-    bool pending = false;
-    double seconds_to_wait = 0;
-    std::string failure;  ///< Why the last run could not start.
-  };
-
-  Autorun(run::Request base, Launcher& launcher);
-
-  void note_save();
-  State state();
-
-private:
-  void work(const std::stop_token& stop);
-  /// False when the workspace is busy, and the run is to be tried again.
-  bool try_to_start();
-
-  run::Request m_request;
-  Launcher& m_launcher;
-
-  std::mutex m_mutex;
-  std::condition_variable_any m_saved;
-  size_t m_saves = 0;
-  size_t m_saves_run = 0;
-  util::Clock::time_point m_earliest;
-  std::string m_failure;
-  std::jthread m_thread;
 };
 
 }  // namespace datacharter::serve

@@ -9,6 +9,7 @@
 
 #include "datacharter/record/event.hpp"
 #include "datacharter/record/progress.hpp"
+#include "datacharter/report/json_parts.hpp"
 #include "datacharter/report/redactor.hpp"
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/clock.hpp"
@@ -19,10 +20,14 @@ namespace datacharter::serve {
 /// One server-sent event, as it goes on the wire.
 std::string event_frame(std::string_view name, const Json& data);
 
+/// Why a trial ended in an error. Empty for any other.
+std::string error_of(const record::Trial& trial);
+
 /// What a run of this server is doing. Its trials write here, and any number of requests read.
 class LiveRun {
 public:
-  explicit LiveRun(const std::filesystem::path& root) : m_redactor(root) {}
+  /// `kept` are the trials that a resumed run has already.
+  LiveRun(const std::filesystem::path& root, record::Tally kept) : m_redactor(root), m_kept(kept) {}
 
   const util::Cancellation& cancellation() const { return m_cancellation; }
 
@@ -40,12 +45,22 @@ public:
   std::string failure();
   util::Strings notices();
   /// Without `done` and `total` until the scheduler has counted them.
-  Json progress();
+  Json progress(report::Disclosure disclosure);
   /// The frames from number `next` on, which it advances. The oldest are dropped, so a slow reader may miss some.
   std::string frames_from(size_t& next);
 
 private:
+  struct ActiveTrial {
+    Json phase;  ///< Its names, and its latest phase.
+    util::Clock::time_point heard = util::Clock::now();
+    std::string retry_reason;  ///< Empty unless its last request failed.
+    util::Clock::time_point retry_at;
+  };
+
+  void follow(const record::Event& event, const Json& data);
+
   const report::Redactor m_redactor;
+  const record::Tally m_kept;
   const util::Cancellation m_cancellation;
   const util::Clock::time_point m_started = util::Clock::now();
 
@@ -56,7 +71,8 @@ private:
   std::string m_failure;
   util::Strings m_notices;
   record::Progress m_progress;
-  std::map<const record::Trial*, Json> m_active;  ///< Each with its latest phase.
+  std::map<const record::Trial*, ActiveTrial> m_active;
+  std::string m_last_error;
   std::deque<std::string> m_frames;
   size_t m_frame_bytes = 0;
   size_t m_dropped = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -16,11 +18,15 @@ namespace datacharter::serve {
 /// A request that is turned down with this HTTP status.
 class Rejection : public Error {
 public:
-  Rejection(int status, const std::string& message) : Error(message), m_status(status) {}
+  /// `details` are members for the reply to have beside `error`.
+  Rejection(int status, const std::string& message, Json details = Json::object())
+      : Error(message), m_status(status), m_details(std::move(details)) {}
   int status() const { return m_status; }
+  const Json& details() const { return m_details; }
 
 private:
   int m_status;
+  Json m_details;
 };
 
 net::Outgoing json_reply(const Json& body, int status = 200);
@@ -40,6 +46,9 @@ size_t query_count(const net::Incoming& request, const std::string& key, size_t 
 enum class Scope : uint8_t { read, query, admin };
 
 std::string name_of(Scope scope);
+inline bool includes(Scope held, Scope needed) {
+  return held >= needed;
+}
 
 /// Who may call the server, and by what name.
 class Access {

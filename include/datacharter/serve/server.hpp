@@ -2,7 +2,9 @@
 
 #include <atomic>
 
+#include "datacharter/report/json_parts.hpp"
 #include "datacharter/report/reports.hpp"
+#include "datacharter/serve/autorun.hpp"
 #include "datacharter/serve/launcher.hpp"
 #include "datacharter/serve/reply.hpp"
 #include "datacharter/util/files.hpp"
@@ -31,6 +33,12 @@ struct Call {
   const net::Incoming& request;
   Scope scope;
   util::Strings parts;  ///< What stands for each {name} of the route's path.
+
+  const std::filesystem::path& root() const { return service.base.root; }
+  bool sees_evidence() const { return includes(scope, Scope::query); }
+  report::Disclosure disclosure() const {
+    return sees_evidence() ? report::Disclosure::evidence : report::Disclosure::scores;
+  }
 };
 
 struct Route {

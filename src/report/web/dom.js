@@ -22,6 +22,34 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** @type {WeakMap<Element, string>} */
+const drawnFrom = new WeakMap();
+
+/**
+ * Fills the element only if `data` differs from last time, so that a look at the server disturbs nothing that it need not.
+ * @param {Element} element
+ * @param {unknown} data
+ * @param {() => Child} draw
+ */
+export function refill(element, data, draw) {
+  const text = JSON.stringify([data]);
+  if (drawnFrom.get(element) === text) return;
+  fill(element, draw());
+  drawnFrom.set(element, text);
+}
+
+/**
+ * As `fill`, but a child that stays is not moved, and so keeps the focus.
+ * @param {Element} element
+ * @param {Element[]} children
+ */
+export function arrange(element, children) {
+  for (const child of [...element.children]) if (!children.includes(child)) child.remove();
+  for (const [i, child] of children.entries()) {
+    if (element.children[i] !== child) element.insertBefore(child, element.children[i] ?? null);
+  }
+}
+
 /**
  * A function is a listener, and a name that starts with "--" is a CSS property.
  * @template {HTMLElement | SVGElement} E
@@ -67,9 +95,12 @@ export function notice(tone, ...children) {
   return h("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : "status" }, children);
 }
 
-/** @param {unknown} error */
-export function errorNotice(error) {
-  return notice("bad", error instanceof Error ? error.message : String(error));
+/**
+ * @param {unknown} error
+ * @param {Child} [remedy]
+ */
+export function errorNotice(error, remedy) {
+  return notice("bad", error instanceof Error ? error.message : String(error), remedy && h("div", "row", remedy));
 }
 
 /**
@@ -90,7 +121,7 @@ export function load(element, draw) {
   fill(element, h("div", { class: "loading", role: "status" }, "Loading…"));
   draw().then(
     (content) => fill(element, content),
-    (error) => fill(element, errorNotice(error)),
+    (error) => fill(element, errorNotice(error, h("button", { onclick: () => load(element, draw) }, "Try again"))),
   );
   return element;
 }

@@ -10,16 +10,20 @@ const reported = embedded("run");
 /** @type {Trial[] | undefined} */
 let reportedTrials;
 
-/** @type {import("./run.js").TrialSource} */
+/** @type {TrialSource} */
 async function embeddedTrials(suite, id) {
   reportedTrials ??= /** @type {Trial[]} */ (embedded("transcripts"));
   const trials = reportedTrials.filter((trial) => trial.suite === suite && trial.case === id);
   const row = reported.suites.find((one) => one.name === suite)?.cases.find((one) => one.id === id);
   if (trials.length === 0 && row?.verdict !== "pending")
-    throw new Error("This transcript did not fit in the report. `datacharter runs show` has it.");
+    return "This transcript did not fit in the report. `datacharter runs show` has it.";
   return trials;
 }
 
-document
-  .querySelector("main")
-  ?.replaceWith(h("main", "", h("p", "brand", "datacharter"), runPage(reported, embeddedTrials)));
+function drawReport() {
+  const { elements } = runPage(reported, embeddedTrials, "#");
+  document.querySelector("main")?.replaceWith(h("main", "", h("p", "brand", "datacharter"), elements));
+}
+
+addEventListener("hashchange", drawReport);
+drawReport();

@@ -2,6 +2,7 @@
 
 import { badge, fill, h, select, table } from "./dom.js";
 import { countOf, duration, spending, variantTitle } from "./format.js";
+import { currentPlace, remember } from "./place.js";
 
 const sqlWords =
   /('(?:[^']|'')*'|--.*|\b(?:select|from|where|group|order|by|having|limit|join|left|right|inner|on|using|as|and|or|not|in|is|null|with|case|when|then|else|end|distinct|union|all|create|replace|table|drop|insert|into|update|set|delete|between|like|desc|asc|over)\b)/i;
@@ -105,7 +106,7 @@ function trialBody(trial) {
       h("code", `chip ${verdict}`, type),
       h("span", "prose", detail),
       difference && h("pre", "difference", difference),
-      reference && h("pre", "difference", `Reference SQL:\n${reference}`),
+      reference && h("div", "reference", step("Reference SQL", sqlBlock(reference))),
     ),
   );
   // An agent on its own connection reports its SQL, and makes no calls.
@@ -157,14 +158,19 @@ function variantColumn(trials, variants, verdictOf) {
     );
     showSample(String(telling));
   };
-  showVariant(variants[0]);
+  const first = variants.find((name) => name === currentPlace().state.get("variant")) ?? variants[0];
+  const choose = (/** @type {string} */ variant) => {
+    remember("variant", variant);
+    showVariant(variant);
+  };
+  showVariant(first);
   const title =
     variants.length > 1
       ? select(
           "Variant",
           variants.map((name) => [name, variantTitle(name)]),
-          variants[0],
-          showVariant,
+          first,
+          choose,
         )
       : h("h3", "", variantTitle(variants[0]));
   return h("article", "trial", h("header", "spread", title, heading), body);

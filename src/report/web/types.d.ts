@@ -2,6 +2,8 @@
 
 type Verdict = "pass" | "fail" | "error" | "skipped" | "pending";
 type Child = Node | string | number | false | null | undefined | Child[];
+/** Gives a case's trials, or else why they cannot be shown. */
+type TrialSource = (suite: string, id: string) => Promise<Trial[] | string>;
 
 interface Rate {
   pass_rate: number | null;
@@ -50,6 +52,7 @@ interface Comparison {
   p_value: number | null;
   pairs: number;
   unpaired: number;
+  passed_without: number;
   gained: string[];
   lost: string[];
 }
@@ -64,6 +67,7 @@ interface Regression {
   run: string;
   suite: string;
   reference: string;
+  median: number;
   explanation: string[];
 }
 
@@ -77,6 +81,8 @@ interface CaseRow {
   samples_graded: number;
   checks: { name: string; verdict: Verdict }[];
   reason?: string;
+  /** Why the first variant that ended in an error did. */
+  error?: string;
 }
 
 interface RunView {

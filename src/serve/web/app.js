@@ -1,11 +1,16 @@
-// The frame of the page: signing in, navigation, and which view an address shows.
+// The frame of the page: navigation, and which view an address shows.
 
-import { card, empty, errorNotice, fill, h, load, notice } from "../../report/web/dom.js";
-import { currentPlace } from "../../report/web/run.js";
-import { ApiError, api, hasToken, keepToken } from "./api.js";
-import { editorView } from "./editor.js";
+import { empty, errorNotice, fill, h, load } from "../../report/web/dom.js";
+import { currentPlace } from "../../report/web/place.js";
+import { ApiError, api, hasToken, keepToken, session } from "./api.js";
+import { compareView } from "./compare.js";
 import { evalsView } from "./evals.js";
-import { compareView, runsView, runView } from "./runs.js";
+import { filesView } from "./files.js";
+import { runView } from "./run_view.js";
+import { runsView } from "./runs.js";
+import { signInForm, tokenMark } from "./sign_in.js";
+import { unsavedCards, unsavedNote } from "./unsaved.js";
+import { Visit } from "./visit.js";
 
 const bar = h("header", "top");
 let leaving = new AbortController();
@@ -38,27 +43,6 @@ function drawBar(server, section) {
   );
 }
 
-function signIn() {
-  const token = h("input", { type: "password", required: true, pattern: "\\s*[!-~]+\\s*", autocomplete: "off" });
-  const onsubmit = (/** @type {Event} */ event) => {
-    event.preventDefault();
-    keepToken(token.value.trim());
-    draw();
-  };
-  return h(
-    "form",
-    { class: "sign-in", onsubmit },
-    card(
-      "Sign in",
-      null,
-      h("p", "muted", "Open the link that ", h("code", "", "datacharter serve"), " printed, or paste a token."),
-      hasToken() && notice("warn", "The server does not know that token. It may have been restarted."),
-      h("label", "field", h("span", "label", "Token"), token),
-      h("button", "primary", "Sign in"),
-    ),
-  );
-}
-
 /**
  * @param {Visit} visit
  * @param {string[]} parts
@@ -66,17 +50,39 @@ function signIn() {
  */
 function viewAt(visit, [section, first, verb, second]) {
   if (section === "") return evalsView(visit);
-  if (section === "runs" && verb === "compare" && second) return compareView(first, second);
-  if (section === "runs") return first ? runView(visit, first) : runsView();
-  if (section === "guides" || section === "suites") return editorView(visit, section, first);
+  if (section === "runs" && verb === "compare" && second) return compareView(visit, first, second);
+  if (section === "runs") return first ? runView(visit, first) : runsView(visit);
+  if (section === "guides" || section === "suites") return filesView(visit, section, first);
   return empty("There is no such page", h("a", { href: "#/" }, "Go to Evals"));
 }
 
-function draw() {
-  if (location.hash.startsWith("#token=")) {
-    keepToken(location.hash.slice("#token=".length));
-    history.replaceState(null, "", "#/");
+/** @param {AbortSignal} signal */
+async function content(signal) {
+  if (!hasToken()) {
+    drawBar(null, "");
+    return [signInForm(draw), unsavedNote()];
   }
+  try {
+    const [, section = "", ...rest] = currentPlace().path.split("/").map(decodeURIComponent);
+    /** @type {Availability} */
+    const server = await api("/availability");
+    if (signal.aborted) return null;
+    session.addEventListener("refusal", draw, { signal });
+    drawBar(server, section);
+    document.title = [rest[0] || section, server.workspace, "datacharter"].filter(Boolean).join(" · ");
+    const visit = new Visit(server, signal, draw);
+    return [visit.staleNotice, await viewAt(visit, [section, ...rest])];
+  } catch (error) {
+    if (signal.aborted) return null;
+    leaving.abort();
+    if (!(error instanceof ApiError) || error.status !== 401)
+      return [errorNotice(error, h("button", { onclick: draw }, "Try again")), unsavedCards()];
+    drawBar(null, "");
+    return [signInForm(draw), unsavedCards()];
+  }
+}
+
+function draw() {
   leaving.abort();
   leaving = new AbortController();
   const { signal } = leaving;
@@ -84,24 +90,19 @@ function draw() {
   const hadView = document.querySelector("main") !== null;
   fill(document.body, bar, main);
   if (hadView) main.focus({ preventScroll: true });
-  load(main, async () => {
-    const [, section = "", ...rest] = currentPlace().path.split("/").map(decodeURIComponent);
-    try {
-      /** @type {Availability | null} */
-      const server = hasToken() ? await api("/availability") : null;
-      if (signal.aborted) return null;
-      drawBar(server, section);
-      document.title = [rest[0] || section, server?.workspace, "datacharter"].filter(Boolean).join(" · ");
-      return server ? await viewAt({ server, signal, redraw: draw }, [section, ...rest]) : signIn();
-    } catch (error) {
-      if (!(error instanceof ApiError) || error.status !== 401)
-        return [errorNotice(error), h("p", "", h("button", { onclick: draw }, "Try again"))];
-      drawBar(null, section);
-      return signIn();
-    }
-  });
+  load(main, () => content(signal));
 }
 
-addEventListener("hashchange", draw);
+/** @param {string} before The view that the tab showed, to which a link with a token comes back. */
+function arrive(before) {
+  if (location.hash.startsWith(tokenMark)) {
+    keepToken(location.hash.slice(tokenMark.length));
+    history.replaceState(null, "", before || "#/");
+  }
+  draw();
+}
+
+addEventListener("hashchange", ({ oldURL }) => arrive(new URL(oldURL).hash));
+session.addEventListener("change", draw);
 drawBar(null, "");
-draw();
+arrive("");

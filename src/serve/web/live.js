@@ -1,77 +1,15 @@
-// A run as it happens: how far it is, and what each active trial is doing.
+// A run as it happens: how far it is, and what holds it up.
 
-import { card, errorNotice, fill, h } from "../../report/web/dom.js";
-import { countOf, duration, variantTitle } from "../../report/web/format.js";
-import { stackedBar } from "../../report/web/scorecard.js";
+import { card, errorNotice, fill, h, notice, refill } from "../../report/web/dom.js";
+import { stackedBar } from "../../report/web/figures.js";
+import { countOf, duration } from "../../report/web/format.js";
 import { turnSteps } from "../../report/web/transcript.js";
-import { ApiError, actionButton, api, events, path, pause, withSpareConnection } from "./api.js";
+import { actionButton } from "./actions.js";
+import { ActiveTrials, trialTitle } from "./active_trials.js";
+import { api, asSentence, path, pause } from "./api.js";
+import { events, withSpareConnection } from "./stream.js";
 
-const mostShown = 6;
-const mostSteps = 40;
 const mostRecent = 12;
-
-/** @param {TrialName} trial */
-function trialKey(trial) {
-  return JSON.stringify([trial.suite, trial.case, trial.variant, trial.sample]);
-}
-
-/** @param {TrialName} trial */
-function trialTitle(trial) {
-  const sample = trial.sample > 1 ? ` #${trial.sample}` : "";
-  return `${trial.case}${sample}${trial.variant === "guides" ? "" : ` · ${variantTitle(trial.variant)}`}`;
-}
-
-/** The trials in flight, each with its phase and what it has said so far. */
-class ActiveTrials {
-  #boxes = h("div", "active");
-  #others = h("div", "chips uncovered feedback");
-  elements = [this.#boxes, this.#others];
-  /** @type {Map<string, {box: HTMLElement, phase: HTMLElement, steps: HTMLElement}>} */
-  #trials = new Map();
-
-  /** @param {TrialName} name */
-  #of(name) {
-    let trial = this.#trials.get(trialKey(name));
-    if (!trial) {
-      const phase = h("span", "badge running");
-      const steps = h("div", "steps");
-      const box = h("article", "trial", h("header", "spread", h("h3", "", trialTitle(name)), phase), steps);
-      trial = { box, phase, steps };
-      this.#trials.set(trialKey(name), trial);
-    }
-    return trial;
-  }
-
-  /**
-   * @param {TrialName} name
-   * @param {Child} content
-   */
-  append(name, content) {
-    const { steps } = this.#of(name);
-    steps.append(h("div", "step", content));
-    if (steps.childElementCount > mostSteps) steps.firstElementChild?.remove();
-    steps.scrollTop = steps.scrollHeight;
-  }
-
-  /** @param {Progress["active"]} active */
-  show(active) {
-    for (const name of active) this.#of(name).phase.textContent = name.phase;
-    const keys = new Set(active.map(trialKey));
-    for (const [key, { box }] of this.#trials) {
-      if (keys.has(key)) continue;
-      box.remove();
-      this.#trials.delete(key);
-    }
-    for (const { box } of [...this.#trials.values()].slice(0, mostShown)) {
-      if (!box.parentNode) this.#boxes.append(box);
-    }
-    const others = active.filter((name) => !this.#of(name).box.parentNode);
-    fill(
-      this.#others,
-      others.map((name) => h("code", "chip running", `${trialTitle(name)}: ${name.phase}`)),
-    );
-  }
-}
 
 /**
  * Streams where it may. Otherwise, and when no stream is to spare, it asks for the progress alone.
@@ -80,7 +18,7 @@ class ActiveTrials {
  * @param {(name: string | undefined, data: any) => void} tell
  * @returns {Promise<string | null>} Why the run could not store its end.
  */
-async function follow({ server, signal }, id, tell) {
+async function follow({ seesEvidence, signal }, id, tell) {
   let after = "0";
   /** @type {{failure: string | null} | undefined} */
   let end;
@@ -95,25 +33,33 @@ async function follow({ server, signal }, id, tell) {
       // Asking for the progress tells a refused stream from a server that has gone.
     }
   };
-  const mayListen = server.scope !== "read";
   for (; !signal.aborted; await pause(1)) {
     if (document.hidden) continue;
-    if (mayListen) await withSpareConnection(signal, listen);
+    if (seesEvidence) await withSpareConnection(signal, listen);
     if (end || signal.aborted) break;
     try {
       const progress = await api(path`/runs/${id}/progress`);
       tell("progress", progress);
       if (progress.status === "running") continue;
       // Only the stream tells of a failure, and that of an ended run closes at once.
-      if (mayListen) await listen(signal);
+      if (seesEvidence) await listen(signal);
       break;
-    } catch (error) {
-      tell("trouble", error);
-      if (error instanceof ApiError && error.status === 401)
-        await new Promise((left) => signal.addEventListener("abort", left));
+    } catch {
+      // The visit tells of a server that has gone, and this goes on when it is back.
     }
   }
   return end?.failure ?? null;
+}
+
+/** @param {Progress} progress */
+function setbacks({ errors, last_error, active }) {
+  const retrying = active.filter((trial) => trial.retry);
+  const reason = retrying[0]?.retry?.reason;
+  return [
+    retrying.length > 0 &&
+      `${countOf(retrying.length, "request")} failed, and will be sent again.${reason ? ` The reason: ${reason}` : ""}`,
+    errors > 0 && `${countOf(errors, "trial")} ended in an error.${last_error ? ` The last: ${last_error}` : ""}`,
+  ];
 }
 
 /**
@@ -121,22 +67,26 @@ async function follow({ server, signal }, id, tell) {
  * @param {string} id
  * @param {(failure: string | null) => void} onEnd
  */
-export function livePanel(visit, id, onEnd) {
+function livePanel(visit, id, onEnd) {
   const summary = h("span", "muted", "Starting…");
   const bar = h("div", { role: "progressbar", "aria-label": "Trials done" });
-  const trouble = h("div", "feedback");
+  const control = h("span");
+  const warnings = h("div", "feedback");
   const feedback = h("div", "feedback");
   const recent = h("div", "chips feedback");
   const active = new ActiveTrials();
+  const cancel = actionButton("Cancel", feedback, () => api(path`/runs/${id}/cancel`, "POST"), undefined, 5);
 
-  const showProgress = (/** @type {Progress} */ { done, total, failed, errors, elapsed, active: names }) => {
+  const showProgress = (/** @type {Progress} */ progress) => {
+    const { status, done, total, failed, errors, elapsed, cancellable } = progress;
     const counts = [
       `${done} of ${countOf(total, "trial")}`,
       `${failed} failed`,
-      `${names.length} active`,
+      errors > 0 && countOf(errors, "error"),
+      cancellable && `${progress.active.length} active`,
       duration(elapsed),
     ];
-    fill(summary, counts.join(" · "));
+    fill(summary, counts.filter(Boolean).join(" · "));
     fill(
       bar,
       stackedBar([
@@ -147,24 +97,54 @@ export function livePanel(visit, id, onEnd) {
       ]),
     );
     Object.assign(bar, { ariaValueNow: String(done), ariaValueMax: String(total) });
-    fill(trouble);
-    active.show(names);
+    const sentences = setbacks(progress);
+    refill(warnings, sentences, () => sentences.map((words) => words && notice("warn", words)));
+    if (visit.server.scope === "admin" && status === "running")
+      refill(control, cancellable, () =>
+        cancellable ? cancel : h("span", "muted", "Another process runs it, and only that can stop it."),
+      );
+    active.show(progress.active);
   };
   follow(visit, id, (name, data) => {
     if (name === "progress") showProgress(data);
     if (name === "turn") active.append(data, turnSteps(data.turn));
     if (name === "log") active.append(data, h("pre", "", data.text));
-    if (name === "trouble") fill(trouble, errorNotice(data));
     if (name === "trial")
       fill(recent, h("code", `chip ${data.verdict}`, trialTitle(data)), [...recent.children].slice(0, mostRecent - 1));
   }).then((failure) => visit.signal.aborted || onEnd(failure));
 
-  const cancel =
-    visit.server.scope === "admin" && actionButton("Cancel", feedback, () => api(path`/runs/${id}/cancel`, "POST"));
   const link = h("a", { href: path`#/runs/${id}` }, h("code", "", id));
   return h(
     "div",
     "live",
-    card("Running", h("div", "row", summary, link, cancel), bar, trouble, feedback, active.elements, recent),
+    card("Running", h("div", "row", summary, link, control), bar, warnings, feedback, active.elements, recent),
   );
+}
+
+/** A panel for each run that goes on. When one ends, the view is refreshed. */
+export class LivePanels {
+  #visit;
+  /** @type {Set<string>} */
+  #watched = new Set();
+  #failure = h("div", "feedback");
+  element = h("div", "contents", this.#failure);
+
+  /** @param {Visit} visit */
+  constructor(visit) {
+    this.#visit = visit;
+  }
+
+  /** @param {string} id */
+  watch(id) {
+    if (this.#watched.has(id)) return;
+    const panel = livePanel(this.#visit, id, async (failure) => {
+      fill(this.#failure, failure && errorNotice(`Run ${id} stopped. ${asSentence(failure)}`));
+      await this.#visit.refresh();
+      panel.remove();
+      this.#watched.delete(id);
+    });
+    this.#watched.add(id);
+    fill(this.#failure);
+    this.element.append(panel);
+  }
 }

@@ -24,6 +24,12 @@ export class NumberedText {
     this.#follow();
   }
 
+  /** @param {string} text */
+  replace(text) {
+    this.input.value = text;
+    this.#follow();
+  }
+
   /** Replaces only the lines that changed, so that typing in a long suite stays quick. */
   #follow() {
     const before = this.#lines;

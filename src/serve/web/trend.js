@@ -2,9 +2,9 @@
 
 import { build, card, empty, fill, h, select } from "../../report/web/dom.js";
 import { moment, percent } from "../../report/web/format.js";
-import { currentPlace, remember } from "../../report/web/run.js";
-import { regressionNotice } from "../../report/web/scorecard.js";
+import { currentPlace, remember } from "../../report/web/place.js";
 import { path } from "./api.js";
+import { measuresWorkspace, regressionNotice, standing } from "./regressions.js";
 
 /** @type {[string, string][]} */
 const spans = [
@@ -24,13 +24,6 @@ function svg(tag, attributes, ...children) {
 }
 
 const triggerClass = (/** @type {string} */ trigger) => `by-${colouredTriggers.includes(trigger) ? trigger : "other"}`;
-const measuresWorkspace = (/** @type {Point} */ point) => point.status === "complete" && point.trigger !== "proposal";
-
-/** @param {Regression} regression */
-function explained(regression) {
-  const href = path`#/runs/${regression.reference}/compare/${regression.run}`;
-  return regressionNotice(regression, h("a", { href }, "Compare the two runs"));
-}
 
 /**
  * One stop for the Tab key; the arrows move between its points.
@@ -48,8 +41,9 @@ function moveAlong(event) {
  * Coordinates are percentages, so the chart fits any width without being drawn again.
  * @param {Point[]} points
  * @param {Map<string, Regression>} regressions By run.
+ * @param {Accuracy} accuracy
  */
-function chart(points, regressions) {
+function chart(points, regressions, accuracy) {
   const placed = points.map((point, i) => ({
     point,
     x: `${points.length > 1 ? (100 * i) / (points.length - 1) : 50}%`,
@@ -67,11 +61,13 @@ function chart(points, regressions) {
       .join(" · ");
   const caption = h("span", "muted caption", `Latest: ${describe(points[points.length - 1])}`);
   const explanation = h("div", "feedback");
-  const explain = (/** @type {Point | undefined} */ point) => {
-    const regression = point && regressions.get(point.run);
-    if (regression) fill(explanation, explained(regression));
+  const explain = (/** @type {Point} */ point) => {
+    const regression = regressions.get(point.run);
+    if (regression) fill(explanation, regressionNotice(regression, accuracy.history));
   };
-  explain(points.findLast((point) => regressions.has(point.run)));
+  const lastFall = points.findLast((point) => regressions.has(point.run));
+  // One that still stands is explained at the top of the view.
+  if (lastFall && !standing(accuracy, null).some((one) => one === regressions.get(lastFall.run))) explain(lastFall);
 
   const grid = [0, 25, 50, 75, 100].map((level) => [
     svg("line", { class: "grid", x1: 0, x2: "100%", y1: `${100 - level}%`, y2: `${100 - level}%` }),
@@ -104,7 +100,7 @@ function chart(points, regressions) {
   const legend = [...new Set(points.map((point) => point.trigger))].map((trigger) =>
     h("span", `key ${triggerClass(trigger)}`, trigger),
   );
-  if (explanation.hasChildNodes()) legend.push(h("span", "key regressed", "regression"));
+  if (lastFall) legend.push(h("span", "key regressed", "regression"));
   return [
     h(
       "div",
@@ -122,10 +118,18 @@ function chart(points, regressions) {
   ];
 }
 
-/** @param {Accuracy} accuracy */
-export function trendCard({ history, regressions }) {
+/**
+ * It opens on a suite that has regressed if there is one, and on a deleted suite only if there is no other.
+ * @param {Accuracy} accuracy
+ * @param {string[] | null} present The workspace's suites, if it loads.
+ */
+export function trendCard(accuracy, present) {
+  const { history, regressions } = accuracy;
   const graded = history.filter((point) => point.pass_rate !== null && point.status !== "running");
-  const suites = [...new Set(graded.map((point) => point.suite))];
+  const down = standing(accuracy, present).map((one) => one.suite);
+  const rankOf = (/** @type {string} */ name) => (down.includes(name) ? 0 : (present?.includes(name) ?? true) ? 1 : 2);
+  const labelOf = (/** @type {string} */ name) => name + [" (regressed)", "", " (deleted)"][rankOf(name)];
+  const suites = [...new Set(graded.map((point) => point.suite))].sort((a, b) => rankOf(a) - rankOf(b));
   if (suites.length === 0)
     return card("Trend", null, empty("No trend yet", "Each run of a whole suite adds a point. Replays do not."));
 
@@ -138,7 +142,7 @@ export function trendCard({ history, regressions }) {
   const draw = () => {
     const points = graded.filter((point) => point.suite === chosen.suite).slice(-Number(chosen.span));
     const ofSuite = regressions.filter((one) => one.suite === chosen.suite);
-    fill(body, chart(points, new Map(ofSuite.map((one) => [one.run, one]))));
+    fill(body, chart(points, new Map(ofSuite.map((one) => [one.run, one])), accuracy));
   };
   const choose = (/** @type {"suite" | "span"} */ name) => (/** @type {string} */ value) => {
     chosen[name] = value;
@@ -147,10 +151,10 @@ export function trendCard({ history, regressions }) {
   };
   draw();
   const suiteChoice =
-    suites.length > 1 &&
+    (suites.length > 1 || rankOf(suites[0]) === 2) &&
     select(
       "Suite",
-      suites.map((name) => [name, name]),
+      suites.map((name) => [name, labelOf(name)]),
       chosen.suite,
       choose("suite"),
     );

@@ -1,19 +1,24 @@
 // The shapes of the API's replies, beyond those that the HTML report shares.
 
+type Visit = import("./visit.js").Visit;
+
 interface Availability {
   available: boolean;
   reason: string | null;
+  agent: "built-in" | "outside" | "recording" | null;
   workspace: string;
+  /** Differs once a file that defines the workspace has changed. */
+  revision: string;
   scope: "read" | "query" | "admin";
   editing: boolean;
-  autorun: { pending: boolean; seconds_to_wait: number; failure: string | null };
-}
-
-/** What a view is drawn with. `signal` is aborted when the user leaves it. */
-interface Visit {
-  server: Availability;
-  signal: AbortSignal;
-  redraw: () => void;
+  autorun: {
+    on: boolean;
+    interval: number;
+    pending: boolean;
+    seconds_to_wait: number;
+    run: string | null;
+    failure: string | null;
+  };
 }
 
 interface Config {
@@ -21,14 +26,17 @@ interface Config {
   judge: boolean;
   compare_guides: boolean;
   ablate: boolean;
-  autorun: boolean;
-  autorun_interval: number;
 }
 
 interface Tasks {
   suites: { name: string; cases: number }[];
   guides: string[];
   data_tests: string[];
+}
+
+interface Definition {
+  tasks: Tasks;
+  config: Config;
 }
 
 interface ListedRun {
@@ -46,6 +54,8 @@ interface ListedRun {
   graded: number;
   pass_rate: number | null;
   regressed: boolean;
+  ranks_guides: boolean;
+  experiment: boolean;
 }
 
 interface TrialName {
@@ -55,6 +65,12 @@ interface TrialName {
   sample: number;
 }
 
+interface ActiveTrial extends TrialName {
+  phase: string;
+  silent_seconds: number;
+  retry?: { seconds_to_wait: number; reason: string | null };
+}
+
 interface Progress {
   status: string;
   done: number;
@@ -62,7 +78,9 @@ interface Progress {
   failed: number;
   errors: number;
   elapsed: number;
-  active: (TrialName & { phase: string })[];
+  cancellable: boolean;
+  last_error: string | null;
+  active: ActiveTrial[];
 }
 
 interface Point {
@@ -85,12 +103,15 @@ interface RunDiff extends Comparison {
   changes: { description: string; diff?: string }[];
   added: string[];
   removed: string[];
+  only_earlier: string[];
+  only_later: string[];
 }
 
 interface DataTest {
   name: string;
   relation: string;
   passed: boolean;
+  error: string | null;
   failure: string | null;
   columns: string[];
   rows: (string | null)[][];
@@ -99,4 +120,10 @@ interface DataTest {
 interface Problem {
   line: number | null;
   message: string;
+}
+
+interface OnDisk {
+  text: string;
+  version: string;
+  diff: string;
 }
