@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "datacharter/analysis/causes.hpp"
+#include "datacharter/govern/sharing.hpp"
 #include "datacharter/report/json_parts.hpp"
 #include "datacharter/report/reports.hpp"
 #include "datacharter/terminal/terminal.hpp"
@@ -12,6 +14,21 @@ std::string verdict_of(const analysis::Outcome& outcome) {
   return outcome.unfinished ? "pending" : name_of(outcome.verdict);
 }
 
+/// A summary quotes SQL, and so is evidence.
+Json shown_cause(const record::Cause& cause, Disclosure disclosure) {
+  Json json = {{"kind", name_of(cause.kind)}, {"confirmed", cause.confirmed}};
+  if (disclosure == Disclosure::evidence) json["summary"] = cause.summary;
+  return json;
+}
+
+Json shown_causes(const analysis::Scorecard& card, Disclosure disclosure) {
+  return array_of(analysis::group_causes(card, govern::for_sharing), [&](const analysis::CauseGroup& group) {
+    Json json = shown_cause(group.cause, disclosure);
+    json.update({{"cases", group.cases}, {"guide", or_null(group.guide)}});
+    return json;
+  });
+}
+
 Json case_json(const analysis::CaseScore& one, Disclosure disclosure) {
   Json json = {{"id", one.planned->id},
                {"question", one.planned->question},
@@ -21,6 +38,11 @@ Json case_json(const analysis::CaseScore& one, Disclosure disclosure) {
                {"samples_passed", one.main().samples.passed},
                {"samples_graded", one.main().samples.graded()},
                {"checks", Json::array()}};
+  const std::string witness = analysis::witness_of(one.main(), govern::for_sharing);
+  json["lucky"] = !witness.empty();
+  if (disclosure == Disclosure::evidence && !witness.empty()) json["witness"] = witness;
+  json["causes"] = array_of(analysis::causes_of(one.main(), govern::for_sharing),
+                            [&](const record::Cause& cause) { return shown_cause(cause, disclosure); });
   const auto has_erred = [](const analysis::Outcome& outcome) {
     return outcome.verdict == record::Verdict::error && !outcome.unfinished;
   };
@@ -133,6 +155,7 @@ Json run_view(const record::Run& run, const analysis::Scorecard& card, Disclosur
   view.update(pick(report, {"comparisons", "coverage"}));
   for (size_t i = 0; i < card.comparisons.size(); ++i)
     view["comparisons"][i]["passed_without"] = card.comparisons[i].passed_without;
+  view["causes"] = shown_causes(card, disclosure);
   view["regressions"] =
       array_of(run.header.regressions, [&](const auto& one) { return explained_json(run.header, one, workspace); });
   if (run.header.baseline) view["baseline"] = pick(report["baseline"], {"run", "pairs", "fixed", "broken", "dropped"});
@@ -167,6 +190,9 @@ Json transcript_json(const record::Trial& trial) {
   Json json = {{"suite", trial.suite}, {"case", trial.case_id}};
   json.update(trial_json(trial));
   json["checks"] = array_of(trial.checks, check_json);
+  json["causes"] =
+      array_of(trial.causes, [](const record::Cause& cause) { return shown_cause(cause, Disclosure::evidence); });
+  json["witness"] = or_null(trial.witness);
   json["turns"] = array_of(trial.transcript.turns, turn_json);
   json["judge_turns"] = array_of(trial.transcript.judge_turns, turn_json);
   return json;

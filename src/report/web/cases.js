@@ -1,5 +1,6 @@
 // The list of a run's cases, each of which opens on its transcripts.
 
+import { causeText } from "./causes.js";
 import { arrange, badge, card, empty, fill, h, load, refill } from "./dom.js";
 import { countOf, variantTitle } from "./format.js";
 import { currentPlace, remember } from "./place.js";
@@ -23,7 +24,8 @@ function caseSummary({ run, variants, suites }, { key, row }) {
   const others = row.by_variant.map(
     (verdict, i) => (i === 1 || (i > 1 && verdict === "error")) && ` · ${variantTitle(variants[i].name)}: ${verdict}`,
   );
-  const reason = row.verdict !== "pending" && (row.reason ?? row.error);
+  const cause = row.causes.find((one) => one.kind !== "unknown");
+  const reason = cause ? causeText(cause) : row.verdict !== "pending" && (row.reason ?? row.error);
   return h(
     "summary",
     "",
@@ -45,6 +47,7 @@ function caseSummary({ run, variants, suites }, { key, row }) {
     h(
       "span",
       "chips",
+      row.lucky && h("span", "badge warn", "lucky"),
       row.checks.map(({ name, verdict }) => h("code", { class: `chip ${verdict}`, title: verdict }, name)),
     ),
   );

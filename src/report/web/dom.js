@@ -126,6 +126,14 @@ export function load(element, draw) {
   return element;
 }
 
+/**
+ * A sentence in which backticks mark code.
+ * @param {string} text
+ */
+export function withCode(text) {
+  return text.split("`").map((part, i) => (i % 2 ? h("code", "", part) : part));
+}
+
 /** @param {string} state A verdict, or a run's status. */
 export function badge(state) {
   return h("span", `badge ${state}`, state);

@@ -1,6 +1,6 @@
 // What a reader must know before trusting a run's figures.
 
-import { h, notice } from "./dom.js";
+import { h, notice, withCode } from "./dom.js";
 import { countOf, nameSome, variantTitle } from "./format.js";
 
 /** @typedef {{partial: boolean, cases: number, skipped: number}} Extent `cases` is 0 when it is not known. */
@@ -29,20 +29,9 @@ export function extentBadges(extent) {
   ];
 }
 
-/**
- * The sentences that explain a regression, in which backticks mark a command.
- * @param {Regression} regression
- */
+/** @param {Regression} regression */
 export function regressionText({ explanation: [headline, ...rest] }) {
-  const parts = rest.join(" ").split("`");
-  return [
-    h("strong", "", headline),
-    h(
-      "p",
-      "",
-      parts.map((part, i) => (i % 2 ? h("code", "", part) : part)),
-    ),
-  ];
+  return [h("strong", "", headline), h("p", "", withCode(rest.join(" ")))];
 }
 
 /**

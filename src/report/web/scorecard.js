@@ -1,5 +1,6 @@
 // A run's figures: the pass rate, the lift and coverage.
 
+import { causesCard, luckyCard } from "./causes.js";
 import { liftCard, rankingCard } from "./comparisons.js";
 import { card, h } from "./dom.js";
 import { stackedBar, tile } from "./figures.js";
@@ -33,10 +34,12 @@ function timeTile({ status, seconds, usage }) {
 }
 
 /** @param {RunView} view */
-function scoreTiles({ run, tally, variants, comparisons }) {
+function scoreTiles({ run, tally, variants, comparisons, suites }) {
+  const lucky = suites.flatMap((suite) => suite.cases.filter((row) => row.lucky && row.verdict === "pass")).length;
   const [main] = variants;
   const running = run.status === "running";
   const counts = [
+    lucky > 0 && `${lucky} by luck`,
     tally.failed > 0 && `${tally.failed} failed`,
     tally.errors > 0 && countOf(tally.errors, "error"),
     tally.skipped > 0 && `${tally.skipped} skipped`,
@@ -106,6 +109,7 @@ function coverageCard({ coverage }) {
 export function scorecard(view, address) {
   return [
     scoreTiles(view),
+    h("div", "columns", causesCard(view, address), luckyCard(view, address)),
     h("div", "columns", liftCard(view, address), rankingCard(view, address), coverageCard(view)),
   ];
 }

@@ -1,5 +1,6 @@
 // A case's trials, turn by turn, with two variants side by side.
 
+import { diagnosis } from "./causes.js";
 import { badge, fill, h, select, table } from "./dom.js";
 import { countOf, duration, spending, variantTitle } from "./format.js";
 import { currentPlace, remember } from "./place.js";
@@ -112,6 +113,7 @@ function trialBody(trial) {
   // An agent on its own connection reports its SQL, and makes no calls.
   const reported = trial.turns.every((turn) => turn.calls.length === 0) ? trial.queries : [];
   return [
+    diagnosis(trial),
     h("ul", "checks", checks),
     h(
       "div",

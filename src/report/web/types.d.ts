@@ -71,6 +71,12 @@ interface Regression {
   explanation: string[];
 }
 
+interface Cause {
+  kind: string;
+  confirmed: boolean;
+  summary?: string;
+}
+
 interface CaseRow {
   id: string;
   question: string;
@@ -80,6 +86,9 @@ interface CaseRow {
   samples_passed: number;
   samples_graded: number;
   checks: { name: string; verdict: Verdict }[];
+  lucky: boolean;
+  witness?: string;
+  causes: Cause[];
   reason?: string;
   /** Why the first variant that ended in an error did. */
   error?: string;
@@ -91,6 +100,7 @@ interface RunView {
   variants: (Rate & { name: string; model: string })[];
   comparisons: Comparison[];
   coverage: Share & { layers: Record<string, Share> };
+  causes: (Cause & { cases: string[]; guide: string | null })[];
   regressions: Regression[];
   baseline?: { run: string; dropped: boolean; fixed: string[]; broken: { id: string; confirmed: boolean }[] };
   suites: (Rate & { name: string; ref: string; cases: CaseRow[] })[];
@@ -113,6 +123,8 @@ interface Trial {
   answer: string;
   queries: string[];
   checks: { type: string; verdict: Verdict; detail: string; difference: string; reference: string }[];
+  causes: Cause[];
+  witness: string | null;
   turns: Turn[];
   judge_turns: Turn[];
   follow_ups?: { question: string; answer: string }[];
