@@ -60,7 +60,7 @@ void add_serve(CLI::App& app, Action& action) {
   for (const auto& spec : workspace::setting_specs()) {
     if (!util::has(serve::order_fields(), spec.key)) add_setting(*command, spec, server.request.flags);
   }
-  command->footer("Environment: DATACHARTER_TOKEN_READ, _QUERY and _ADMIN, and all that `eval` reads");
+  command->footer("Environment: DATACHARTER_TOKEN_READ, _QUERY, _WRITE and _ADMIN, and all that `eval` reads");
   command->callback([options, &action] { action = [options] { return run_server(*options); }; });
 }
 

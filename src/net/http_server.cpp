@@ -10,6 +10,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/clock.hpp"
@@ -43,6 +44,25 @@ void deliver(Outgoing outgoing, httplib::Response& response) {
         sink.done();
         return true;
       });
+}
+
+/// It takes no handler's place, since it goes at the client's pace.
+Outgoing handle_while_reading(const HttpServer::Handler& handler, Incoming& request,
+                              const httplib::ContentReader* read) {
+  constexpr size_t k_most_discarded_bytes = size_t{128} << 20;
+  // What is not wanted is read all the same, since a client that is cut off in mid-request sees no reply.
+  const auto read_body = [&](const std::function<bool(std::string_view)>& take) {
+    size_t discarded = 0;
+    const auto receive = [&](const char* bytes, size_t size) {
+      if (discarded > 0 || !take({bytes, size})) discarded += size;
+      return discarded <= k_most_discarded_bytes;
+    };
+    return !read || ((*std::exchange(read, nullptr))(receive) && discarded == 0);
+  };
+  request.read_body = read_body;
+  Outgoing reply = handler(request);
+  read_body([](std::string_view /*piece*/) { return false; });
+  return reply;
 }
 
 /// The library's stream on a socket, with its usual time limits. Its version 0.19 added two parameters.
@@ -211,7 +231,7 @@ private:
 
 HttpServer::HttpServer(const Options& options, Handler handler) : m_server(std::make_unique<Server>(options.threads)) {
   const httplib::Server::HandlerWithContentReader serve =
-      [server = m_server.get(), handler = std::move(handler), limit = options.max_body_bytes](
+      [server = m_server.get(), handler = std::move(handler), options](
           const httplib::Request& request, httplib::Response& response, const httplib::ContentReader& read) {
         Incoming incoming{request.method, request.path, {request.params.begin(), request.params.end()}};
         for (const auto& [name, value] : request.headers) incoming.headers.emplace(util::lower(name), value);
@@ -219,6 +239,9 @@ HttpServer::HttpServer(const Options& options, Handler handler) : m_server(std::
         const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
         const bool has_body = request.has_header("Content-Length") || request.has_header("Transfer-Encoding");
         if (request.is_multipart_form_data()) return deliver({.status = 415}, response);
+        if (options.reads_own_body && options.reads_own_body(incoming))
+          return deliver(handle_while_reading(handler, incoming, has_body ? &read : nullptr), response);
+        const size_t limit = options.max_body_bytes;
         std::shared_ptr<void> place;
         bool crowded = false;
         // The library's own limit does not cover a body that is chunked or compressed.

@@ -10,7 +10,8 @@ namespace datacharter::serve {
 
 namespace {
 
-constexpr std::array k_variables = {"DATACHARTER_TOKEN_READ", "DATACHARTER_TOKEN_QUERY", "DATACHARTER_TOKEN_ADMIN"};
+constexpr std::array k_variables = {"DATACHARTER_TOKEN_READ", "DATACHARTER_TOKEN_QUERY", "DATACHARTER_TOKEN_WRITE",
+                                    "DATACHARTER_TOKEN_ADMIN"};
 constexpr size_t k_shortest_exposed_token = 16;
 
 bool is_numeric(const std::string& host) {
@@ -39,7 +40,7 @@ bool is_same_token(std::string_view given, std::string_view token) {
 }  // namespace
 
 std::string name_of(Scope scope) {
-  return std::array{"read", "query", "admin"}.at(static_cast<size_t>(scope));
+  return std::array{"read", "query", "write", "admin"}.at(static_cast<size_t>(scope));
 }
 
 std::string address_host(const std::string& host) {

@@ -38,13 +38,42 @@ net::Outgoing page_file(const net::Incoming& request) {
   throw Rejection(404, "there is no such page.");
 }
 
+/// A part of an upload goes straight to disk, and only once its token is known.
+bool is_upload_part(const net::Incoming& request) {
+  return request.method == "PUT" && request.path.starts_with(fmt::format("{}/upload/", k_api_root));
+}
+
+int status_of(intake::Refusal::Kind kind) {
+  using enum intake::Refusal::Kind;
+  static const std::map<intake::Refusal::Kind, int> statuses = {{malformed, 400}, {unknown, 404},     {conflict, 409},
+                                                                {too_large, 413}, {bad_archive, 422}, {no_room, 507}};
+  return statuses.at(kind);
+}
+
+/// Frees the disk of expired uploads, whether or not anyone asks about them.
+void sweep_uploads(const std::stop_token& stop, const intake::Uploads& uploads) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  for (std::condition_variable_any stopped; !stop.stop_requested();) {
+    try {
+      uploads.remove_expired();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): what is left is tried again in a minute.
+    }
+    stopped.wait_for(lock, stop, std::chrono::minutes(1), [] { return false; });
+  }
+}
+
 }  // namespace
 
 Server::Server(const Options& options)
     : m_host(options.host),
       m_access(options.host, options.other_hosts),
       m_service(options.request, m_access.is_loopback()),
-      m_http({.host = options.host, .port = options.port, .max_body_bytes = k_most_body_bytes},
+      m_sweeper(sweep_uploads, std::cref(m_service.uploads)),
+      m_http({.host = options.host,
+              .port = options.port,
+              .max_body_bytes = k_most_body_bytes,
+              .reads_own_body = is_upload_part},
              [this](const net::Incoming& request) {
                net::Outgoing reply = answer(request);
                reply.headers.insert(k_headers.begin(), k_headers.end());
@@ -69,6 +98,8 @@ net::Outgoing Server::answer(const net::Incoming& request) {
     Json body = {{"error", rejection.what()}};
     body.update(rejection.details());
     return json_reply(body, rejection.status());
+  } catch (const intake::Refusal& refusal) {
+    return json_reply({{"error", refusal.what()}}, status_of(refusal.kind()));
   } catch (const std::exception& error) {
     return json_reply({{"error", error.what()}}, 500);
   }

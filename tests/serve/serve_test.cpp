@@ -9,6 +9,7 @@
 
 #include "datacharter/serve/server.hpp"
 #include "serve/served.hpp"
+#include "support/zips.hpp"
 
 namespace datacharter::test {
 
@@ -54,7 +55,8 @@ Json file_change(const std::string& text, const Json& version = {}) {
 
 }  // namespace
 
-TEST_CASE_METHOD(Fixture, "serve: each route takes its scope and those above, and answers as the OpenAPI file says") {
+TEST_CASE_METHOD(Fixture,
+                 "serve: each route takes the scopes that include its own, and answers as the OpenAPI file says") {
   // Each piece of evidence holds 4217.
   cases({{"Build it", "{type: table_built, table: made, row_count: 4217}",
           "id: build, class: write, capture: full, setup: SELECT 'x4217x', teardown: SELECT 'x4217x'"}});
@@ -75,8 +77,10 @@ TEST_CASE_METHOD(Fixture, "serve: each route takes its scope and those above, an
   const std::string later = served.finished(served.start())["run"]["id"];
   const std::string artifact = served.get(run + "/artifacts")["artifacts"].at(0)["name"];
 
-  const Strings scopes = {"read", "query", "admin"};
-  const Strings tokens = {k_read, k_query, k_admin};
+  const Strings scopes = {"read", "query", "write", "admin"};
+  const Strings tokens = {k_read, k_query, k_write, k_admin};
+  const std::string zip = zip_of({{"evals/more.yaml", "cases: [{question: q, expected_answer: x4217x}]"}});
+  const std::string upload = served.upload(zip);
   const Plain document = openapi();
   size_t described = 0;
   for (const Plain& methods : document["paths"]) described += methods.size();
@@ -88,6 +92,8 @@ TEST_CASE_METHOD(Fixture, "serve: each route takes its scope and those above, an
     std::string path(route.path);
     for (const auto& [name, value] : Headers{{"/runs/{id}", run},
                                              {"{later}", later},
+                                             {"{upload}", upload},
+                                             {"{part}", "1"},
                                              {"{case}", "main/build"},
                                              {"artifacts/{name}", "artifacts/" + artifact},
                                              {"{folder}/{name}", "guides/terms.md"}})
@@ -98,18 +104,24 @@ TEST_CASE_METHOD(Fixture, "serve: each route takes its scope and those above, an
       if (method == "PUT") body = file_change("New.", version);
       if (method == "DELETE") path += "?version=" + version.get<std::string>();
     }
+    if (path == "/upload/initiate") body = {{"name", "set.zip"}, {"size", 1}};
+    if (path == "/upload/complete") body = {{"upload_id", upload}};
+    if (path.ends_with("/accept")) body = {{"name", "more.yaml"}};
     CAPTURE(method, path);
     CHECK(Exchange(served.port, method, "/api/evals" + path, {}).read().status == 401);
     CHECK(served.call(method, path, body, k_admin + "x").status == 401);
 
     const auto needed =
         std::ranges::find(scopes, operation["security"][0]["token"][0].get<std::string>()) - scopes.begin();
-    for (int held = 0; held < 3; ++held) {
+    for (int held = 0; held < 4; ++held) {
       CAPTURE(scopes[held]);
-      const Reply reply = served.call(method, path, body, tokens[held]);
-      if (held == 0) CHECK_THAT(reply.body, !says("x4217x") && !says("4,217") && !says(" 4217"));
-      if (held < needed || path.ends_with("/cancel") || path.ends_with("/resume")) {
-        CHECK(reply.status == (held < needed ? 403 : 409));
+      const bool allowed = held == needed || held == 3 || needed == 0;
+      if (path == "/upload/abort" && allowed) body = {{"upload_id", served.upload(zip)}};
+      const Reply reply = path.ends_with("/parts/1") ? served.send_part(upload, 1, zip, tokens[held])
+                                                     : served.call(method, path, body, tokens[held]);
+      if (held == 0 || held == 2) CHECK_THAT(reply.body, !says("x4217x") && !says("4,217") && !says(" 4217"));
+      if (!allowed || path.ends_with("/cancel") || path.ends_with("/resume")) {
+        CHECK(reply.status == (allowed ? 409 : 403));
         CHECK(conforms(document["components"]["responses"]["Refused"]["content"], reply.body));
         continue;
       }
@@ -181,6 +193,10 @@ TEST_CASE_METHOD(Fixture, "serve: editing is off on a network address") {
   CHECK(served.call("DELETE", "/files/evals/main.yaml?version=1").status == 403);
   CHECK(served.call("PUT", "/config", {{"samples", 2}}).status == 403);
   CHECK_FALSE(fs::exists(folder.path("guides")));
+
+  const std::string upload = served.upload(zip_of({{"more.yaml", folder.read("evals/main.yaml")}}));
+  CHECK(served.call("POST", "/upload/complete", {{"upload_id", upload}}).status == 200);
+  CHECK(served.call("POST", "/uploads/" + upload + "/accept", {{"name", "more.yaml"}}).status == 403);
 }
 
 TEST_CASE_METHOD(Fixture, "serve: a run takes its choices from the request, and one that cannot start says why") {
@@ -429,7 +445,7 @@ TEST_CASE_METHOD(Fixture, "serve: the read scope sees that a request failed, and
 }
 
 TEST_CASE("serve: its manual has every route and its own flags") {
-  const std::string manual = read_bytes(k_root / "docs/serve.md");
+  const std::string manual = read_bytes(k_root / "docs/serve.md") + read_bytes(k_root / "docs/uploads.md");
   for (const serve::Route& route : serve::routes()) CHECK_THAT(manual, says(fmt::format("{}`", route.path)));
   const std::string elsewhere = read_bytes(k_root / "docs/cli.md");
   for (const auto& line : util::split(Process({DATACHARTER_BINARY, "serve", "--help"}, {}).wait().out, '\n')) {

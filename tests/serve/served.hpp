@@ -15,6 +15,7 @@ namespace datacharter::test {
 
 inline const std::string k_read = "read-token-0123456789";
 inline const std::string k_query = "query-token-0123456789";
+inline const std::string k_write = "write-token-0123456789";
 inline const std::string k_admin = "admin-token-0123456789";
 
 using Headers = std::map<std::string, std::string>;
@@ -103,6 +104,19 @@ public:
   }
   Json get(const std::string& route) const { return call("GET", route).json; }
 
+  Reply send_part(const std::string& upload, size_t part, const std::string& bytes,
+                  const std::string& token = k_write) const {
+    const std::string target = fmt::format("/api/evals/upload/{}/parts/{}", upload, part);
+    return Exchange(port, "PUT", target, {{"Authorization", "Bearer " + token}}, bytes).read();
+  }
+  /// Gives the id of an upload that has all its parts, and is yet to be completed.
+  std::string upload(const std::string& bytes) const {
+    const Reply begun = call("POST", "/upload/initiate", {{"name", "set.zip"}, {"size", bytes.size()}}, k_write);
+    const std::string id = util::text_of(begun.json, "upload_id");
+    REQUIRE(send_part(id, 1, bytes).status == 200);
+    return id;
+  }
+
   /// Gives the run's route.
   std::string start(const Json& order = {}) const {
     const Reply reply = call("POST", "/runs", order);
@@ -124,6 +138,7 @@ private:
     if (with_tokens)
       all.insert({{"DATACHARTER_TOKEN_READ", k_read},
                   {"DATACHARTER_TOKEN_QUERY", k_query},
+                  {"DATACHARTER_TOKEN_WRITE", k_write},
                   {"DATACHARTER_TOKEN_ADMIN", k_admin}});
     return all;
   }

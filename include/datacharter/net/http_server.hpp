@@ -16,6 +16,9 @@ struct Incoming {
   std::map<std::string, std::string> query;
   std::map<std::string, std::string> headers;  ///< By lower-case name.
   std::string body;
+  /// In place of `body`, for a request that `reads_own_body` picks. It passes the body on piece by piece, for as long
+  /// as `take` gives true, and gives false unless it came to its end.
+  std::function<bool(const std::function<bool(std::string_view)>& take)> read_body;
 
   std::string header(const std::string& name) const { return util::text_at(headers, name); }
 };
@@ -37,6 +40,8 @@ public:
     int port = 0;  ///< 0 for any that is free.
     size_t threads = 32;
     size_t max_body_bytes = size_t{1} << 20;
+    /// Picks the requests that are handled before their body is read. The handler sets the limit of those.
+    std::function<bool(const Incoming&)> reads_own_body;
   };
   using Handler = std::function<Outgoing(const Incoming&)>;
 

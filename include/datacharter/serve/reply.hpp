@@ -42,12 +42,12 @@ std::optional<std::string> scalar_field(const Json& fields, const std::string& k
 
 size_t query_count(const net::Incoming& request, const std::string& key, size_t usual, size_t most);
 
-/// Each includes those before it.
-enum class Scope : uint8_t { read, query, admin };
+enum class Scope : uint8_t { read, query, write, admin };
 
 std::string name_of(Scope scope);
+/// Admin includes every scope, and every scope includes read. Someone who may upload need not see evidence.
 inline bool includes(Scope held, Scope needed) {
-  return held >= needed;
+  return held == needed || held == Scope::admin || needed == Scope::read;
 }
 
 /// Who may call the server, and by what name.
@@ -66,7 +66,7 @@ public:
   Scope scope_of(const net::Incoming& request) const;
 
 private:
-  std::array<std::string, 3> m_tokens;  ///< By scope; empty for none.
+  std::array<std::string, 4> m_tokens;  ///< By scope; empty for none.
   std::string m_made_token;
   util::Strings m_hosts;
   bool m_loopback;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "datacharter/intake/uploads.hpp"
 #include "datacharter/report/json_parts.hpp"
 #include "datacharter/report/reports.hpp"
 #include "datacharter/serve/autorun.hpp"
@@ -15,10 +16,12 @@ constexpr std::string_view k_api_root = "/api/evals";
 
 /// What outlives a request.
 struct Service {
-  Service(run::Request request, bool may_edit) : base(std::move(request)), editing(may_edit), autorun(base, launcher) {}
+  Service(run::Request request, bool may_edit)
+      : base(std::move(request)), editing(may_edit), uploads(base.root), autorun(base, launcher) {}
 
   const run::Request base;  ///< The workspace, and how to reach the agent. No request can change these.
   const bool editing;
+  const intake::Uploads uploads;
   Launcher launcher;
   Autorun autorun;
   std::atomic<int> streams = 0;
@@ -78,6 +81,7 @@ private:
   std::string m_host;
   Access m_access;
   Service m_service;
+  std::jthread m_sweeper;
   net::HttpServer m_http;
 };
 

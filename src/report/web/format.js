@@ -58,10 +58,13 @@ export function spending({ input_tokens, output_tokens, cost, cache_saving }) {
   return cost ? `${tokens} · cost ${cost.toPrecision(3)}${saved}` : tokens;
 }
 
-/** @param {string[]} names */
-export function nameSome(names) {
+/**
+ * @param {string[]} names
+ * @param {number} [count] Of all, when `names` has only the first.
+ */
+export function nameSome(names, count = names.length) {
   const most = 8;
-  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+  return names.slice(0, most).join(", ") + (count > most ? ` and ${count - most} more` : "");
 }
 
 const variantTitles = new Map([

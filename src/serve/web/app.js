@@ -10,16 +10,17 @@ import { runView } from "./run_view.js";
 import { runsView } from "./runs.js";
 import { signInForm, tokenMark } from "./sign_in.js";
 import { unsavedCards, unsavedNote } from "./unsaved.js";
+import { uploadsView } from "./uploads.js";
 import { Visit } from "./visit.js";
 
 const bar = h("header", "top");
 let leaving = new AbortController();
 
 /**
- * @param {Availability | null} server
+ * @param {Visit | null} visit
  * @param {string} section
  */
-function drawBar(server, section) {
+function drawBar(visit, section) {
   const link = (/** @type {string} */ name, /** @type {string} */ label) =>
     h("a", { href: `#/${name}`, "aria-current": section === name && "page" }, label);
   const signOut = () => {
@@ -29,15 +30,16 @@ function drawBar(server, section) {
   fill(
     bar,
     h("a", { class: "brand", href: "#/" }, h("img", { src: "/serve/web/icon.svg", alt: "" }), "datacharter"),
-    server && [
+    visit && [
       h(
         "nav",
         "",
         link("", "Evals"),
         link("runs", "Runs"),
-        server.editing && [link("guides", "Guides"), link("suites", "Suites")],
+        visit.server.editing && [link("guides", "Guides"), link("suites", "Suites")],
+        visit.mayUpload && link("uploads", "Uploads"),
       ),
-      h("span", "muted who", `${server.workspace} · ${server.scope}`),
+      h("span", "muted who", `${visit.server.workspace} · ${visit.server.scope}`),
       h("button", { class: "quiet", onclick: signOut }, "Sign out"),
     ],
   );
@@ -53,6 +55,7 @@ function viewAt(visit, [section, first, verb, second]) {
   if (section === "runs" && verb === "compare" && second) return compareView(visit, first, second);
   if (section === "runs") return first ? runView(visit, first) : runsView(visit);
   if (section === "guides" || section === "suites") return filesView(visit, section, first);
+  if (section === "uploads") return uploadsView(visit);
   return empty("There is no such page", h("a", { href: "#/" }, "Go to Evals"));
 }
 
@@ -68,9 +71,9 @@ async function content(signal) {
     const server = await api("/availability");
     if (signal.aborted) return null;
     session.addEventListener("refusal", draw, { signal });
-    drawBar(server, section);
     document.title = [rest[0] || section, server.workspace, "datacharter"].filter(Boolean).join(" · ");
     const visit = new Visit(server, signal, draw);
+    drawBar(visit, section);
     return [visit.staleNotice, await viewAt(visit, [section, ...rest])];
   } catch (error) {
     if (signal.aborted) return null;

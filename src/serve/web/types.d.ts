@@ -9,7 +9,7 @@ interface Availability {
   workspace: string;
   /** Differs once a file that defines the workspace has changed. */
   revision: string;
-  scope: "read" | "query" | "admin";
+  scope: "read" | "query" | "write" | "admin";
   editing: boolean;
   autorun: {
     on: boolean;
@@ -126,4 +126,33 @@ interface OnDisk {
   text: string;
   version: string;
   diff: string;
+}
+
+interface Upload {
+  upload_id: string;
+  name: string;
+  fingerprint: string | null;
+  owner: string;
+  status: "open" | "complete";
+  size: number;
+  part_size: number;
+  parts: number;
+  received: number[];
+  started: string;
+  expires: string;
+  suites: string[];
+  other_files: string[];
+  other_file_count: number;
+}
+
+interface SuiteReview {
+  errors: string[];
+  warnings: string[];
+}
+
+interface UploadedSuite extends SuiteReview {
+  name: string;
+  text: string;
+  cases: number;
+  on_disk: OnDisk | null;
 }

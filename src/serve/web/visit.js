@@ -31,6 +31,10 @@ export class Visit {
     return this.server.scope === "query" || this.server.scope === "admin";
   }
 
+  get mayUpload() {
+    return this.server.scope === "write" || this.server.scope === "admin";
+  }
+
   /**
    * Has `look` called every few seconds while the view is on screen, each time with `server` up to date.
    * @param {() => unknown} look

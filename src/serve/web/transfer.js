@@ -1,0 +1,69 @@
+// Sends a zip in parts. It goes on while the user looks at other views, and takes up an upload that broke off.
+
+import { ApiError, api, path, pause, send } from "./api.js";
+
+const partBytes = 8 << 20;
+const triesForPart = 3;
+
+/** @type {Set<string>} The ids of the uploads that this tab is sending. */
+export const sending = new Set();
+
+addEventListener("beforeunload", (event) => {
+  if (sending.size > 0) event.preventDefault();
+});
+
+/**
+ * @param {Upload} upload
+ * @param {File} file
+ * @param {number} part
+ */
+async function sendPart({ upload_id, part_size }, file, part) {
+  const body = file.slice((part - 1) * part_size, part * part_size);
+  for (let tries = 1; ; tries++) {
+    try {
+      return await send(path`/upload/${upload_id}/parts/${part}`, { method: "PUT", body });
+    } catch (error) {
+      // A 409 may be this same part, which the server has yet to see break off.
+      const mayPass = error instanceof ApiError && [0, 409, 502, 503, 504].includes(error.status);
+      if (!mayPass || tries === triesForPart) throw error;
+      await pause(tries);
+    }
+  }
+}
+
+/**
+ * The open upload of this same file, or else a new one.
+ * @param {File} file
+ * @returns {Promise<Upload>}
+ */
+async function uploadFor({ name, size, lastModified }) {
+  const fingerprint = String(lastModified);
+  /** @type {{uploads: Upload[]}} */
+  const { uploads } = await api("/uploads");
+  const begun = uploads.find(
+    (one) => one.status === "open" && one.name === name && one.size === size && one.fingerprint === fingerprint,
+  );
+  return begun ?? api("/upload/initiate", "POST", { name, size, fingerprint, part_size: partBytes });
+}
+
+/**
+ * @param {File} file
+ * @param {(upload: Upload) => void} onProgress
+ */
+export async function transfer(file, onProgress) {
+  const upload = await uploadFor(file);
+  const { upload_id, parts, received } = upload;
+  if (sending.has(upload_id)) throw new Error("This tab is already sending that file.");
+  sending.add(upload_id);
+  try {
+    for (let part = 1; part <= parts; part++) {
+      onProgress(upload);
+      if (received.includes(part)) continue;
+      await sendPart(upload, file, part);
+      received.push(part);
+    }
+    await api("/upload/complete", "POST", { upload_id });
+  } finally {
+    sending.delete(upload_id);
+  }
+}

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/stat.h>
+#include <zip.h>
+
+#include "support/fixture.hpp"
+
+namespace datacharter::test {
+
+struct Zipped {
+  std::string path;
+  std::string content;
+  zip_uint32_t type = S_IFREG;
+  bool is_encrypted = false;
+};
+
+/// The bytes of a zip, whose paths are just as they are given.
+inline std::string zip_of(const std::vector<Zipped>& files) {
+  const Folder folder;
+  zip_t* archive = zip_open(folder.path("a.zip").c_str(), ZIP_CREATE, nullptr);
+  for (const Zipped& file : files) {
+    zip_source_t* source = zip_source_buffer(archive, file.content.data(), file.content.size(), 0);
+    const auto index = static_cast<zip_uint64_t>(zip_file_add(archive, file.path.c_str(), source, ZIP_FL_ENC_UTF_8));
+    zip_file_set_external_attributes(archive, index, 0, ZIP_OPSYS_UNIX, (file.type | 0644) << 16);
+    if (file.is_encrypted) zip_file_set_encryption(archive, index, ZIP_EM_AES_256, "password");
+  }
+  REQUIRE(zip_close(archive) == 0);
+  return folder.read("a.zip");
+}
+
+}  // namespace datacharter::test
