@@ -27,7 +27,7 @@ bool matches(std::string_view pattern, std::string_view path, util::Strings& par
 const std::vector<Route>& routes() {
   static const std::vector<Route> all = [] {
     std::vector<Route> joined;
-    for (const auto& some : {workspace_routes(), run_routes(), file_routes(), upload_routes()})
+    for (const auto& some : {workspace_routes(), run_routes(), file_routes(), draft_routes(), upload_routes()})
       joined.insert(joined.end(), some.begin(), some.end());
     return joined;
   }();

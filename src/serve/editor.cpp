@@ -9,6 +9,23 @@ namespace datacharter::serve {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+constexpr size_t k_most_name_bytes = 120;
+
+bool is_file_name(const std::string& folder, const std::string& name) {
+  const std::string extension = util::lower(fs::path(name).extension().string());
+  const bool loads = folder == "guides" ? extension == ".md" : util::is_one_of(extension, {".yaml", ".yml"});
+  const auto is_unsafe = [](unsigned char c) { return c < ' ' || c == 0x7f || c == '\\'; };
+  const auto is_passed_over = [](const std::string& part) {
+    return part.empty() || part.starts_with('.') || part == workspace::k_drafts;
+  };
+  return loads && name.size() <= k_most_name_bytes && std::ranges::none_of(util::split(name, '/'), is_passed_over) &&
+         std::ranges::none_of(name, is_unsafe) && util::first_invalid_utf8(name) == std::string::npos;
+}
+
+}  // namespace
+
 std::string version_of(const std::string& text) {
   return util::hash({text});
 }
@@ -23,31 +40,30 @@ util::Strings file_names(const fs::path& root, const std::string& folder) {
   return names;
 }
 
-void check_file_name(const std::string& folder, const std::string& name) {
-  constexpr size_t k_longest = 120;
-  if (!util::is_one_of(folder, {"evals", "guides"})) throw Rejection(404, "only evals/ and guides/ can be edited.");
-  const std::string extension = util::lower(fs::path(name).extension().string());
-  const bool loads = folder == "guides" ? extension == ".md" : util::is_one_of(extension, {".yaml", ".yml"});
-  const auto is_unsafe = [](unsigned char c) { return c < ' ' || c == 0x7f || c == '\\'; };
-  const auto is_passed_over = [](const std::string& part) {
-    return part.empty() || part.starts_with('.') || part == workspace::k_drafts;
-  };
-  if (!loads || name.size() > k_longest || std::ranges::any_of(util::split(name, '/'), is_passed_over) ||
-      std::ranges::any_of(name, is_unsafe) || util::first_invalid_utf8(name) != std::string::npos) {
-    throw Rejection(400, fmt::format("a name in {}/ ends in {}, has at most {} bytes, is not in drafts/, and has no "
-                                     "part that starts with a dot.",
-                                     folder, folder == "guides" ? ".md" : ".yaml or .yml", k_longest));
+util::Strings draft_names(const fs::path& root, const std::string& folder) {
+  util::Strings names;
+  const fs::path drafts = root / folder / workspace::k_drafts;
+  if (fs::is_symlink(root / folder) || !fs::is_directory(fs::symlink_status(drafts))) return names;
+  for (const auto& entry : fs::recursive_directory_iterator(drafts)) {
+    std::string name = entry.path().lexically_relative(drafts);
+    if (fs::is_regular_file(entry.symlink_status()) && is_file_name(folder, name)) names.push_back(std::move(name));
   }
+  std::ranges::sort(names);
+  return names;
 }
 
-std::string read_draft(const fs::path& root, const std::string& name) {
-  check_file_name("guides", name);
-  return bytes_of(root, "guides/drafts/" + name);
+void check_file_name(const std::string& folder, const std::string& name) {
+  if (!util::is_one_of(folder, {"evals", "guides"})) throw Rejection(404, "only evals/ and guides/ can be edited.");
+  if (is_file_name(folder, name)) return;
+  throw Rejection(400, fmt::format("a name in {}/ ends in {}, has at most {} bytes, is not in drafts/, and has no "
+                                   "part that starts with a dot.",
+                                   folder, folder == "guides" ? ".md" : ".yaml or .yml", k_most_name_bytes));
 }
 
-EditedFile::EditedFile(fs::path root, std::string folder, std::string name)
+EditedFile::EditedFile(fs::path root, std::string folder, std::string name, Stage stage)
     : m_root(std::move(root)), m_folder(std::move(folder)), m_name(std::move(name)) {
   check_file_name(m_folder, m_name);
+  if (stage == Stage::draft) m_name = fmt::format("{}/{}", workspace::k_drafts, m_name);
   reject_link(m_root, shown());
 }
 
@@ -83,6 +99,10 @@ void EditedFile::save(const std::string& text, const std::string& version) const
       run::check_suite(m_root, staged);
     }
   });
+  write(text, version);
+}
+
+void EditedFile::write(const std::string& text, const std::string& version) const {
   const auto lock = lock_files(m_root);
   require_version(version, text);
   for (const auto& other : is_guide() ? util::Strings() : file_names(m_root, m_folder)) {

@@ -42,7 +42,8 @@ std::map<std::string, std::string> read_proposals(const fs::path& root, const Js
   const auto add = [&](const std::string& name, std::string text) {
     if (!proposals.emplace(name, std::move(text)).second) throw Rejection(400, name + " is proposed twice.");
   };
-  for (const auto& name : names_field(fields, "doc_ids", k_most_proposals)) add(name, read_draft(root, name));
+  for (const auto& name : names_field(fields, "doc_ids", k_most_proposals))
+    add(name, EditedFile(root, "guides", name, EditedFile::Stage::draft).read());
   const Json& guides = util::member(fields, "guides");
   if (!guides.is_null() && (!guides.is_object() || guides.size() > k_most_proposals))
     throw Rejection(400, fmt::format("'guides' must map at most {} file names to their text.", k_most_proposals));

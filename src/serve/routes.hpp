@@ -8,6 +8,7 @@ namespace datacharter::serve {
 std::vector<Route> workspace_routes();
 std::vector<Route> run_routes();
 std::vector<Route> file_routes();
+std::vector<Route> draft_routes();
 std::vector<Route> upload_routes();
 
 /// A loader's message may quote a suite's SQL or the charter, so without evidence a caller is told only where to look.

@@ -104,9 +104,12 @@ TEST_CASE_METHOD(Fixture,
       if (method == "PUT") body = file_change("New.", version);
       if (method == "DELETE") path += "?version=" + version.get<std::string>();
     }
+    if (path.starts_with("/drafts/")) write("guides/drafts/terms.md", "Draft x4217x.");
+    if (path.starts_with("/drafts/") && method == "POST")
+      body = {{"version", served.get("/drafts/guides/terms.md")["version"]}};
     if (path == "/upload/initiate") body = {{"name", "set.zip"}, {"size", 1}};
     if (path == "/upload/complete") body = {{"upload_id", upload}};
-    if (path.ends_with("/accept")) body = {{"name", "more.yaml"}};
+    if (path.starts_with("/uploads/") && path.ends_with("/accept")) body = {{"name", "more.yaml"}};
     CAPTURE(method, path);
     CHECK(Exchange(served.port, method, "/api/evals" + path, {}).read().status == 401);
     CHECK(served.call(method, path, body, k_admin + "x").status == 401);

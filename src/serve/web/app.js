@@ -4,6 +4,7 @@ import { empty, errorNotice, fill, h, load } from "../../report/web/dom.js";
 import { currentPlace } from "../../report/web/place.js";
 import { ApiError, api, hasToken, keepToken, session } from "./api.js";
 import { compareView } from "./compare.js";
+import { draftsView } from "./drafts.js";
 import { evalsView } from "./evals.js";
 import { filesView } from "./files.js";
 import { runView } from "./run_view.js";
@@ -36,7 +37,7 @@ function drawBar(visit, section) {
         "",
         link("", "Evals"),
         link("runs", "Runs"),
-        visit.server.editing && [link("guides", "Guides"), link("suites", "Suites")],
+        visit.server.editing && [link("guides", "Guides"), link("suites", "Suites"), link("drafts", "Drafts")],
         visit.mayUpload && link("uploads", "Uploads"),
       ),
       h("span", "muted who", `${visit.server.workspace} · ${visit.server.scope}`),
@@ -55,6 +56,7 @@ function viewAt(visit, [section, first, verb, second]) {
   if (section === "runs" && verb === "compare" && second) return compareView(visit, first, second);
   if (section === "runs") return first ? runView(visit, first) : runsView(visit);
   if (section === "guides" || section === "suites") return filesView(visit, section, first);
+  if (section === "drafts") return draftsView(visit, first);
   if (section === "uploads") return uploadsView(visit);
   return empty("There is no such page", h("a", { href: "#/" }, "Go to Evals"));
 }

@@ -55,9 +55,10 @@ async function follow({ seesEvidence, signal }, id, tell) {
 function setbacks({ errors, last_error, active }) {
   const retrying = active.filter((trial) => trial.retry);
   const reason = retrying[0]?.retry?.reason;
+  const next = retrying.some((trial) => trial.retry?.seconds_to_wait) ? "will be sent again" : "went out again";
   return [
     retrying.length > 0 &&
-      `${countOf(retrying.length, "request")} failed, and will be sent again.${reason ? ` The reason: ${reason}` : ""}`,
+      `${countOf(retrying.length, "request")} failed, and ${next}.${reason ? ` The reason: ${reason}` : ""}`,
     errors > 0 && `${countOf(errors, "trial")} ended in an error.${last_error ? ` The last: ${last_error}` : ""}`,
   ];
 }

@@ -156,3 +156,24 @@ interface UploadedSuite extends SuiteReview {
   cases: number;
   on_disk: OnDisk | null;
 }
+
+interface ListedDraft {
+  folder: "guides" | "evals";
+  name: string;
+  revision: string;
+}
+
+interface DraftedCase {
+  id: string;
+  question: string;
+  tags: string[];
+  text: string;
+}
+
+/** A guide's has `on_disk`, and a suite's has `cases`. */
+interface Draft {
+  text: string;
+  version: string;
+  on_disk?: OnDisk | null;
+  cases?: DraftedCase[];
+}

@@ -1,0 +1,60 @@
+// Guides and cases that wait in drafts/ are accepted or dropped.
+
+import assert from "node:assert/strict";
+import { pageTest } from "./harness.js";
+import { rule } from "./model.js";
+
+pageTest("a drafted guide is shown as a diff, evaluated, and accepted only as it was shown", {}, async (site, tab) => {
+  const draft = `${site.read("guides/money.md")}${rule}\r\n`;
+  await tab.follow("Drafts");
+  await tab.see(".empty", "No drafts");
+  site.write("guides/drafts/money.md", draft);
+  await tab.see(".lines .pass", rule);
+  await tab.press("Evaluate");
+  await tab.see(".tile", /Lift of the proposal\+50%/);
+
+  await tab.follow("Drafts");
+  await tab.page.route(
+    "**/accept",
+    (route) => {
+      site.write("guides/money.md", "Written meanwhile.\n");
+      return route.continue();
+    },
+    { times: 1 },
+  );
+  await tab.press("Accept");
+  await tab.see("[role=alert]", "changed on disk");
+  await tab.see(".lines .fail", "Written meanwhile.");
+  await tab.press("Accept");
+  await tab.see(".notice", "The draft is now guides/money.md");
+  assert.equal(site.read("guides/money.md"), draft);
+  assert.equal(site.has("guides/drafts/money.md"), false);
+});
+
+const files = {
+  "charter.yaml": "version: 1\nsources:\n  orders: {type: csv, path: orders.csv}\n",
+  "evals/shop.yaml": "version: 1\ncases: [{question: Why, expected_answer: Because}]\n",
+};
+
+pageTest("the cases that `draft` writes are accepted or dropped one by one", { files }, async (site, tab) => {
+  assert.equal(await site.command("draft", site.workspace), 0);
+  await tab.follow("Drafts");
+  await tab.see("h2", "evals/drafts/tables.yaml");
+  const [first, second, ...rest] = await tab.texts(".reviewed strong");
+  for (const question of [first, second]) {
+    await tab.page.getByLabel(question).check();
+    await tab.button("Accept").dblclick();
+    await tab.seeNo(".reviewed strong", question);
+  }
+  await tab.see(".notice", "Moved 1 case to evals/tables.yaml");
+
+  await tab.page.getByLabel("ticked").check();
+  await tab.press("Drop");
+  await tab.see(".empty", "No drafts");
+  assert.deepEqual(tab.questions, [`Delete ${rest.length} drafted cases?`]);
+  const { tasks } = await site.call("/tasks");
+  assert.deepEqual(
+    tasks.map((task) => task.question),
+    ["Why", first, second],
+  );
+});
