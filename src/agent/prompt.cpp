@@ -2,14 +2,18 @@
 
 #include <fmt/core.h>
 
+#include "datacharter/agent/docs.hpp"
 #include "datacharter/govern/policy_guard.hpp"
 #include "datacharter/sql/sql_text.hpp"
+#include "datacharter/util/unicode.hpp"
 
 namespace datacharter::agent {
 
 namespace {
 
 constexpr size_t k_catalog_bytes = 12'000;
+constexpr size_t k_docs_bytes = 24'000;
+constexpr size_t k_summary_bytes = 200;
 
 constexpr std::string_view k_task =
     "You answer questions about a company's data. Call the query tool with one {} SQL SELECT, read its result, and "
@@ -18,6 +22,43 @@ constexpr std::string_view k_task =
     "that your last query returns just what was asked: one cell when the question asks for one value. If a query "
     "fails, "
     "read the error and call query again with corrected SQL. Once you have the result, call no more tools.";
+
+/// Further lines are indented, so that a description cannot pass for a table or a heading.
+std::string note_line(std::string_view label, std::string_view text) {
+  return text.empty() ? "" : fmt::format("\n  {}: {}", label, util::replace_all(text, "\n", "\n    "));
+}
+
+std::string name_in_sql(const sql::ColumnInfo& column) {
+  return column.spelling.empty() ? sql::spell_name(column.name) : column.spelling;
+}
+
+std::string table_note(const sql::Relation& relation, const record::Docs& docs) {
+  return note_line("Note", record::text_in(docs, subject_of(relation)));
+}
+
+std::string table_summary(const sql::Relation& relation, const record::Docs& docs) {
+  const std::string_view text = record::text_in(docs, subject_of(relation));
+  const std::string paragraph = util::replace_all(text.substr(0, text.find("\n\n")), "\n", " ");
+  return text.empty() ? "" : fmt::format("\n{}: {}", relation.sql_name(), util::excerpt(paragraph, k_summary_bytes));
+}
+
+std::string column_notes(const sql::Relation& relation, const record::Docs& docs) {
+  const std::string subject = subject_of(relation);
+  std::string text;
+  for (const sql::ColumnInfo& column : relation.columns) {
+    if (!column.masked) text += note_line("- " + name_in_sql(column), record::text_in(docs, subject, column.name));
+  }
+  return text;
+}
+
+std::string with_notes(const sql::Relation& relation, const std::string& notes) {
+  const auto describe_column = [](const sql::ColumnInfo& column) {
+    return fmt::format("{} {}", name_in_sql(column),
+                       column.masked ? "MASKED" : (column.spelling.empty() ? column.type : column.server_type));
+  };
+  return fmt::format("{}({}){}{}", relation.sql_name(), util::join(util::map(relation.columns, describe_column)), notes,
+                     relation.policy.any() ? "\n  Policy: " + govern::describe(relation.policy) : "");
+}
 
 /// The texts joined, or nothing once they pass the budget.
 template <typename Describe>
@@ -30,10 +71,47 @@ std::optional<std::string> within_budget(const sql::Catalog& catalog, Describe d
   return text;
 }
 
-std::string catalog_section(const sql::Catalog& catalog) {
+struct Notes {
+  std::string shown;
+  bool has_more = false;
+};
+
+/// Each part for each relation in turn, as far as the budget goes.
+std::map<const sql::Relation*, Notes> fit_notes(const sql::Catalog& catalog, const record::Docs& docs,
+                                                std::initializer_list<decltype(&table_note)> parts) {
+  std::vector<const sql::Relation*> ranked;
+  for (const auto& relation : catalog.relations()) ranked.push_back(&relation);
+  std::ranges::stable_sort(ranked, {}, rank_of);
+  std::map<const sql::Relation*, Notes> notes;
+  size_t left = k_docs_bytes;
+  for (const auto part : parts) {
+    for (const sql::Relation* relation : ranked) {
+      const std::string text = part(*relation, docs);
+      if (text.size() > left) {
+        notes[relation].has_more = true;
+      } else {
+        notes[relation].shown += text;
+        left -= text.size();
+      }
+    }
+  }
+  return notes;
+}
+
+std::string catalog_section(const sql::Catalog& catalog, const record::Docs& docs) {
   if (catalog.relations().empty()) return "There are none.";
-  if (auto whole = within_budget(catalog, describe_relation, "\n")) return *whole;
-  if (const auto names = within_budget(catalog, &sql::Relation::sql_name, ", ")) {
+  if (within_budget(catalog, [](const sql::Relation& one) { return with_notes(one, ""); }, "\n")) {
+    const auto notes = fit_notes(catalog, docs, {table_note, column_notes});
+    const auto describe = [&](const sql::Relation& relation) {
+      const auto& [shown, has_more] = notes.at(&relation);
+      return with_notes(relation,
+                        has_more ? shown + "\n  It has more notes: call describe_table before you query it." : shown);
+    };
+    return util::join(util::map(catalog.relations(), describe), "\n");
+  }
+  if (auto names = within_budget(catalog, &sql::Relation::sql_name, ", ")) {
+    const auto notes = fit_notes(catalog, docs, {table_summary});
+    for (const auto& relation : catalog.relations()) *names += notes.at(&relation).shown;
     return *names + "\nCall describe_table for a table's columns before you query it.";
   }
   return fmt::format(
@@ -43,27 +121,23 @@ std::string catalog_section(const sql::Catalog& catalog) {
 
 }  // namespace
 
-std::string describe_relation(const sql::Relation& relation) {
-  const auto describe_column = [](const sql::ColumnInfo& column) {
-    const bool on_server = !column.spelling.empty();
-    return fmt::format("{} {}", on_server ? column.spelling : sql::spell_name(column.name),
-                       column.masked ? "MASKED" : (on_server ? column.server_type : column.type));
-  };
-  std::string text =
-      fmt::format("{}({})", relation.sql_name(), util::join(util::map(relation.columns, describe_column)));
-  if (!relation.context.empty()) text += "\n  Note: " + relation.context;
-  if (relation.policy.any()) text += "\n  Policy: " + govern::describe(relation.policy);
-  return text;
+std::string describe_relation(const sql::Relation& relation, const record::Docs& docs) {
+  return with_notes(relation, table_note(relation, docs) + column_notes(relation, docs));
 }
 
-std::string system_prompt(const engine::Dataset& data, const std::vector<record::Variant::Guide>& guides) {
-  std::string text =
-      fmt::format("{}\n\n# Tables\n{}", fmt::format(k_task, data.dialect().name()), catalog_section(data.catalog()));
+std::string describe_relation(const sql::Relation& relation) {
+  return describe_relation(relation, docs_of(relation));
+}
+
+std::string system_prompt(const engine::Dataset& data, const std::vector<record::Variant::Guide>& guides,
+                          const record::Docs& docs) {
+  std::string text = fmt::format("{}\n\n# Tables\n{}", fmt::format(k_task, data.dialect().name()),
+                                 catalog_section(data.catalog(), docs));
   if (std::ranges::any_of(data.catalog().relations(), &sql::Relation::has_masks)) {
     text += fmt::format("\nA MASKED column always reads {}. Do not filter, join, group, sort or compute on one.",
                         sql::k_mask);
   }
-  if (!data.charter().metrics.empty())
+  if (!data.metrics().empty())
     text += "\n\nThe team has defined metrics. See them with list_metrics, and prefer query_metric where one fits.";
   if (!guides.empty()) text += "\n\n# Guides\nThe data team wrote these. Follow those that bear on the question.";
   for (const auto& guide : guides) text += "\n\n" + guide.text;

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datacharter/agent/docs.hpp"
 #include "datacharter/agent/given_result.hpp"
 #include "datacharter/agent/prompt.hpp"
 #include "datacharter/agent/result_text.hpp"
@@ -26,7 +27,9 @@ constexpr size_t k_description_bytes = 64'000;
 struct Subject {
   const sql::Catalog& catalog;
   const workspace::Charter& charter;
+  const std::vector<workspace::Metric>& metrics;
   const sql::Dialect& dialect;
+  const record::Docs& docs;
 };
 
 std::string required_text(const Json& arguments, const char* key) {
@@ -62,16 +65,21 @@ std::string describe_table(const Subject& data, const Json& arguments) {
   const std::string name = required_text(arguments, "relation");
   const sql::Relation* relation = data.catalog.find_written(name);
   if (!relation) throw Refusal(data.catalog.explain_unknown(name));
-  return util::excerpt(describe_relation(*relation), k_description_bytes);
+  return util::excerpt(describe_relation(*relation, data.docs), k_description_bytes);
 }
 
 std::string list_metrics(const Subject& data, const Json& /*arguments*/) {
-  const auto describe = [](const workspace::Metric& metric) {
-    std::string text = fmt::format("{} = {} FROM {}", metric.name, util::trim(metric.expression), metric.relation);
+  const auto describe = [&](const workspace::Metric& metric) {
+    const sql::Relation* relation = data.catalog.find_written(metric.relation);
+    const bool is_call = relation && relation->dbt && metric.relation.ends_with(')');
+    std::string text = fmt::format("{} = {} FROM {}", metric.name, util::trim(metric.expression),
+                                   is_call ? relation->sql_name() : metric.relation);
     if (!metric.dimensions.empty()) text += "; dimensions: " + util::join(metric.dimensions);
-    return metric.time_column.empty() ? text : text + "; time column: " + metric.time_column;
+    if (!metric.time_column.empty()) text += "; time column: " + metric.time_column;
+    const std::string_view note = record::text_in(data.docs, subject_of(metric));
+    return note.empty() ? text : text + "\n  Note: " + util::replace_all(note, "\n", "\n    ");
   };
-  return util::excerpt(util::join(util::map(data.charter.metrics, describe), "\n"), k_description_bytes);
+  return util::excerpt(util::join(util::map(data.metrics, describe), "\n"), k_description_bytes);
 }
 
 std::string sql_as_given(const Subject& /*data*/, const Json& arguments) {
@@ -88,7 +96,7 @@ std::optional<util::Strings> dimensions_in(const Json& by) {
 
 std::string sql_of_metric(const Subject& data, const Json& arguments) {
   const std::string name = required_text(arguments, "name");
-  const auto& metrics = data.charter.metrics;
+  const auto& metrics = data.metrics;
   const auto metric = std::ranges::find_if(metrics, [&](const auto& one) { return util::same_name(one.name, name); });
   if (metric == metrics.end()) {
     throw Refusal("There is no metric '{}'. {}", util::excerpt(name, 100),
@@ -135,20 +143,33 @@ const std::vector<Tool> k_tools = {
 }  // namespace
 
 Tools::Tools(engine::Dataset& data)
-    : m_charter(data.charter()),
+    : m_data(data),
+      m_own_docs(std::make_shared<const record::Docs>(docs_of(data))),
+      m_docs(m_own_docs.get()),
       m_database(&data),
       m_results(std::make_shared<engine::ResultSpill>(data.workspace().root)) {
   define();
 }
 
-Tools::Tools(const workspace::Charter& charter, std::shared_ptr<engine::PrivateCopy> copy)
-    : m_charter(charter), m_copy(std::move(copy)), m_database(m_copy.get()) {
-  define();
+Tools Tools::with_docs(const record::Docs& docs) const {
+  Tools tools = *this;
+  tools.m_docs = &docs;
+  return tools;
+}
+
+Tools Tools::on_copy(std::shared_ptr<engine::PrivateCopy> copy) const {
+  Tools tools = *this;
+  tools.m_copy = std::move(copy);
+  tools.m_database = tools.m_copy.get();
+  tools.m_results.reset();
+  tools.define();
+  return tools;
 }
 
 void Tools::define() {
+  m_specs.clear();
   for (const Tool& tool : k_tools) {
-    if ((tool.for_metrics && m_charter.metrics.empty()) || (tool.writes && !m_copy)) continue;
+    if ((tool.for_metrics && m_data.metrics().empty()) || (tool.writes && !m_copy)) continue;
     Json parameters = {{"type", "object"}, {"properties", util::parse_json(tool.properties)}};
     if (tool.required) parameters["required"].push_back(tool.required);
     m_specs.push_back({tool.name, fmt::format(fmt::runtime(tool.description), m_database->dialect().name()),
@@ -182,13 +203,14 @@ ToolResult Tools::call(const record::ToolCall& call, std::vector<record::Query>&
     }
     if (!arguments.is_object() && tool.required)
       throw Refusal(R"(The arguments must be a JSON object: {{"{}": "..."}})", tool.required);
-    text = tool.run({m_database->catalog(), m_charter, m_database->dialect()}, arguments);
+    text = tool.run({m_database->catalog(), m_data.charter(), m_data.metrics(), m_database->dialect(), *m_docs},
+                    arguments);
   } catch (const Refusal& refusal) {
     if (tool.gives_sql) queries.push_back({.sql = call.arguments, .error = refusal.what(), .writes = tool.writes});
     return ToolResult::error(refusal.what());
   }
   if (!tool.gives_sql) return {text};
-  if (call.reported) m_charter.require_dialect("the SQL that the service reports");
+  if (call.reported) m_data.charter().require_dialect("the SQL that the service reports");
   const auto outcomes = tool.writes ? m_copy->execute(text) : std::vector{m_database->query(text, call.reported)};
   const engine::QueryOutcome& outcome = outcomes.back();
   // On a copy, the same query may well be sent again.

@@ -153,6 +153,12 @@ Baseline baseline_of(const Json& report) {
   record::Variant& variant =
       baseline.variant.emplace(record::Variant{.model = text_of(run, "model"), .parameters = record::Parameters()});
   for (const Json& guide : run["guides"]) variant.guides.push_back({text_of(guide, "name"), text_of(guide, "text")});
+  if (member(run, "docs").is_array()) {
+    record::Docs& docs = variant.docs.emplace();
+    for (const Json& one : run["docs"])
+      docs.push_back({text_of(one, "subject"), text_of(one, "column"), text_of(one, "text")});
+    std::ranges::sort(docs);
+  }
   if (const Json& variants = member(report, "variants"); variants.is_array() && !variants.empty()) {
     for (const auto& [key, value] : member(variants[0], "parameters").items())
       (*variant.parameters)[key] = util::as_text(value);
@@ -165,6 +171,8 @@ record::BaselineChange compare_with(const Baseline& baseline, const record::Run&
   const Pairing pairing(baseline, suites);
   record::BaselineChange change{
       .run = baseline.run, .other_data = baseline.fingerprint != run.header.fingerprint, .shared = pairing.size()};
+  if (const auto& docs = run.plan.variants[0].docs; docs && baseline.variant && baseline.variant->docs)
+    change.docs = record::doc_changes(*baseline.variant->docs, *docs);
   for (const Baseline::Case* one : pairing.removed()) change.removed.push_back(one->suite + "/" + one->id);
   for (const SuiteScore& suite : card.suites) {
     for (const CaseScore& one : suite.cases) {

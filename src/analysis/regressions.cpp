@@ -162,7 +162,8 @@ void note_regressions(record::Run& run, const Scorecard& card, const std::vector
                                   .common_cases = rates.cases ? rates.cases->size() : 0};
     if (const auto found = std::ranges::find(changes, Change::Kind::parameters, &Change::kind); found != changes.end())
       regression.parameters_change = found - changes.begin();
-    regression.caused = changes.size() == 1 && changes[0].kind == Change::Kind::guide &&
+    regression.caused = changes.size() == 1 &&
+                        (changes[0].kind == Change::Kind::guide || changes[0].kind == Change::Kind::docs) &&
                         !passed_since_the_change(std::span(rates.runs).first(good), run, card, regression, load);
     run.header.regressions.push_back(std::move(regression));
   }

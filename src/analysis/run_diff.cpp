@@ -85,9 +85,31 @@ const std::string k_all_changes = "all the changes";
 
 record::Variant undo(const Change& change, const record::Variant& before, record::Variant variant) {
   if (change.kind == Change::Kind::guide) return variant.with_guide(change.guide, before.guide(change.guide));
+  if (change.kind == Change::Kind::docs) variant.docs = record::undo(variant.docs.value(), change.docs);
   if (change.kind == Change::Kind::model) variant.model = before.model;
   if (change.kind == Change::Kind::parameters) variant.parameters = before.parameters;
   return variant;
+}
+
+std::string name_of_undone(const Change& change) {
+  if (change.kind == Kind::guide) return change.guide;
+  if (change.kind != Kind::docs) return change.kind == Kind::model ? "model" : "parameters";
+  if (change.docs.size() == 1) return "docs-" + change.docs[0].name();
+  return change.docs[0].subject == change.docs.back().subject ? "docs-" + change.docs[0].subject : "docs";
+}
+
+Change change_of(std::vector<record::DocChange> docs) {
+  const record::DocChange& first = docs.at(0);
+  const char* when_present = first.before.empty() ? "added" : "edited";
+  std::string description =
+      fmt::format("the description of {} was {}", first.name(), first.after.empty() ? "removed" : when_present);
+  if (docs.size() > 1) {
+    description = fmt::format("{} changed, {}", util::count_of(docs.size(), "description"),
+                              first.subject == docs.back().subject
+                                  ? "in " + first.subject
+                                  : fmt::format("from {} to {}", first.name(), docs.back().name()));
+  }
+  return {Kind::docs, std::move(description), "", std::move(docs)};
 }
 
 Blame find_cause(const record::Plan& plan, const CaseScore& one) {
@@ -150,7 +172,23 @@ InputChanges compare_inputs(const record::Run& before, const record::Run& after)
     if (was.conditions.contains(condition) && was.conditions.at(condition) != value)
       changed.conditions.push_back(condition);
   }
+  if (was.variants[0].docs && now.variants[0].docs)
+    changed.docs = record::doc_changes(*was.variants[0].docs, *now.variants[0].docs);
   return changed;
+}
+
+std::vector<Change> group_doc_changes(const std::vector<record::DocChange>& changes) {
+  constexpr size_t k_most_groups = 8;
+  std::vector<std::vector<record::DocChange>> groups;
+  for (const record::DocChange& one : changes) {
+    if (changes.size() <= k_most_groups || groups.empty() || groups.back()[0].subject != one.subject)
+      groups.emplace_back();
+    groups.back().push_back(one);
+  }
+  if (groups.size() > k_most_groups) groups = {changes};
+  std::vector<Change> grouped;
+  std::ranges::transform(groups, std::back_inserter(grouped), change_of);
+  return grouped;
 }
 
 std::vector<Change> changes_between(const record::Run& before, const record::Run& after) {
@@ -163,6 +201,7 @@ std::vector<Change> changes_between(const record::Run& before, const record::Run
   const record::Variant& was = before.plan.variants[0];
   const record::Variant& now = after.plan.variants[0];
   add_guide_changes(changes, was, now);
+  std::ranges::move(group_doc_changes(changed.docs), std::back_inserter(changes));
   compare(Kind::model, "the model", was.model, now.model);
   if (was.parameters && now.parameters)
     compare(Kind::parameters, "the parameters", spell(*was.parameters), spell(*now.parameters));
@@ -175,6 +214,8 @@ std::vector<Change> changes_between(const record::Run& before, const record::Run
   } else if (before.plan.data_may_vary || after.plan.data_may_vary) {
     add("data that the fingerprint does not cover may have changed");
   }
+  const auto has_docs = [](const record::Variant& variant) { return variant.docs && !variant.docs->empty(); };
+  if ((!was.docs && has_docs(now)) || (!now.docs && has_docs(was))) add("docs that were not recorded may have changed");
   const bool recorded = !before.plan.conditions.empty() && !after.plan.conditions.empty();
   if (!recorded && was.inputs != now.inputs) add("settings that were not recorded may have changed");
   const auto api_was = used_responses(before);
@@ -187,11 +228,20 @@ std::vector<Change> changes_between(const record::Run& before, const record::Run
 }
 
 std::string guide_diff(const record::Run& before, const record::Run& after, const std::string& name) {
-  const auto text_in = [&](const record::Run& run) {
+  const auto text_of_guide = [&](const record::Run& run) {
     const auto* guide = run.plan.variants[0].guide(name);
     return guide ? guide->text : "";
   };
-  return util::line_diff(text_in(before), text_in(after));
+  return util::line_diff(text_of_guide(before), text_of_guide(after));
+}
+
+std::string text_diff(const record::Run& before, const record::Run& after, const Change& change) {
+  if (change.kind == Kind::guide) return guide_diff(before, after, change.guide);
+  const auto lines_of = [&](const record::DocChange& one) {
+    return (change.docs.size() > 1 ? one.name() + ":\n" : "") +
+           std::string(util::trim(util::line_diff(one.before, one.after)));
+  };
+  return util::join(util::map(change.docs, lines_of), "\n");
 }
 
 RunDiff diff_runs(const record::Run& before, const record::Run& after) {
@@ -228,8 +278,7 @@ record::Design undo_each(const record::Run& before, const record::Run& after) {
   record::Variant all_undone = now;
   for (const Change& change : changes_between(before, after)) {
     if (change.kind == Change::Kind::other) continue;
-    const char* setting = change.kind == Change::Kind::model ? "model" : "parameters";
-    add(change.description, change.guide.empty() ? setting : change.guide, undo(change, was, now));
+    add(change.description, name_of_undone(change), undo(change, was, now));
     design.contrasts.back().quotes_parameters = change.kind == Change::Kind::parameters;
     all_undone = undo(change, was, all_undone);
   }

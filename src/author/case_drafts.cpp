@@ -1,5 +1,6 @@
 #include "datacharter/author/case_drafts.hpp"
 
+#include "datacharter/agent/docs.hpp"
 #include "datacharter/run/coverage_plan.hpp"
 #include "datacharter/sql/metric_sql.hpp"
 #include "datacharter/util/unicode.hpp"
@@ -86,7 +87,7 @@ std::vector<CaseDraft> share_out(const std::vector<const Subject*>& subjects, co
 
 std::vector<CaseDraft> draft_from_metrics(DraftScreen& screen, size_t most) {
   std::vector<const workspace::Metric*> metrics;
-  for (const workspace::Metric& metric : screen.data().charter().metrics) metrics.push_back(&metric);
+  for (const workspace::Metric& metric : screen.data().metrics()) metrics.push_back(&metric);
   return share_out(metrics, questions_about_metric, screen, most);
 }
 
@@ -98,6 +99,7 @@ std::vector<CaseDraft> draft_from_tables(DraftScreen& screen, size_t most) {
     if (!covered.contains(relation.name()) && !relation.policy.any() && !holds_questions(relation))
       tables.push_back(&relation);
   }
+  std::ranges::stable_sort(tables, {}, agent::rank_of);
   return share_out(tables, questions_about_table, screen, most);
 }
 

@@ -12,6 +12,20 @@ namespace {
 
 constexpr size_t k_rows_shown = 5;
 
+const sql::Relation& relation_named(const std::string& name, const govern::RawData& data) {
+  const sql::Relation* relation = data.catalog().find_written(name);
+  if (!relation) throw Error(data.catalog().explain_unknown(name));
+  return *relation;
+}
+
+const sql::ColumnInfo& column_of(const sql::Relation& relation, const std::string& name) {
+  const auto& columns = relation.columns;
+  const auto found = std::ranges::find_if(columns, [&](const auto& one) { return util::same_name(one.name, name); });
+  if (found != columns.end()) return *found;
+  throw Error("'{}' has no column '{}'. {}", relation.name(), name,
+              util::suggest(name, util::map(columns, &sql::ColumnInfo::name)));
+}
+
 /// One test's SQL, in the engine's dialect.
 class TestSql {
 public:
@@ -42,6 +56,13 @@ public:
     if (m_test.type == "accepted_values")
       return {all() + " WHERE " + not_accepted(column(m_test.columns[0])),
               fmt::format("with a {} that is not accepted", named)};
+    if (m_test.type == "relationships") {
+      const sql::Relation& parent = relation_named(m_test.to, m_data);
+      return {fmt::format("{0} WHERE {1} IS NOT NULL AND {1} NOT IN (SELECT {2} FROM {3} AS datacharter_parent WHERE "
+                          "{2} IS NOT NULL)",
+                          all(), columns[0], quoted(column_of(parent, m_test.field).name), parent.raw),
+              fmt::format("with a {} that is no {} of {}", named, m_test.field, m_test.to)};
+    }
     return {fmt::format("{} WHERE NOT {}", all(), m_data.condition(m_test.expression, m_relation)),
             fmt::format("where {} is false", util::one_line(m_test.expression, 200))};
   }
@@ -66,13 +87,7 @@ public:
 private:
   std::string quoted(const std::string& name) const { return m_data.dialect().quote_name(name); }
 
-  const sql::ColumnInfo& column(const std::string& name) const {
-    const auto& columns = m_relation.columns;
-    const auto found = std::ranges::find_if(columns, [&](const auto& one) { return util::same_name(one.name, name); });
-    if (found != columns.end()) return *found;
-    throw Error("'{}' has no column '{}'. {}", m_relation.name(), name,
-                util::suggest(name, util::map(columns, &sql::ColumnInfo::name)));
-  }
+  const sql::ColumnInfo& column(const std::string& name) const { return column_of(m_relation, name); }
 
   // As numbers too, so that 1 accepts 1.0.
   std::string not_accepted(const sql::ColumnInfo& tested) const {
@@ -96,11 +111,10 @@ private:
 };
 
 TestResult run_test(const DataTest& test, govern::RawData& data) {
-  const sql::Relation* relation = data.catalog().find_written(test.relation);
-  if (!relation) throw Error(data.catalog().explain_unknown(test.relation));
+  const sql::Relation& relation = relation_named(test.relation, data);
   // This lets a view of DuckDB's find its tables.
-  data.condition("1 = 1", *relation);
-  const TestSql sql(test, *relation, data);
+  data.condition("1 = 1", relation);
+  const TestSql sql(test, relation, data);
   const auto count = [&](const std::string& rows) {
     return std::stoll(data.read("SELECT count(*) FROM " + rows).text(0, 0));
   };
@@ -121,7 +135,7 @@ TestResult run_test(const DataTest& test, govern::RawData& data) {
 }  // namespace
 
 std::vector<TestResult> run_data_tests(const workspace::Charter& charter, govern::RawData& data,
-                                       const util::Strings& names) {
+                                       const util::Strings& names, util::Strings* left_out) {
   const util::Strings known = util::map(charter.tests, &DataTest::name);
   for (const auto& name : names) {
     if (!util::has(known, name)) throw Error("there is no test '{}'. {}", name, util::suggest(name, known));
@@ -130,6 +144,12 @@ std::vector<TestResult> run_data_tests(const workspace::Charter& charter, govern
   std::vector<TestResult> results;
   for (const DataTest& test : charter.tests) {
     if (!names.empty() && !util::has(names, test.name)) continue;
+    // A project's models may be in another database, or not be built yet.
+    const auto is_here = [&](const std::string& name) { return name.empty() || data.catalog().find_written(name); };
+    if (test.from_dbt && names.empty() && !(is_here(test.relation) && is_here(test.to))) {
+      if (left_out) left_out->push_back(test.name);
+      continue;
+    }
     const auto report = [&](const std::string& reason) {
       diagnostics.error(test.where, fmt::format("the test '{}' cannot run: {}", test.name,
                                                 charter.redacted(reason.substr(0, reason.find('\n')))));

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "datacharter/govern/dbt_rules.hpp"
 #include "datacharter/govern/rules.hpp"
 #include "datacharter/sniff/personal_names.hpp"
 #include "datacharter/source/sources.hpp"
@@ -70,6 +71,7 @@ Drift find_drift(const workspace::Charter& charter, const fs::path& root, bool u
   workspace::Diagnostics diagnostics;
   source::Sources sources(charter, root, diagnostics);
   sources.save_scans();
+  govern::apply_dbt_project(charter, sources.relations(), diagnostics);
   for (const auto& source : charter.sources)
     govern::apply_source_rules(source, sources.relations_of(source), diagnostics);
   govern::apply_policies(charter, sources.relations(), diagnostics);

@@ -5,6 +5,7 @@
 #include "datacharter/govern/detection.hpp"
 #include "datacharter/run/preflight.hpp"
 #include "datacharter/terminal/style.hpp"
+#include "datacharter/workspace/dbt.hpp"
 #include "output.hpp"
 
 namespace datacharter::cli {
@@ -25,6 +26,8 @@ int check(const CheckOptions& options) {
 
   for (const auto& column : options.verbose ? govern::detected_columns(data->catalog().relations()) : util::Strings())
     print(stdout, fmt::format("masked: {}\n", terminal::plain(column)));
+  for (const auto& one : options.verbose&& workspace.charter.dbt ? workspace.charter.dbt->left_out : util::Strings())
+    print(stdout, fmt::format("left out of dbt's: {}\n", terminal::plain(one)));
   workspace::Diagnostics diagnostics;
   run::check_settings(workspace, {});
   run::check_selection(*data, run::select_cases(workspace, {}), diagnostics);
@@ -51,7 +54,8 @@ void add_check(CLI::App& app, Action& action) {
   const auto options = std::make_shared<CheckOptions>();
   CLI::App* command = app.add_subcommand("check", "Validate a workspace and find cases that cannot be trusted");
   add_workspace_argument(*command, options->workspace);
-  command->add_flag("-v,--verbose", options->verbose, "List each column that detection masks");
+  command->add_flag("-v,--verbose", options->verbose,
+                    "List each column that detection masks, and what is left out of a dbt project");
   command->add_flag("--strict", options->strict, "Exit 1 if there is a warning");
   command->callback([options, &action] { action = [options] { return check(*options); }; });
 }

@@ -28,7 +28,12 @@ int run_tests(const TestOptions& options) {
 
   const terminal::Style style(stdout);
   record::Tally tally;
-  for (const auto& [test, failure, rows] : author::run_data_tests(charter, *data, options.names)) {
+  util::Strings left_out;
+  const auto results = author::run_data_tests(charter, *data, options.names, &left_out);
+  if (results.empty()) throw Error("the data has none of the tables that dbt's tests are for. Run `dbt build`.");
+  if (!left_out.empty())
+    print_notice("left out, as dbt's tests of tables that the data lacks: " + terminal::name_some(left_out));
+  for (const auto& [test, failure, rows] : results) {
     const record::Verdict verdict = failure.empty() ? record::Verdict::pass : record::Verdict::fail;
     tally.add(verdict);
     const std::string detail = failure.empty() ? "" : fmt::format(": {} has {}", test->relation, failure);

@@ -1,5 +1,6 @@
 #include "datacharter/engine/engine.hpp"
 
+#include "datacharter/client/server_error.hpp"
 #include "datacharter/govern/loader.hpp"
 #include "datacharter/sql/metric_sql.hpp"
 #include "datacharter/util/unicode.hpp"
@@ -52,13 +53,21 @@ std::string PrivateCopy::run_logged(const std::string& stage, const std::string&
 }
 
 void Dataset::check_metrics(const std::function<void(const std::string&)>& check_binds,
-                            workspace::Diagnostics& diagnostics) const {
+                            workspace::Diagnostics& diagnostics) {
   for (const auto& metric : charter().metrics) {
+    // Its SQL would tell of a hidden table.
+    if (metric.from_dbt && !catalog().find_written(metric.relation)) continue;
     try {
       check_binds(sql::metric_sql(metric, catalog(), dialect(), std::nullopt, metric.time_column.empty() ? "" : "day"));
+      m_metrics.push_back(metric);
     } catch (const Error& error) {
-      diagnostics.error(metric.where, fmt::format("metric '{}': {}", metric.name,
-                                                  util::one_line(charter().redacted(error.what()), 500)));
+      const std::string reason = util::one_line(charter().redacted(error.what()), 500);
+      const auto* of_server = dynamic_cast<const client::ServerError*>(&error);
+      if (metric.from_dbt && (!of_server || of_server->blames_sql())) {
+        diagnostics.notice(metric.where, fmt::format("the metric '{}' is left out: {}", metric.name, reason));
+      } else {
+        diagnostics.error(metric.where, fmt::format("metric '{}': {}", metric.name, reason));
+      }
     }
   }
 }

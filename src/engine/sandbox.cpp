@@ -91,7 +91,7 @@ std::shared_ptr<Sandbox::Process> Sandbox::running_process() {
 
 bool Sandbox::can_open(const Source& source) const {
   const auto own = std::ranges::equal_range(m_loader->relations(), &source, std::less(), &sql::Relation::source);
-  if (!source.tables.empty() || std::ranges::any_of(own, &sql::Relation::is_protected)) return false;
+  if (source.lists_tables() || std::ranges::any_of(own, &sql::Relation::is_protected)) return false;
   const util::Strings& files = m_loader->sources().opened(source).files;
   // A name that needs escaping is found by listing its folder, which is not allowed in here.
   return source.type == SourceType::duckdb ||

@@ -18,6 +18,7 @@ record::Design design_for(const analysis::Baseline& baseline, const record::Vari
   // Only the agent that is here can be run, so one that has no model to choose keeps its own.
   if (record::is_outside_agent(before.model) || record::is_outside_agent(now.model)) before.model = now.model;
   if (!before.parameters) before.parameters = now.parameters;
+  if (!before.docs) before.docs = now.docs;
   design.add("baseline", before);
   return design;
 }

@@ -50,6 +50,7 @@ std::string difference(const record::Run& a, const record::Run& b) {
   if (a.plan.shard->whole != b.plan.shard->whole) return "their suites, or the cases selected";
   if (changed.data) return "their data";
   if (changed.agents || a.header.replay_of != b.header.replay_of) return "their models, parameters or comparisons";
+  if (!changed.docs.empty()) return "their docs";
   if (changed.prompts) return "their guides or charter";
   if (changed.samples || changed.judge) return "--samples or the judge";
   if (gate(a) != gate(b)) return "their baseline";

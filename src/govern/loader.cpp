@@ -1,6 +1,7 @@
 #include "datacharter/govern/loader.hpp"
 
 #include "datacharter/duck/dialect.hpp"
+#include "datacharter/govern/dbt_rules.hpp"
 #include "datacharter/govern/detection.hpp"
 #include "datacharter/govern/rules.hpp"
 #include "datacharter/govern/view_rules.hpp"
@@ -72,10 +73,12 @@ Loader::Loader(const workspace::Charter& charter, const fs::path& root, Diagnost
     : m_root(root), m_sources(charter, root, diagnostics) {
   std::vector<sql::Relation> relations;
   util::Strings inputs = {charter.rules_hash};
-  for (const Source& source : charter.sources) {
-    const size_t first = relations.size();
+  for (const Source& source : charter.sources)
     std::ranges::copy(m_sources.relations_of(source), std::back_inserter(relations));
-    apply_source_rules(source, std::span(relations).subspan(first), diagnostics);
+  apply_dbt_project(charter, relations, diagnostics);
+  for (size_t first = 0; const Source& source : charter.sources) {
+    const size_t count = m_sources.relations_of(source).size();
+    apply_source_rules(source, std::span(relations).subspan(std::exchange(first, first + count), count), diagnostics);
     inputs.push_back(util::hash(m_sources.opened(source).content));
   }
   m_all_inputs = util::hash(inputs);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "datacharter/workspace/dbt.hpp"
+
 namespace datacharter::govern {
 
 using workspace::Diagnostics;
@@ -31,6 +33,7 @@ void mask_column(const std::vector<sql::Relation*>& relations, const std::string
       if (!util::same_name(column.name, name)) continue;
       column.masked = masked;
       column.set_by_charter = found = true;
+      column.marked_in_dbt = false;
     }
   }
   if (found) return;
@@ -42,6 +45,7 @@ void mask_all(sql::Relation& relation, bool masked) {
   for (sql::ColumnInfo& column : relation.columns) {
     column.masked = masked;
     column.set_by_charter = true;
+    column.marked_in_dbt = false;
   }
 }
 
@@ -66,7 +70,11 @@ void apply_masks(const workspace::Source& source, std::span<sql::Relation> relat
 
 void apply_source_rules(const workspace::Source& source, std::span<sql::Relation> relations, Diagnostics& diagnostics) {
   const auto tables_of = [&](const auto& rule) { return named(relations, rule.table, rule.where, diagnostics); };
-  for (sql::Relation& relation : relations) relation.exposed = relation.exposed && source.tables.empty();
+  for (sql::Relation& relation : relations) {
+    const auto is_listed = [&](const workspace::DbtNode* node) { return node && node->is_among(source.dbt_tables); };
+    relation.exposed =
+        relation.exposed && (!source.lists_tables() || is_listed(relation.dbt) || is_listed(relation.dbt_twin));
+  }
   for (const auto& rule : source.tables) {
     for (sql::Relation* relation : tables_of(rule)) relation->exposed = true;
   }

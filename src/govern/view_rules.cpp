@@ -50,7 +50,8 @@ Guarded own_rules(const sql::Relation& relation) {
   for (const sql::ColumnInfo& column : relation.columns) {
     if (!column.masked) continue;
     guarded.masked.insert(util::lower(column.name));
-    guarded.declared = guarded.declared || column.set_by_charter;
+    // Most of a dbt project's models are views, so its marks follow the values as detection's do.
+    guarded.declared = guarded.declared || (column.set_by_charter && !column.marked_in_dbt);
   }
   guarded.carried = guarded.masked;
   if (relation.policy.any()) guarded.under_policy.insert(&relation);
@@ -122,6 +123,13 @@ private:
       const bool in_schema = path.size() > 1 && util::same_name(path[path.size() - 2], table->schema);
       if (in_schema || path.size() == 1 || (path.size() == 2 && table->in_default_schema)) meant.push_back(one->second);
     }
+    // The first of two parts is a schema if one has the table, unless it could be the source too.
+    const auto is_in_other_schema = [&](const Guarded* one) {
+      return !util::same_name(one->relation->schema, path[0]);
+    };
+    if (path.size() == 2 && !util::same_name(path[0], view.source->name) &&
+        !std::ranges::all_of(meant, is_in_other_schema))
+      std::erase_if(meant, is_in_other_schema);
     if (meant.size() != 1 || (meant[0]->opaque && !is_spelt_out(*meant[0]->relation))) return nullptr;
     sql::Relation& table = m_traced_tables.emplace_back(sql::Relation{.columns = meant[0]->relation->columns});
     for (sql::ColumnInfo& column : table.columns) column.masked = meant[0]->carried.contains(util::lower(column.name));
@@ -164,8 +172,9 @@ bool masks_cover(const sql::Relation& view, const Guarded& rules) {
   // What the charter masks, it must mask in the view too. Detection's masks follow the values by themselves.
   const auto is_masked = [&](const std::string& name) { return column_called(name)->masked; };
   if (!rules.opaque && (!rules.declared || std::ranges::all_of(rules.carried, is_masked))) return true;
-  if (std::ranges::none_of(view.columns,
-                           [](const sql::ColumnInfo& column) { return column.masked && column.set_by_charter; }))
+  if (std::ranges::none_of(view.columns, [](const sql::ColumnInfo& column) {
+        return column.masked && column.set_by_charter && !column.marked_in_dbt;
+      }))
     return false;
   // Where its SQL cannot be followed, masks of the same names are the charter's word for it.
   return !rules.opaque || std::ranges::all_of(rules.masked, [&](const std::string& name) {

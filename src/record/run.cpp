@@ -19,7 +19,8 @@ Variant Variant::with_guide(const std::string& guide_name, const Guide* replacem
 
 std::string Design::add(std::string name, Variant variant) {
   for (const Variant& known : variants) {
-    if (known.model == variant.model && known.parameters == variant.parameters && known.guides == variant.guides)
+    if (known.model == variant.model && known.parameters == variant.parameters && known.guides == variant.guides &&
+        known.docs == variant.docs)
       return known.name;
   }
   variant.name = std::move(name);

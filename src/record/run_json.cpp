@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "datacharter/record/stored.hpp"
 
 namespace datacharter::record {
@@ -6,7 +8,7 @@ NAMED(Purpose, "measure", "proposal", "blame", "recheck")
 NAMED(Condition, "--max-turns, --query-timeout or --context-size", "DuckDB's version", "the agent",
       "the built-in prompt or tools", "the charter", "the endpoint")
 NAMED(Status, "running", "complete", "incomplete", "interrupted")
-NAMED(Contrast::Kind, "guides", "proposal", "ablation", "model", "change")
+NAMED(Contrast::Kind, "guides", "proposal", "ablation", "model", "change", "docs")
 
 Purpose RunHeader::purpose() const {
   for (const Purpose other : {Purpose::proposal, Purpose::blame, Purpose::recheck}) {
@@ -37,7 +39,27 @@ static void read(const Json& json, const char* key, workspace::Location& where) 
 }
 
 STORED(Variant::Guide, name, text)
-STORED(Variant, name, model, guides, system_prompt, inputs, parameters, other_model)
+STORED(Description, subject, column, text)
+STORED(DocChange, subject, column, before, after)
+STORED(Variant, name, model, guides, system_prompt, inputs, parameters, other_model, docs, docs_off)
+
+// A large project's docs are long, so each further variant has only what undoes the first one's into its own.
+static void write(Json& json, const char* key, const std::vector<Variant>& variants) {
+  for (Variant variant : variants) {
+    std::optional<std::vector<DocChange>> undone;
+    if (json.contains(key) && variants[0].docs && variant.docs && !variant.docs->empty())
+      undone = doc_changes(*std::exchange(variant.docs, {}), *variants[0].docs);
+    write(json[key].emplace_back(variant), "docs_undone", undone);
+  }
+}
+
+static void read(const Json& json, const char* key, std::vector<Variant>& variants) {
+  for (const Json& stored : util::member(json, key)) {
+    Variant& variant = variants.emplace_back(stored.get<Variant>());
+    if (stored.contains("docs_undone")) variant.docs = undo(variants[0].docs.value(), stored["docs_undone"]);
+  }
+}
+
 STORED(Contrast, subject, with, without, kind, quotes_parameters)
 STORED(CountedModel, name, layer, tables)
 STORED(PlannedCase, id, question, location, expected_answer, skipped, covers, position, writes, content, unjudged)
@@ -50,7 +72,7 @@ STORED(Regression, suite, median, runs, drop, reference, cases, p_value, changes
 STORED(Tally, passed, failed, errors, skipped)
 STORED(Break, suite, id, now, before, confirmed)
 STORED(BaselineChange, run, other_data, pairs, passed_before, fixed, broken, gated, recheck_run, undecided, shared,
-       unpaired, added, removed, unjudged, samples_lost, samples_gained, dropped, usage)
+       unpaired, added, removed, unjudged, samples_lost, samples_gained, dropped, usage, docs)
 STORED(RunHeader, id, status, trigger, model, fingerprint, commit, started, seconds, filtered, replay_of, stop_reason,
        notes, regressions, data_changed, baseline, all_reused, engine, ranks_guides)
 STORED(Run, trials, pruned_reads)

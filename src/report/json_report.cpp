@@ -60,6 +60,10 @@ Json guide_json(const record::Variant::Guide& guide) {
   return {{"name", guide.name}, {"tokens", model::estimate_tokens(guide.text)}, {"text", guide.text}};
 }
 
+Json description_json(const record::Description& one) {
+  return {{"subject", one.subject}, {"column", or_null(one.column)}, {"text", one.text}};
+}
+
 Json share_json(const analysis::Coverage::Share& share) {
   return {{"fraction", share.fraction()}, {"covered", share.covered}, {"uncovered", share.uncovered}};
 }
@@ -94,6 +98,7 @@ Json baseline_json(const record::BaselineChange& change) {
           {"samples_lost", change.samples_lost},
           {"samples_gained", change.samples_gained},
           {"dropped", change.dropped},
+          {"docs_changed", array_of(change.docs, &record::DocChange::name)},
           {"usage", usage_json(change.usage)},
           {"recheck_run", or_null(change.recheck_run)},
           {"undecided", or_null(change.undecided)}};
@@ -109,6 +114,7 @@ Json shard_json(const record::Run& run, std::span<const record::Trial> whole_tri
 
 Json run_json(const record::Run& run, const analysis::Scorecard& card) {
   const record::RunHeader& header = run.header;
+  const auto& docs = run.plan.variants[0].docs;
   return {{"id", header.id},
           {"status", name_of(header.status)},
           {"trigger", header.trigger},
@@ -127,6 +133,7 @@ Json run_json(const record::Run& run, const analysis::Scorecard& card) {
           {"notes", header.notes},
           {"judge_model", or_null(run.plan.judge_model)},
           {"guides", array_of(run.plan.variants[0].guides, guide_json)},
+          {"docs", docs ? array_of(*docs, description_json) : Json()},
           {"data_changed", header.data_changed},
           {"partial", header.filtered},
           {"suites_left_out", run.plan.suites_left_out},

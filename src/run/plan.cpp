@@ -39,9 +39,17 @@ void Evaluation::make_plan(const RunSpec& spec) {
     }
   }
   diagnostics.throw_if_errors();
-  for (auto& variant : plan.variants)
+  const record::Docs& docs = m_session.m_tools->docs();
+  if (docs.empty() && std::ranges::any_of(plan.variants, &record::Variant::docs_off)) {
+    throw Error(
+        "--compare-docs needs docs, or any lift would be noise. Describe a table in dbt, in a comment in the database, "
+        "or under its source's context in the charter.");
+  }
+  for (auto& variant : plan.variants) {
+    if (!variant.docs) variant.docs = docs;
     variant.system_prompt =
-        models.outside ? agent::guides_text(variant.guides) : agent::system_prompt(data, variant.guides);
+        models.outside ? agent::guides_text(variant.guides) : agent::system_prompt(data, variant.guides, *variant.docs);
+  }
 }
 
 /// Gives each variant the hash of everything, apart from the question, that its transcripts depend on, and the plan
@@ -56,6 +64,8 @@ void Evaluation::hash_inputs() {
     const std::string identity = m_agents.by_variant[i++]->identity() + (outside ? variant.model : "");
     variant.inputs = util::hash({variant.system_prompt, identity, tools.definitions(), data.charter().rules_hash,
                                  m_session.m_fingerprint, limits, data.identity()});
+    // Those that the prompt has no room for reach the agent through its tools.
+    if (!variant.docs.value().empty()) variant.inputs = util::hash({variant.inputs, record::hash_of(*variant.docs)});
   }
   // Hashed where a value could hold a key.
   agent::Agent& scored = *m_agents.by_variant[0];
@@ -70,7 +80,7 @@ void Evaluation::hash_inputs() {
   using record::Condition;
   m_run.plan.conditions = {
       {Condition::charter, data.charter().rules_hash},
-      {Condition::prompt_and_tools, util::hash({agent::system_prompt(data, {}), tools.definitions()})},
+      {Condition::prompt_and_tools, util::hash({agent::system_prompt(data, {}, {}), tools.definitions()})},
       {Condition::endpoint, server ? util::hash(address) : ""},
       {Condition::agent, own_agent},
       {Condition::limits, fmt::format("{} {}", limits, settings.context_size)},

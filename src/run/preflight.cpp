@@ -6,6 +6,7 @@
 #include "datacharter/model/parameters.hpp"
 #include "datacharter/run/models.hpp"
 #include "datacharter/run/variants.hpp"
+#include "datacharter/workspace/dbt.hpp"
 
 namespace datacharter::run {
 
@@ -37,6 +38,7 @@ void check_suite(const std::filesystem::path& root, const std::filesystem::path&
   diagnostics.throw_if_errors();
   workspace.charter = workspace::load_charter(root, diagnostics);
   workspace.settings = workspace::load_settings(root, diagnostics);
+  workspace::resolve_refs(workspace.suites[0], workspace.charter, diagnostics);
   diagnostics.throw_if_errors();
 
   const auto data = engine::open_dataset(workspace);

@@ -21,6 +21,7 @@ std::string obstacle_to_resuming(const record::Run& stored, const record::Run& p
   if (changed.samples || changed.variants) return "--samples, or what is compared,";
   if (changed.judge && (has_ruled || stored.plan.judge_model.empty() || planned.plan.judge_model.empty()))
     return "the judge";
+  if (!changed.docs.empty()) return "the description of " + changed.docs[0].name();
   if (changed.prompts) return "a guide or the charter";
   return changed.reuse_keys ? "the endpoint, the model, the agent, their settings or the charter" : "";
 }

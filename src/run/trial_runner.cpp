@@ -90,6 +90,7 @@ model::ConversationKey key_of(const CaseVariant& case_variant, int sample) {
                              util::hash(util::map(variant.guides, &record::Variant::Guide::text)), sample,
                              case_variant.suite->name + "/" + case_variant.source->id};
   if (variant.other_model) key.context = util::hash({key.context, variant.model});
+  if (variant.docs_off) key.context = util::hash({key.context, "no docs"});
   if (const std::string script = case_variant.source->script(); !script.empty())
     key.context = util::hash({key.context, script});
   return key;
@@ -146,7 +147,8 @@ bool TrialRunner::run_attempt(record::Trial& trial, const CaseVariant& case_vari
   const workspace::Case& eval_case = *case_variant.source;
   record::Transcript& transcript = trial.transcript;
   trial.checks.clear();
-  if (!eval_case.writes) return ask_questions(trial, case_variant, tools, nullptr, trial_context);
+  const agent::Tools own_tools = tools.with_docs(case_variant.variant->docs.value());
+  if (!eval_case.writes) return ask_questions(trial, case_variant, own_tools, nullptr, trial_context);
 
   trial_context.report("copying the data");
   trial_context.emit({.text = "setup"});
@@ -159,7 +161,7 @@ bool TrialRunner::run_attempt(record::Trial& trial, const CaseVariant& case_vari
     trial.checks = {{"setup", Verdict::error, transcript.problem}};
     return true;
   }
-  if (!ask_questions(trial, case_variant, agent::Tools(data.charter(), copy), copy.get(), trial_context)) return false;
+  if (!ask_questions(trial, case_variant, own_tools.on_copy(copy), copy.get(), trial_context)) return false;
   trial_context.emit({.text = "capture"});
   copy->capture(eval_case, capture_file(run_id, trial), transcript);
   trial_context.emit({.text = "teardown"});

@@ -82,6 +82,12 @@ record::Design design_variants(const workspace::Workspace& workspace, const util
     bare.guides.clear();
     against(Kind::guides, "guides", "no-guides", bare);
   }
+  if (settings.compare_docs) {
+    Variant bare = scored;
+    bare.docs.emplace();
+    bare.docs_off = true;
+    against(Kind::docs, "docs", "no-docs", bare);
+  }
   if (!proposed.empty()) against(Kind::proposal, util::join(proposed, " + "), "current-guides", current);
   for (const auto& name : proposed.size() > 1 ? proposed : util::Strings())
     against(Kind::proposal, name, "not-proposing-" + name, scored.with_guide(name, current.guide(name)));

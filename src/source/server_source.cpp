@@ -162,12 +162,14 @@ std::vector<sql::Relation> server_relations(const workspace::Source& source, con
                          .definition = table.definition.value_or(everything),
                          .is_view = table.is_view,
                          .in_default_schema = in_default_schema,
-                         .exposed = table.readable && (chosen.empty() || in_default_schema)});
+                         .exposed = table.readable && (chosen.empty() || in_default_schema),
+                         .comment = table.comment});
     for (const client::ServerColumn& column : table.columns) {
       relations.back().columns.push_back({.name = column.name,
                                           .type = type_in_duckdb(source.type, column.base_type),
                                           .formula = column.formula,
-                                          .in_key = column.in_key});
+                                          .in_key = column.in_key,
+                                          .comment = column.comment});
     }
   }
   if (std::ranges::none_of(relations, &sql::Relation::exposed))

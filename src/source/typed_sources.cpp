@@ -116,11 +116,13 @@ void describe_view(duck::Connection& connection, sql::Relation& view, bool may_c
     table_sql =
         connection.column("SELECT sql FROM duckdb_tables() WHERE temporary AND table_name = 'view.shape'").at(0);
   }
-  view.columns.clear();
+  const std::vector<sql::ColumnInfo> stored = std::exchange(view.columns, {});
   for (size_t row = 0; row < columns.row_count(); ++row) {
     view.columns.push_back({.name = columns.text(row, 0),
                             .type = columns.text(row, 1),
                             .collation = collation_in(table_sql, columns.text(row, 0))});
+    if (row < stored.size() && stored[row].name == columns.text(row, 0))
+      view.columns[row].comment = stored[row].comment;
   }
 }
 
@@ -132,12 +134,14 @@ std::vector<sql::Relation> read_duckdb(const SourceReading& reading) {
   reading.connection.execute(attach_statement(reading.source, reading.only_file()));
   const record::Table columns = reading.connection.query(fmt::format(
       "SELECT schema_name, table_name, column_name, data_type, if(column_index = 1, sql, NULL), collated, "
-      "column_default, list_contains(key_columns, column_name) "
+      "column_default, list_contains(key_columns, column_name), comment, table_comment "
       "FROM duckdb_columns() LEFT JOIN (SELECT view_oid AS table_oid, sql FROM duckdb_views()) USING (table_oid) "
       "LEFT JOIN (SELECT table_oid, sql AS collated FROM duckdb_tables() WHERE contains(sql, ' COLLATE ')) USING "
       "(table_oid) "
       "LEFT JOIN (SELECT table_oid, constraint_column_names AS key_columns FROM duckdb_constraints() WHERE "
       "constraint_type = 'PRIMARY KEY') USING (table_oid) "
+      "LEFT JOIN (SELECT table_oid, comment AS table_comment FROM duckdb_tables() UNION ALL SELECT view_oid, comment "
+      "FROM duckdb_views()) USING (table_oid) "
       "WHERE database_name = {} AND NOT internal ORDER BY schema_name, table_name, column_index",
       sql::quote_text(reading.source.name)));
   std::vector<sql::Relation> relations;
@@ -149,12 +153,14 @@ std::vector<sql::Relation> read_duckdb(const SourceReading& reading) {
       relations.back().definition = columns.text(row, 4);
       relations.back().is_view = !relations.back().definition.empty();
       relations.back().in_default_schema = relations.back().schema == "main";
+      relations.back().comment = columns.text(row, 9);
     }
     relations.back().columns.push_back({.name = columns.text(row, 2),
                                         .type = columns.text(row, 3),
                                         .collation = collation_in(columns.text(row, 5), columns.text(row, 2)),
                                         .formula = columns.text(row, 6),
-                                        .in_key = columns.text(row, 7) == "true"});
+                                        .in_key = columns.text(row, 7) == "true",
+                                        .comment = columns.text(row, 8)});
   }
   return relations;
 }

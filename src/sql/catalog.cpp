@@ -4,6 +4,7 @@
 
 #include "datacharter/sql/sql_text.hpp"
 #include "datacharter/util/unicode.hpp"
+#include "datacharter/workspace/dbt.hpp"
 
 namespace datacharter::sql {
 
@@ -46,6 +47,7 @@ std::vector<util::Strings> Relation::second_homes() const {
 }
 
 bool Relation::answers_to(std::string_view written) const {
+  if ((dbt && written == dbt->call) || (dbt_twin && written == dbt_twin->call)) return true;
   if (written.size() < table.size() || !util::same_name(written.substr(written.size() - table.size()), table))
     return false;
   const std::string prefix = util::lower(written.substr(0, written.size() - table.size()));
@@ -71,6 +73,9 @@ Catalog::Catalog(std::vector<Relation> relations) : m_relations(std::move(relati
   for (size_t i = 0; i < m_relations.size(); ++i) {
     m_by_spelling[key_of(own_path(m_relations[i]))] = i;
     m_by_spelling[key_of(m_relations[i].home())] = i;
+    for (const workspace::DbtNode* node : {m_relations[i].dbt, m_relations[i].dbt_twin}) {
+      if (node) m_by_spelling[node->call] = i;
+    }
   }
   // A server's own names come before ours, and their exact spelling before any other.
   for (size_t i = 0; i < m_relations.size(); ++i) {
@@ -97,6 +102,8 @@ const Relation* Catalog::find(const util::Strings& path) const {
 }
 
 const Relation* Catalog::find_written(std::string_view name) const {
+  if (const auto call = m_by_spelling.find(std::string(name)); name.ends_with(')') && call != m_by_spelling.end())
+    return &m_relations[call->second];
   const std::string plain = util::replace_all(util::trim(name), "\"", "");
   if (const Relation* relation = find(util::split(plain, '.'))) return relation;
   const auto found = std::ranges::find(m_relations, plain, &Relation::name);

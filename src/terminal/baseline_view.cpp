@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "datacharter/analysis/gate.hpp"
+#include "datacharter/analysis/run_diff.hpp"
 #include "datacharter/terminal/terminal.hpp"
 
 namespace datacharter::terminal {
@@ -46,6 +47,8 @@ std::string baseline_lines(const record::BaselineChange& change, const Style& st
   std::string text =
       fmt::format("  {} {}\n", baseline_headline(change), style.dim(plain("(the baseline is run " + change.run + ")")));
   if (change.other_data) text += "    The baseline ran on other data.\n";
+  for (const analysis::Change& one : analysis::group_doc_changes(change.docs))
+    text += fmt::format("    Changed: {}\n", plain(one.description));
   if (!change.fixed.empty())
     text += fmt::format("    {} fixed: {}\n", style.mark(Verdict::pass), name_some(change.fixed));
   std::vector<record::Break> broken = change.broken;

@@ -13,8 +13,8 @@ namespace {
 
 std::string guide_lines(const record::Run& before, const record::Run& after, const Change& change, const Style& style) {
   constexpr size_t k_most_bytes = 4000;
-  if (change.kind != Change::Kind::guide) return "";
-  return style.quoted("", "", util::excerpt(analysis::guide_diff(before, after, change.guide), k_most_bytes));
+  const std::string lines = analysis::text_diff(before, after, change);
+  return lines.empty() ? "" : style.quoted("", "", util::excerpt(lines, k_most_bytes));
 }
 
 std::string sample_table(const record::Run& experiment, const std::vector<Blame>& findings, const Style& style) {

@@ -130,8 +130,9 @@ std::string headline(const Scorecard& card, const Style& style) {
     const record::Contrast::Kind kind = comparison.contrast.kind;
     // The first of a proposal's contrasts is of the whole of it.
     const bool is_proposal = kind == record::Contrast::Kind::proposal && !std::exchange(has_proposal, true);
-    if (comparison.unpaired > 0 || (kind != record::Contrast::Kind::guides && !is_proposal)) continue;
-    text += fmt::format("  ({}: {}  →  lift: {})", is_proposal ? "without the proposal" : "guides off",
+    const bool is_context = kind == record::Contrast::Kind::guides || kind == record::Contrast::Kind::docs;
+    if (comparison.unpaired > 0 || (!is_context && !is_proposal)) continue;
+    text += fmt::format("  ({}: {}  →  lift: {})", is_proposal ? "without the proposal" : name_of(kind) + " off",
                         percent(share(comparison.passed_without, comparison.pairs)),
                         style.bold(signed_percent(comparison.effect())));
   }

@@ -1,5 +1,6 @@
 #include "datacharter/warehouse/warehouse.hpp"
 
+#include "datacharter/govern/dbt_rules.hpp"
 #include "datacharter/govern/detection.hpp"
 #include "datacharter/govern/rules.hpp"
 #include "datacharter/govern/view_rules.hpp"
@@ -52,6 +53,7 @@ Warehouse::Warehouse(const workspace::Charter& charter, const std::filesystem::p
   std::vector<sql::Relation> relations = read_relations(listed);
   const auto is_shown = [](const sql::Relation& one) { return one.exposed; };
   const auto shown = std::ranges::count_if(relations, is_shown);
+  govern::apply_dbt_project(charter, relations, diagnostics);
   govern::apply_source_rules(m_source, relations, diagnostics);
   govern::apply_policies(charter, relations, diagnostics);
   if (std::ranges::any_of(relations, &sql::Relation::is_protected)) doubt_outside_views(relations);

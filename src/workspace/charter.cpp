@@ -34,17 +34,23 @@ long long parse_row_count(const std::string& text) {
 
 DataTest read_test(const Field& entry) {
   DataTest test{.name = entry.name(), .where = entry.where()};
-  if (!entry.only_keys({"type", "relation", "column", "columns", "values", "min", "max", "expression"})) return test;
-  test.type = entry.required("type").choice({"not_null", "unique", "accepted_values", "row_count", "expression"});
+  if (!entry.only_keys({"type", "relation", "column", "columns", "values", "min", "max", "expression", "to", "field"}))
+    return test;
+  test.type = entry.required("type").choice(
+      {"not_null", "unique", "accepted_values", "relationships", "row_count", "expression"});
   test.relation = entry.required("relation").text();
   test.min = entry["min"].parsed(parse_row_count);
   test.max = entry["max"].parsed(parse_row_count);
   if (test.type == "unique" && entry["columns"]) {
     test.columns = entry["columns"].texts();
-  } else if (util::is_one_of(test.type, {"not_null", "unique", "accepted_values"})) {
+  } else if (util::is_one_of(test.type, {"not_null", "unique", "accepted_values", "relationships"})) {
     test.columns = {entry.required("column").text()};
   }
   if (test.type == "accepted_values") test.values = entry.required("values").texts();
+  if (test.type == "relationships") {
+    test.to = entry.required("to").text();
+    test.field = entry.required("field").text();
+  }
   if (test.type == "expression") test.expression = entry.required("expression").text();
   if (test.type == "row_count" && !entry["min"] && !entry["max"]) entry.fail("a row_count test needs 'min' or 'max'.");
   return test;
@@ -83,13 +89,14 @@ void check_unenforced(const Field& root) {
 }
 
 bool check_top_level_keys(const Field& root) {
-  for (const char* key : {"pii", "agent_access", "row_filters", "context", "tables"}) {
+  for (const char* key : {"pii", "agent_access", "row_filters", "context", "tables", "dbt_tables"}) {
     if (!root[key].is_written()) continue;
     root[key].fail(fmt::format("'{}' belongs to a source. Indent it under the source that it is for.", key));
     return false;
   }
-  return root.only_keys({"version", "engine", "sources", "metrics", "tests", "policies", "audit", "canary",
-                         "quarantine", "firewall", "max_scan_rows", "local_access", "principals", "grants", "access"});
+  return root.only_keys({"version", "engine", "dbt_project", "sources", "metrics", "tests", "policies", "audit",
+                         "canary", "quarantine", "firewall", "max_scan_rows", "local_access", "principals", "grants",
+                         "access"});
 }
 
 }  // namespace
@@ -124,8 +131,9 @@ Charter load_charter(const std::filesystem::path& root, Diagnostics& diagnostics
   charter.where = file->where();
   if (diagnostics.error_count() == errors_before) read_engine(*file, charter);
   charter.variables = variables.names();
-  charter.rules_hash = util::hash(
-      {(*file)["sources"].content_hash(), (*file)["policies"].content_hash(), (*file)["metrics"].content_hash()});
+  charter.rules_hash = util::hash({(*file)["sources"].content_hash_without("context"),
+                                   (*file)["policies"].content_hash(), (*file)["metrics"].content_hash()});
+  read_dbt(*file, root, charter, diagnostics);
   return charter;
 }
 

@@ -95,6 +95,19 @@ std::string Field::content_hash() const {
   return util::hash(parts);
 }
 
+std::string Field::content_hash_without(std::string_view key) const {
+  if (!m_node) return content_hash();
+  YamlNode outer = *m_node;
+  for (auto& entry : outer.children) {
+    YamlNode inner = *entry.value;
+    std::erase_if(inner.children, [&](const YamlNode::Child& child) { return child.key == key; });
+    entry.value = std::make_shared<const YamlNode>(std::move(inner));
+  }
+  util::Strings parts;
+  flatten(outer, parts);
+  return util::hash(parts);
+}
+
 std::string Field::text() const {
   if (!m_node) return "";
   if (m_node->kind == Kind::list || m_node->kind == Kind::map) {

@@ -35,6 +35,8 @@ public:
 
   /// Comments, quoting and layout do not change it.
   std::string content_hash() const;
+  /// Of a mapping of mappings, as if none of those had the key.
+  std::string content_hash_without(std::string_view key) const;
 
   std::string text() const;
   util::Strings texts() const;

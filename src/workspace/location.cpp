@@ -1,19 +1,18 @@
 #include "datacharter/util/regex.hpp"
 #include "datacharter/util/secrets.hpp"
 #include "datacharter/util/unicode.hpp"
+#include "datacharter/workspace/server_keys.hpp"
 #include "readers.hpp"
 
 namespace datacharter::workspace {
 
-namespace {
+util::Strings ServerKeys::all() const {
+  util::Strings keys = required;
+  keys.insert(keys.end(), optional.begin(), optional.end());
+  return keys;
+}
 
-struct ServerKeys {
-  util::Strings required;
-  util::Strings optional;
-  util::Strings ssl_modes = {"disable", "prefer", "require", "verify-ca", "verify-full"};
-};
-
-ServerKeys keys_of(SourceType type) {
+ServerKeys server_keys(SourceType type) {
   // Over HTTP, there is either TLS with a verified certificate or none.
   const util::Strings http = {"disable", "verify-full"};
   switch (type) {
@@ -33,18 +32,20 @@ ServerKeys keys_of(SourceType type) {
   }
 }
 
-const util::Strings k_bucket_keys = {"key_id", "secret", "session_token", "region", "endpoint"};
-
 bool is_credential(const std::string& key) {
   return util::is_one_of(key, {"password", "key_id", "secret", "session_token", "token", "private_key",
                                "private_key_password", "client_secret", "service_account_key"});
 }
 
+namespace {
+
+const util::Strings k_bucket_keys = {"key_id", "secret", "session_token", "region", "endpoint"};
+
 void check_setting(SourceType type, const std::string& key, const std::string& value) {
   const bool is_count = util::parse_integer(value).value_or(0) > 0;
   if (key == "port" && !is_count) throw Error("give a port's number, such as 5432.");
   if (key == "max_bytes_billed" && !is_count) throw Error("give a number of bytes, such as 1000000000.");
-  if (util::Strings modes = keys_of(type).ssl_modes; key == "sslmode" && !util::has(modes, value)) {
+  if (util::Strings modes = server_keys(type).ssl_modes; key == "sslmode" && !util::has(modes, value)) {
     modes.pop_back();
     throw Error("choose {} or verify-full.", util::join(modes));
   }
@@ -106,12 +107,10 @@ void read_location(const Field& entry, Variables& variables, Source& source) {
   } else if (entry["path"]) {
     entry["path"].fail("a database server has no 'path'. Give its host, database and user under 'connection'.");
   }
-  const ServerKeys server = keys_of(source.type);
-  util::Strings server_keys = server.required;
-  server_keys.insert(server_keys.end(), server.optional.begin(), server.optional.end());
+  const ServerKeys server = server_keys(source.type);
   for (const char* section : {"connection", "credentials"}) {
     if (source.is_server() || source.path.starts_with("s3://")) {
-      read_settings(entry[section], source.is_server() ? server_keys : k_bucket_keys, variables, source);
+      read_settings(entry[section], source.is_server() ? server.all() : k_bucket_keys, variables, source);
     } else if (entry[section]) {
       entry[section].notice(fmt::format("'{}' has no effect on this file.", section));
     }

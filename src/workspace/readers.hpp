@@ -17,6 +17,8 @@ Source read_source(const Field& entry, Variables& variables);
 /// Where a source is: its `path`, `connection` and `credentials`.
 void read_location(const Field& entry, Variables& variables, Source& source);
 Policy read_policy(const Field& entry);
+/// Adds the workspace's dbt project, if it has one, with its tests and metrics.
+void read_dbt(const Field& file, const std::filesystem::path& root, Charter& charter, Diagnostics& diagnostics);
 
 /// One item of a case's `expect`. Nothing, with the reason reported, when it is wrong.
 std::optional<Assertion> read_assertion(const Field& item);

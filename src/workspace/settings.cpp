@@ -106,6 +106,8 @@ const std::vector<SettingSpec>& setting_specs() {
        into(&Settings::ablate, parse_boolean)},
       {"compare_guides", "", "Compare", "Run without the guides too, and show their lift",
        into(&Settings::compare_guides, parse_boolean)},
+      {"compare_docs", "", "Compare", "Run without the descriptions of tables and columns too, and show their lift",
+       into(&Settings::compare_docs, parse_boolean)},
       {"threshold", "RATE", "Gate", "Exit 1 if a suite's pass rate is below this: 0.8 or 80%",
        into(&Settings::threshold, parse_fraction)},
       {"jobs", "N", "Spend", "Most trials at once (default: adapt to the endpoint)",

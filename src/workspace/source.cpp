@@ -1,4 +1,5 @@
 #include "datacharter/util/regex.hpp"
+#include "datacharter/workspace/dbt.hpp"
 #include "datacharter/workspace/values.hpp"
 #include "readers.hpp"
 
@@ -79,6 +80,7 @@ void read_access(const Field& field, Source& source) {
 
 void read_rules(const Field& entry, Source& source) {
   for (const Field& table : entry["tables"].one_or_many()) source.tables.push_back({table.text(), true, table.where()});
+  for (const Field& group : entry["dbt_tables"].one_or_many()) source.dbt_tables.push_back(group.choice(k_dbt_groups));
   for (const Field& table : entry["pii"].entries()) {
     if (!table) table.fail(fmt::format("list the columns of '{}' to mask, such as [email, phone].", table.name()));
     for (const Field& column : table.one_or_many()) source.pii.push_back({table.name(), column.text(), column.where()});
@@ -108,7 +110,7 @@ std::string name_of(SourceType type) {
 Source read_source(const Field& entry, Variables& variables) {
   Source source{.name = entry.name(), .where = entry.where()};
   if (!entry.only_keys({"type", "path", "options", "tables", "pii", "agent_access", "row_filters", "context",
-                        "connection", "credentials", "max_rows", "functions"})) {
+                        "connection", "credentials", "max_rows", "functions", "dbt_tables"})) {
     return source;
   }
   source.type = entry.required("type").parsed(parse_source_type).value_or(SourceType::csv);

@@ -38,7 +38,9 @@ std::string Variables::expand(std::string_view text, util::Strings& used) {
   return result.append(text);
 }
 
-std::string Variables::value_of(const std::string& name) {
+std::string Variables::value_of(const std::string& written) {
+  const size_t mark = written.find(":-");
+  const std::string name = written.substr(0, mark);
   if (is_our_secret(name)) {
     throw Error("${{{}}} belongs to datacharter, and a workspace cannot read it. Use another name.", name);
   }
@@ -46,6 +48,8 @@ std::string Variables::value_of(const std::string& name) {
   if (std::string value = util::environment(name); !value.empty()) return value;
   if (!m_from_file) m_from_file = read_env_file(m_file);
   const auto found = m_from_file->find(name);
+  if (mark != std::string::npos && (found == m_from_file->end() || found->second.empty()))
+    return written.substr(mark + 2);
   if (found == m_from_file->end())
     throw Error("${{{}}} is not set. Set it in the environment or in {}.", name, m_file.string());
   return found->second;

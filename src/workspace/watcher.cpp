@@ -8,6 +8,7 @@
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/clock.hpp"
 #include "datacharter/util/files.hpp"
+#include "datacharter/workspace/dbt.hpp"
 #include "datacharter/workspace/workspace.hpp"
 
 namespace datacharter::workspace {
@@ -53,11 +54,14 @@ Watcher::Watcher(fs::path root, util::Strings also, const util::Strings& ignored
 }
 
 const util::Strings& Watcher::data_patterns() {
-  const std::string stamp = util::file_stamp(m_root / "charter.yaml") + util::file_stamp(m_root / ".env");
+  const std::string stamp = util::file_stamp(m_root / "charter.yaml") + util::file_stamp(m_root / ".env") +
+                            util::file_stamp(m_root / "eval.config.yaml");
   if (stamp == m_charter_stamp) return m_data_patterns;
   Diagnostics unreported;
   m_data_patterns.clear();
-  for (const Source& source : load_charter(m_root, unreported).sources) {
+  const Charter charter = load_charter(m_root, unreported);
+  if (charter.dbt) m_data_patterns.push_back(normal(charter.dbt->manifest));
+  for (const Source& source : charter.sources) {
     if (!source.path.empty() && !util::contains(source.path, "://"))
       m_data_patterns.push_back(normal((m_root / source.path).string()));
   }

@@ -4,6 +4,7 @@
 
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/files.hpp"
+#include "datacharter/workspace/dbt.hpp"
 
 namespace datacharter::workspace {
 
@@ -93,6 +94,7 @@ Workspace load_workspace(const fs::path& root) {
   std::set<std::string> names;
   for (const auto& path : suite_files(root)) {
     workspace.suites.push_back(load_suite(path, diagnostics, path.lexically_relative(root / "evals").parent_path()));
+    resolve_refs(workspace.suites.back(), workspace.charter, diagnostics);
     if (!names.insert(workspace.suites.back().name).second) {
       diagnostics.error({path.string()}, "another suite has this name. Rename one of the two files.");
     }

@@ -51,6 +51,7 @@ Plain read_yaml(const std::string& text) {
 std::string complaint_about(const std::string& kind, const Plain& document) {
   const Folder folder;
   folder.write("charter.yaml", "version: 1\n");
+  folder.write("target/manifest.json", R"({"nodes": {}})");
   folder.write(kind == "charter" ? "charter.yaml" : "evals/suite.yaml", document.dump(1));
   try {
     workspace::load_workspace(folder.path());

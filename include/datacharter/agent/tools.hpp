@@ -7,6 +7,7 @@
 #include "datacharter/engine/engine.hpp"
 #include "datacharter/engine/result_spill.hpp"
 #include "datacharter/model/model.hpp"
+#include "datacharter/record/docs.hpp"
 
 namespace datacharter::agent {
 
@@ -14,9 +15,12 @@ namespace datacharter::agent {
 class Tools {
 public:
   explicit Tools(engine::Dataset& data);
+  /// With other docs than the workspace's, which must outlive them.
+  Tools with_docs(const record::Docs& docs) const;
   /// For one trial of a write case, and one thread: every tool works on the copy, and `execute` is added.
-  Tools(const workspace::Charter& charter, std::shared_ptr<engine::PrivateCopy> copy);
+  Tools on_copy(std::shared_ptr<engine::PrivateCopy> copy) const;
 
+  const record::Docs& docs() const { return *m_docs; }
   engine::Engine& database() const { return *m_database; }
 
   const std::vector<model::ToolSpec>& specs() const { return m_specs; }
@@ -35,7 +39,9 @@ public:
 private:
   void define();
 
-  const workspace::Charter& m_charter;
+  const engine::Dataset& m_data;
+  std::shared_ptr<const record::Docs> m_own_docs;
+  const record::Docs* m_docs;
   std::shared_ptr<engine::PrivateCopy> m_copy;
   engine::Engine* m_database;
   std::shared_ptr<engine::ResultSpill> m_results;  ///< Null in a write case, of which only a few are ever in flight.

@@ -17,6 +17,7 @@ struct InputChanges {
   bool judge = false;
   bool reuse_keys = false;                    ///< Anything that a transcript depends on.
   std::vector<record::Condition> conditions;  ///< Of those that both runs record.
+  std::vector<record::DocChange> docs;        ///< Of their first variants, if both runs record theirs.
 
   util::Strings condition_names() const;
 };
@@ -25,12 +26,16 @@ InputChanges compare_inputs(const record::Run& before, const record::Run& after)
 
 /// One way in which the inputs of two runs differ.
 struct Change {
-  enum class Kind : uint8_t { guide, model, parameters, other };
+  enum class Kind : uint8_t { guide, docs, model, parameters, other };
 
   Kind kind = Kind::other;
   std::string description;
   std::string guide;
+  std::vector<record::DocChange> docs;  ///< One description, unless many changed: then a table's, or else all.
 };
+
+/// The changes as few enough to list, and to undo one by one.
+std::vector<Change> group_doc_changes(const std::vector<record::DocChange>& changes);
 
 /// Of their first variants, and of all but the suites.
 std::vector<Change> changes_between(const record::Run& before, const record::Run& after);
@@ -40,6 +45,8 @@ constexpr const char* k_parameters_changed = "the parameters changed";
 
 /// The lines of a guide that changed from one run to the other.
 std::string guide_diff(const record::Run& before, const record::Run& after, const std::string& name);
+/// The same for a change of a guide or of docs, and "" for any other.
+std::string text_diff(const record::Run& before, const record::Run& after, const Change& change);
 
 struct RunDiff {
   std::vector<Change> changes;
@@ -53,7 +60,7 @@ RunDiff diff_runs(const record::Run& before, const record::Run& after);
 /// The suite's cases that both runs have, by id.
 Comparison compare_suite(const Scorecard& before, const Scorecard& after, const std::string& suite);
 
-/// The later run's agent; then that with each change of guide, model or parameters undone; then with all undone.
+/// The later run's agent; then that with each change of guide, docs, model or parameters undone; then with all undone.
 /// Each contrast's subject is its change's description.
 record::Design undo_each(const record::Run& before, const record::Run& after);
 

@@ -97,6 +97,8 @@ public:
 
   const workspace::Workspace& workspace() const { return m_workspace; }
   const workspace::Charter& charter() const { return m_workspace.charter; }
+  /// The charter's own, and those of dbt's that the agent can compute.
+  const std::vector<workspace::Metric>& metrics() const { return m_metrics; }
   /// What bears on results besides the data, such as the engine's version. It is in every trial's reuse key.
   virtual std::string identity() const = 0;
   /// The data as each trial of a write case starts with it.
@@ -115,11 +117,12 @@ public:
 protected:
   /// A broken metric would otherwise be held against the agent that used it.
   void check_metrics(const std::function<void(const std::string& sql)>& check_binds,
-                     workspace::Diagnostics& diagnostics) const;
+                     workspace::Diagnostics& diagnostics);
   std::string too_slow_advice() const;
 
 private:
   const workspace::Workspace& m_workspace;
+  std::vector<workspace::Metric> m_metrics;
 };
 
 /// Throws an Error that lists each unreadable source and each rule that matches nothing.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "datacharter/record/docs.hpp"
 #include "datacharter/record/trial.hpp"
 #include "datacharter/workspace/diagnostics.hpp"
 
@@ -20,7 +21,7 @@ inline bool is_outside_agent(std::string_view model) {
   return model.starts_with(k_agent_prefix);
 }
 
-/// An agent and the guides that it is given.
+/// An agent, and the guides and docs that it is given.
 struct Variant {
   struct Guide {
     std::string name;
@@ -36,6 +37,9 @@ struct Variant {
   std::string inputs;  ///< A hash of the prompt, tools, endpoint, model, parameters, charter and data.
   std::optional<Parameters> parameters;  ///< Without credentials. Absent from runs that did not record them.
   bool other_model = false;              ///< Its model is not the run's own.
+  /// In a design, nothing stands for the workspace's own. Absent from runs that did not record them.
+  std::optional<Docs> docs;
+  bool docs_off = false;  ///< It is kept from the workspace's docs, to measure them.
 
   /// Null when it has no guide of that name.
   const Guide* guide(std::string_view guide_name) const;
@@ -45,7 +49,7 @@ struct Variant {
 
 /// The effect of `subject`: the variant that has it against the one that lacks it.
 struct Contrast {
-  enum class Kind : uint8_t { guides, proposal, ablation, model, change };
+  enum class Kind : uint8_t { guides, proposal, ablation, model, change, docs };
 
   std::string subject;
   std::string with;
@@ -59,7 +63,7 @@ struct Design {
   std::vector<Variant> variants;
   std::vector<Contrast> contrasts;
 
-  /// Gives the name that it runs under: an earlier variant's, if that is the same agent with the same guides.
+  /// Gives the name that it runs under: an earlier variant's, if that is the same agent with the same context.
   std::string add(std::string name, Variant variant);
 };
 
@@ -144,7 +148,7 @@ struct Regression {
   util::Strings cases;    ///< Those that broke.
   double p_value = 1;
   util::Strings changes;
-  bool caused = false;      ///< One guide changed, and nothing else.
+  bool caused = false;      ///< One guide changed, or one part of the docs, and nothing else.
   size_t common_cases = 0;  ///< When the rates are over only the cases that the runs share, how many those are.
   std::optional<size_t> parameters_change;  ///< Which of `changes` quotes their values, which are evidence.
 };
@@ -192,6 +196,7 @@ struct BaselineChange {
   std::string recheck_run;
   std::string undecided;  ///< Why the fresh samples are not all there.
   Usage usage;            ///< Of the fresh samples.
+  std::vector<DocChange> docs;
 
   size_t left_out() const { return shared - std::min(shared, pairs + unpaired.size()); }
   size_t confirmed() const { return std::ranges::count_if(broken, &Break::confirmed); }

@@ -25,7 +25,6 @@ private:
   const sql::Catalog& m_catalog;
   std::vector<record::CountedModel> m_models;
   std::map<std::string, std::string> m_model_by_name;  ///< By its name or alias, in lower case.
-  std::map<const sql::Relation*, std::string> m_model_by_relation;
 };
 
 }  // namespace datacharter::run

@@ -6,6 +6,10 @@
 
 #include "datacharter/workspace/charter.hpp"
 
+namespace datacharter::workspace {
+struct DbtNode;
+}
+
 namespace datacharter::sql {
 
 /// What the agent sees in place of a masked value.
@@ -27,6 +31,9 @@ struct ColumnInfo {
   // Where its server is the engine. `type` is then the nearest of DuckDB's.
   std::string spelling;
   std::string server_type;
+
+  std::string comment;         ///< The database's own.
+  bool marked_in_dbt = false;  ///< That is all that the charter says of its mask.
 };
 
 /// A table of a source, with the charter's rules for it.
@@ -50,6 +57,10 @@ struct Relation {
   std::string row_filter;
   std::string context;
   workspace::Policy policy;
+  std::string comment;                           ///< The database's own.
+  const workspace::DbtNode* dbt = nullptr;       ///< What it is in the dbt project.
+  const workspace::DbtNode* dbt_twin = nullptr;  ///< A source that names the same table, as one may name a seed.
+  std::string dbt_label;                         ///< Its node's, unless another relation has it for its name.
 
   /// `orders`, `shop.orders` or `shop.marts.orders`.
   std::string name() const;
@@ -83,7 +94,7 @@ public:
   Catalog exposed() const;
   /// Null when the name is unknown or ambiguous.
   const Relation* find(const util::Strings& path) const;
-  /// As `find`, for a dotted name with or without quotes.
+  /// As `find`, for a dotted name with or without quotes, or a dbt node's call.
   const Relation* find_written(std::string_view name) const;
   /// Tells a model that a name is not here, and what is.
   std::string explain_unknown(const std::string& name) const;

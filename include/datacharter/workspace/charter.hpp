@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,8 @@
 #include "datacharter/workspace/diagnostics.hpp"
 
 namespace datacharter::workspace {
+
+struct DbtProject;
 
 constexpr size_t k_max_tables = 20'000;
 
@@ -73,10 +76,12 @@ struct Source {
   std::vector<Rule<Access>> access;
   std::vector<Rule<std::string>> row_filters;
   std::vector<Rule<std::string>> context;
-  util::Strings functions;  ///< Users' functions that the agent may call, though some data is protected.
+  util::Strings functions;   ///< Users' functions that the agent may call, though some data is protected.
+  util::Strings dbt_tables;  ///< The groups of the dbt project's tables that are exposed, besides `tables`.
 
   bool is_server() const { return type >= SourceType::postgres; }
   bool is_remote() const { return is_server() || util::contains(path, "://"); }
+  bool lists_tables() const { return !tables.empty() || !dbt_tables.empty(); }
   /// The value of a key of `connection` or `credentials`, or "".
   std::string setting(const std::string& key) const { return util::text_at(connection, key); }
   /// A library's message, with none of the secrets in it.
@@ -108,18 +113,23 @@ struct Metric {
   std::string time_column;
   std::vector<Join> joins;
   Location where;
+  std::string description;
+  bool from_dbt = false;
 };
 
 struct DataTest {
   std::string name;
-  std::string type;
-  std::string relation;
+  std::string type;      ///< not_null, unique, accepted_values, relationships, row_count or expression.
+  std::string relation;  ///< As `sql::Catalog::find_written` takes it.
   util::Strings columns;
   util::Strings values;
   std::optional<long long> min;
   std::optional<long long> max;
   std::string expression;
   Location where;
+  std::string to;     ///< Of `relationships`: the relation that `columns` refers to,
+  std::string field;  ///< and its column.
+  bool from_dbt = false;
 };
 
 struct Charter {
@@ -127,10 +137,11 @@ struct Charter {
   Location where;
   std::vector<Source> sources;
   std::vector<Rule<Policy>> policies;
-  std::vector<Metric> metrics;
-  std::vector<DataTest> tests;
-  util::Strings variables;  ///< Each ${NAME} that it uses.
-  std::string rules_hash;   ///< Of all that bears on what the agent sees, which the data tests do not.
+  std::vector<Metric> metrics;  ///< Its own, then dbt's. The agent has only those of `engine::Dataset::metrics`.
+  std::vector<DataTest> tests;  ///< Its own, then dbt's.
+  std::shared_ptr<const DbtProject> dbt;  ///< Null without one.
+  util::Strings variables;                ///< Each ${NAME} that it uses.
+  std::string rules_hash;                 ///< Of all that bears on what the agent sees, apart from the docs.
 
   /// The source on which SQL runs. Null when that is DuckDB.
   const Source* engine_source() const;

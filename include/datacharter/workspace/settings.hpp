@@ -38,6 +38,7 @@ struct Settings {
   bool judge = false;
   std::string judge_model;
   bool compare_guides = false;
+  bool compare_docs = false;
   bool ablate = false;
   std::optional<double> threshold;
   int jobs = 0;  ///< 0 adapts to the endpoint.

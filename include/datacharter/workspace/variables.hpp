@@ -9,7 +9,7 @@
 
 namespace datacharter::workspace {
 
-/// The values of `${NAME}`: from the environment, or else from the workspace's `.env`.
+/// The values of `${NAME}`: from the environment, or else the workspace's `.env`, or else as in `${NAME:-default}`.
 class Variables {
 public:
   explicit Variables(const std::filesystem::path& root) : m_file(root / ".env") {}
@@ -21,7 +21,7 @@ public:
   const util::Strings& names() const { return m_names; }
 
 private:
-  std::string value_of(const std::string& name);
+  std::string value_of(const std::string& written);
 
   std::filesystem::path m_file;
   util::Strings m_names;

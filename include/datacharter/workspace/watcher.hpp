@@ -21,7 +21,7 @@ private:
   using Stamps = std::map<std::string, std::string>;
 
   Stamps scan();
-  /// The sources' paths, from as much of the charter as can be read.
+  /// The paths of the sources and of dbt's manifest, from as much of the charter as can be read.
   const util::Strings& data_patterns();
 
   std::filesystem::path m_root;

@@ -1,6 +1,7 @@
 # Uses every key of the charter's schema.
 version: 1
 engine: duckdb
+dbt_project: .
 sources:
   shop:
     type: csv
@@ -21,6 +22,7 @@ sources:
   warehouse:
     type: postgres
     connection: { host: db.example.com, port: 5432, database: shop, user: reader, schema: marts, sslmode: require }
+    dbt_tables: [marts, seeds]
     credentials: { password: "${PATH}" }
   lake:
     type: databricks
@@ -47,6 +49,7 @@ metrics:
 tests:
   known: { type: accepted_values, relation: shop, column: region, values: [north] }
   distinct: { type: unique, relation: shop, columns: [id] }
+  placed: { type: relationships, relation: shop, column: other_id, to: other, field: id }
   sized: { type: row_count, relation: shop, min: 1, max: 9 }
   positive: { type: expression, relation: shop, expression: total > 0 }
 audit: off

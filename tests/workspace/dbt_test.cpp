@@ -1,0 +1,177 @@
+#include "support/commands.hpp"
+#include "support/dbt_manifest.hpp"
+
+namespace datacharter::test {
+
+namespace {
+
+class DbtShop : public Fixture {
+public:
+  DbtShop() {
+    prepare(
+        "ATTACH '{}/shop.duckdb' AS shop; USE shop; CREATE SCHEMA raw; CREATE SCHEMA other;"
+        "CREATE TABLE raw.orders AS SELECT range AS id, 'SECRET-a' AS handle FROM range(5);"
+        "CREATE VIEW stg_orders AS SELECT id, handle AS who FROM shop.raw.orders;"
+        "CREATE TABLE orders AS SELECT range AS id, 'SECRET-a' AS handle, ['web', 'app'][range % 2 + 1] AS channel, "
+        "range * 10 AS total, DATE '2026-01-01' AS placed FROM range(3);"
+        "CREATE TABLE other.orders AS FROM orders LIMIT 1; CREATE TABLE pay AS SELECT 1 AS wage");
+    manifest.source("orders");
+    manifest.model("stg_orders", R"({"depends_on": {"nodes": ["source.shop.app.orders"]}})");
+    manifest.model("fct_orders", R"({"alias": "orders", "depends_on": {"nodes": ["model.shop.stg_orders"]}})");
+    rules("");
+    cases({{"SELECT 1", "{type: result_scalar, equals: 1}"}});
+  }
+
+  void rules(const std::string& more) const {
+    charter("dbt_project: .\nsources:\n  shop: {type: duckdb, path: shop.duckdb, " + more + "}\n");
+    manifest.save(*this);
+  }
+
+  Json& orders() { return manifest.json["nodes"]["model.shop.fct_orders"]; }
+
+  void metric(const std::string& name, const std::string& more) {
+    manifest.json["metrics"][name] = {{"name", name}, {"type", "simple"}};
+    manifest.json["metrics"][name].update(Json::parse(more));
+  }
+
+  Manifest manifest;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(DbtShop, "ref and source stand for the tables that the manifest gives") {
+  manifest.model("old", R"({"name": "all", "alias": "orders", "schema": "other", "version": 1, "latest_version": 2})");
+  manifest.model("new", R"({"name": "all", "alias": "pay", "version": 2, "latest_version": 2})");
+  rules("");
+  const auto counts = [](const std::string& call) {
+    return "{type: result_scalar, sql: " + util::dump("SELECT count(*) FROM {{" + call + "}}") + "}";
+  };
+  cases({{"SELECT 3", counts(" ref('fct_orders') ")},
+         {"SELECT 5", counts(R"(source( "app", "orders" ))")},
+         {"SELECT 3 + 0", counts("ref('shop', 'fct_orders')")},
+         {"SELECT 1", counts("ref('all', v=1)")},
+         {"SELECT 1 AS wage", R"({type: result_matches, sql: ["SELECT wage FROM {{ ref('all') }}"]})"},
+         {"SELECT 5 + 0", counts("ref('fct_orders')")}});
+  CHECK(eval().verdicts() == "pass pass pass pass pass fail");
+}
+
+TEST_CASE_METHOD(DbtShop, "a ref to no table of the charter's stops the run") {
+  manifest.model("passing", R"({"config": {"materialized": "ephemeral"}})");
+  manifest.source("far", R"({"identifier": "orders", "database": "lake"})");
+  manifest.model("unbuilt", R"({"alias": "orders", "schema": "dev"})");
+  rules("");
+  const auto [call, message] = GENERATE(table<std::string, std::string>({{"ref('fct_order')", "Did you mean"},
+                                                                         {"ref('passing')", "is ephemeral"},
+                                                                         {"source('app', 'far')", "the database lake"},
+                                                                         {"ref('unbuilt')", "There is no table"},
+                                                                         {"ref(name)", "as ref('model')"}}));
+  cases({{"?", "{type: result_scalar, sql: \"SELECT count(*) FROM {{ " + call + " }}\"}"}});
+  CHECK_THAT(rejection(), says("main.yaml:3") && says(message));
+}
+
+TEST_CASE_METHOD(DbtShop, "a column that dbt marks is masked in its lineage, in views and in other targets' copies") {
+  const std::string mark = GENERATE(R"({"meta": {"contains_pii": true}})", R"({"config": {"meta": {"PII": "handle"}}})",
+                                    R"({"tags": ["pii"]})", R"({"meta": {"classification": "Personal"}})");
+  Manifest::column(orders(), "HANDLE", mark);
+  Manifest::column(orders(), "channel", R"({"meta": {"pii": false, "case_sensitive": true}})");
+  rules("");
+  for (const auto& told : ask({"SELECT handle FROM shop.orders", "SELECT handle FROM shop.raw.orders",
+                               "SELECT who FROM stg_orders", "SELECT handle FROM shop.other.orders"}))
+    CHECK_THAT(told, says("•••") && !says("SECRET"));
+  CHECK_THAT(ask({"SELECT channel FROM shop.orders"})[0], says("web"));
+  rules("agent_access: {columns: {main.orders.handle: true}}");
+  CHECK_THAT(ask({"SELECT handle FROM shop.orders"})[0], says("SECRET-a"));
+}
+
+TEST_CASE_METHOD(DbtShop, "a mark that masks nothing is noted") {
+  Manifest::column(orders(), "handel", R"({"meta": {"pii": true}})");
+  manifest.model("pay", R"({"meta": {"contains_pii": true}})");
+  rules("");
+  CHECK_THAT(eval().err, says("fct_orders.handel as personal") && says("marks pay as personal, and none"));
+}
+
+TEST_CASE_METHOD(DbtShop, "a manifest that is missing, or older than a mark, stops the run") {
+  namespace fs = std::filesystem;
+  fs::last_write_time(folder.path("target/manifest.json"), fs::file_time_type::clock::now() - std::chrono::hours(1));
+  write("models/schema.yml", "models:\n  - name: fct_orders\n    description: Not personal, nor pii.\n");
+  CHECK_THAT(eval().err, says("schema.yml: this is newer than dbt's manifest"));
+  endpoint.play(obedient);
+  write("models/schema.yml", GENERATE("meta: {contains_pii: true}", "tags: [a, pii]", "tags:\n  - pii\n"));
+  CHECK_THAT(rejection(), says("may not be masked. Run `dbt parse`"));
+  fs::remove_all(folder.path("target"));
+  CHECK_THAT(rejection(), says("charter.yaml:2: there is no") && says("dbt parse"));
+}
+
+TEST_CASE_METHOD(DbtShop, "dbt_tables exposes only those groups, and nothing of the rest is told") {
+  orders()["path"] = "marts\\finance\\orders.sql";
+  orders()["name"] = "sales";
+  manifest.model("pay", R"({"description": "HIDDEN wages."})");
+  manifest.json["sources"]["source.shop.app.orders"]["description"] = "HIDDEN raw.";
+  manifest.json["semantic_models"]["s"] =
+      Json::parse(R"j({"name": "s", "model": "ref('pay')", "measures": [{"name": "wage", "agg": "sum"}]})j");
+  metric("HIDDEN_wages", R"({"type_params": {"measure": {"name": "wage"}}})");
+  rules("dbt_tables: [marts]");
+  for (const auto& told : ask({"FROM pay", "FROM shop.raw.orders", "FROM shop.other.orders"}))
+    CHECK_THAT(told, says("There is no table"));
+  const Result result = eval();
+  CHECK(result.json["coverage"]["layers"]["marts"]["uncovered"] == Json{"sales"});
+  CHECK_THAT(everything_told(*this, result), says("shop.orders(") && !says("HIDDEN") && !says("list_metrics"));
+}
+
+TEST_CASE_METHOD(DbtShop, "dbt's generic tests are the charter's data tests, unless they let rows break the rule") {
+  const std::string orders = "ref('fct_orders')";
+  manifest.test("ids", "unique", orders, R"({"column_name": "id"})");
+  manifest.test("channels", "unique", orders, R"({"column_name": "\"channel\""})");
+  manifest.test("known", "accepted_values", orders, R"({"column_name": "total", "values": [0, 10], "quote": false})");
+  manifest.test("present", "not_null", "source('app', 'orders')", R"({"column_name": "id"})");
+  manifest.test("from_raw", "relationships", orders,
+                R"j({"column_name": "id", "to": "source('app','orders')", "field": "id"})j");
+  manifest.test("to_mart", "relationships", "ref('stg_orders')",
+                R"j({"column_name": "id", "to": "ref('fct_orders')", "field": "id"})j");
+  manifest.test("some", "unique", orders, R"({"column_name": "placed"})")["config"] = {{"where", "id = 1"}};
+  manifest.test("warns", "unique", orders, R"({"column_name": "placed"})")["config"] = {{"severity", "warn"}};
+  manifest.test("made", "unique", orders, R"({"column_name": "id || placed"})");
+  manifest.model("unbuilt");
+  manifest.test("later", "unique", "ref('unbuilt')", R"({"column_name": "id"})");
+  rules("");
+  const Exit exit = run_command(*this, "test");
+  CHECK(exit.status == 1);
+  CHECK_THAT(exit.out, says("3 of 6 data tests passed") && says("2 rows with a repeated channel") &&
+                           says("1 row with a total that is not accepted") && says("2 rows with a id that is no id"));
+  CHECK_THAT(exit.err, says("that the data lacks: later"));
+  CHECK_THAT(run_command(*this, "check", {"--verbose"}).out, says("the test some: it has a `where`") &&
+                                                                 says("warns: it only warns") &&
+                                                                 says("made: it tests an expression"));
+}
+
+TEST_CASE_METHOD(DbtShop, "dbt's simple metrics are the agent's, in both of dbt's forms") {
+  manifest.json["semantic_models"]["s"] = Json::parse(R"j({"name": "s", "model": "ref('fct_orders')",
+    "defaults": {"agg_time_dimension": "placed"}, "entities": [{"name": "order", "type": "primary"}, {"name": "shopper", "type": "foreign"}],
+    "dimensions": [{"name": "placed", "type": "time"}, {"name": "way", "type": "categorical", "expr": "upper(channel)"}],
+    "measures": [{"name": "total", "agg": "sum"}, {"name": "middle", "agg": "median"}, {"name": "gone", "agg": "max"}]})j");
+  const auto of_total = [](const std::string& dimension) {
+    return R"({"type_params": {"measure": {"name": "total"}}, "filter": {"where_filters": [{"where_sql_template": "{{ Dimension(')" +
+           dimension + R"(') }} = 'WEB'"}]}})";
+  };
+  metric("web", of_total("order__way"));
+  metric("joined", of_total("shopper__way"));
+  metric("ways", R"({"description": "Channels in use.", "type_params": {"expr": "channel",
+    "metric_aggregation_params": {"semantic_model": "s", "agg": "count_distinct"}}})");
+  metric("median", R"({"type_params": {"measure": {"name": "middle"}}})");
+  metric("broken", R"({"type_params": {"measure": {"name": "gone"}}})");
+  metric("share", R"({"type": "ratio"})");
+  rules("");
+  endpoint.play(in_order({call("list_metrics", "{}"), call("query_metric", R"({"name": "web", "grain": "year"})"),
+                          call("query_metric", R"({"name": "ways"})"), say("Done.")}));
+  CHECK_THAT(eval().err, says("the metric 'broken' is left out"));
+  const auto requests = endpoint.requests();
+  CHECK_THAT(requests.at(1).last(),
+             says("FROM shop.orders") && says("Note: Channels in use.") && !says("broken") && !says("joined"));
+  CHECK(rows_of(requests.at(2).last()) == R"([["2026-01-01",20]])");
+  CHECK(rows_of(requests.at(3).last()) == "[[2]]");
+  CHECK_THAT(run_command(*this, "check", {"--verbose"}).out, says("joined: its filter needs a join") &&
+                                                                 says("median: it is a median") &&
+                                                                 says("share: it is of the type ratio"));
+}
+
+}  // namespace datacharter::test
