@@ -3,7 +3,7 @@ PRESET ?= release
 PREFIX ?= /usr/local
 BUILD := $(if $(filter release,$(PRESET)),build,build/$(PRESET))
 
-.PHONY: all configure demo test room test-remote test-warehouses test-agents test-page test-live test-ollama install check-format package bench bench-postgres defog dialects fuzz lint format clean
+.PHONY: all configure demo test room test-remote test-warehouses test-dbt test-agents test-page test-live test-ollama install check-format package bench bench-postgres defog dialects fuzz lint format clean
 
 all: configure
 	@cmake --build --preset $(PRESET) --target datacharter
@@ -33,6 +33,11 @@ test-remote: configure
 test-warehouses: configure
 	@cmake --build --preset $(PRESET) --target datacharter-tests
 	@scripts/servers.sh run trino snowflake -- $(BUILD)/tests/datacharter-tests '[trino],[snowflake],[engines]'
+
+test-dbt: configure
+	@scripts/setup.sh --dbt
+	@cmake --build --preset $(PRESET) --target datacharter-tests
+	@PATH="$(CURDIR)/build/dbt/bin:$$PATH" scripts/servers.sh run postgres -- $(BUILD)/tests/datacharter-tests '[dbt]'
 
 test-agents: configure
 	@scripts/setup.sh --agents

@@ -1,5 +1,11 @@
 name: bike_hire
 version: "1.0.0"
 profile: bike_hire
-model-paths: [models]
-seed-paths: [seeds]
+
+flags:
+  send_anonymous_usage_stats: false
+
+models:
+  bike_hire:
+    marts:
+      +materialized: table

@@ -2,17 +2,22 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cstdlib>
+
+#include "datacharter/agent/docs.hpp"
+#include "datacharter/author/case_drafts.hpp"
 #include "datacharter/author/question_import.hpp"
 #include "datacharter/engine/engine.hpp"
-#include "datacharter/govern/detection.hpp"
 #include "datacharter/govern/loader.hpp"
-#include "datacharter/sql/sql_text.hpp"
+#include "datacharter/util/cancel.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/json.hpp"
 #include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
+#include "datacharter/workspace/dbt.hpp"
 #include "datacharter/workspace/values.hpp"
 #include "discovery.hpp"
+#include "new_source.hpp"
 
 namespace datacharter::author {
 
@@ -20,7 +25,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr size_t k_starter_tables = 5;
+constexpr size_t k_starter_cases = 20;
 
 constexpr std::string_view k_guide = R"(<!--
 A guide tells the agent what a new colleague would need to know. Comments like this one never reach it.
@@ -117,7 +122,6 @@ std::string new_charter(const fs::path& folder, Scaffold& result) {
   const workspace::Charter charter = charter_of(found);
   workspace::Diagnostics diagnostics;
   const govern::Loader loader(charter, folder, diagnostics);
-  result.masked = govern::detected_columns(loader.relations());
   std::string text =
       "# The data that the agent may query. It sees each column under `pii` as •••.\n"
       "# To show one, take it out and add agent_access: {columns: {table.column: true}} to its source.\nversion: "
@@ -127,33 +131,56 @@ std::string new_charter(const fs::path& folder, Scaffold& result) {
   return text + left_out;
 }
 
-std::string starter_case(const std::string& id, const std::string& question, const std::string& sql) {
-  return fmt::format("\n  - id: {}\n    question: {}\n    expect:\n      - type: result_scalar\n        sql: {}\n",
-                     yaml_text(id), util::dump(question), util::dump(sql));
+std::string settings_lines(const char* section, const NewSource::Settings& settings) {
+  std::string lines = settings.empty() ? "" : fmt::format("    {}:\n", section);
+  for (const auto& [key, value] : settings)
+    lines += fmt::format("      {}: {}\n", key, util::parse_integer(value) ? value : yaml_text(value));
+  return lines;
 }
 
-std::string starter_suite(const govern::RawData& data) {
-  std::string cases;
-  size_t tables = 0;
-  for (const sql::Relation& listed : data.catalog().relations()) {
-    if (!listed.exposed || listed.policy.any() || ++tables > k_starter_tables) continue;
-    const sql::Relation& relation = data.examined(listed);
-    const std::string id = fmt::format("{}-{}", tables, util::slug(relation.table));
-    cases += starter_case("rows-" + id, fmt::format("How many rows does {} have?", relation.name()),
-                          "SELECT count(*) FROM " + relation.sql_name());
-    const auto column =
-        std::ranges::find_if(relation.columns, [](const auto& one) { return one.type == "VARCHAR" && !one.masked; });
-    if (column == relation.columns.end()) continue;
-    cases += starter_case(
-        "values-" + id,
-        fmt::format("How many different values of {} are in {}, leaving out missing ones?", column->name,
-                    relation.name()),
-        fmt::format("SELECT count(DISTINCT {}) FROM {}", data.dialect().quote_name(column->name), relation.sql_name()));
+std::string database_charter(const NewSource& source, const std::string& dbt_project) {
+  std::string text = fmt::format(
+      "# The data that the agent may query. To mask a column, add pii: {{table: [column]}} to its source.\n"
+      "version: 1\n# Where SQL runs, and so its dialect.\nengine: {}\n",
+      source.type == "duckdb" ? "duckdb" : source.name);
+  if (!dbt_project.empty()) {
+    text +=
+        "# Each run reads descriptions, personal columns, tests and metrics from this project's manifest.\n"
+        "dbt_project: " +
+        yaml_text(dbt_project) + "\n";
   }
-  return cases.empty() ? ""
-                       : "# These only show that everything runs. Replace them with the questions that your team "
-                         "asks.\nversion: 1\ncases:" +
-                             cases;
+  text += fmt::format("sources:\n  {}:\n    type: {}\n", yaml_text(source.name), source.type);
+  if (!source.path.empty()) text += fmt::format("    path: {}\n", yaml_text(source.path));
+  text += settings_lines("connection", source.connection) + settings_lines("credentials", source.credentials);
+  if (dbt_project.empty()) return text;
+  return text +
+         "    # What the agent sees. Layers may be named too, as in [marts].\n"
+         "    dbt_tables: [models, seeds, snapshots, sources]\n";
+}
+
+void require_dbt_project(const fs::path& project) {
+  if (!fs::is_regular_file(project / "dbt_project.yml"))
+    throw Error("{} has no dbt_project.yml. Name the project's folder: --dbt PROJECT", project.string());
+}
+
+/// With dbt's name for its table, so that the case holds for a colleague's schema too.
+void name_as_dbt_does(CaseDraft& draft, const engine::Dataset& data) {
+  for (const sql::RelationRead& read : data.would_read(draft.sql.at(0))) {
+    const sql::Relation* relation = data.catalog().find(read.relation.home());
+    if (!relation || !relation->dbt || !data.charter().dbt->is_named_by_charter) continue;
+    if (!util::same_name(relation->dbt->schema, relation->schema)) continue;
+    draft.sql[0] =
+        util::replace_all(draft.sql[0], " FROM " + relation->sql_name(), " FROM {{ " + relation->dbt->call + " }}");
+    if (data.catalog().find({relation->table}) != relation) continue;
+    draft.question = util::replace_all(draft.question, relation->name(), relation->table);
+    draft.id = util::replace_all(draft.id, util::slug(relation->name()), util::slug(relation->table));
+  }
+}
+
+std::vector<CaseDraft> starter_cases(engine::Dataset& data) {
+  std::vector<CaseDraft> drafts = draft_cases(data, k_starter_cases);
+  for (CaseDraft& draft : drafts) name_as_dbt_does(draft, data);
+  return drafts;
 }
 
 bool is_taken(const fs::path& path) {
@@ -166,28 +193,101 @@ void write_new(const fs::path& file, std::string_view content, Scaffold& result)
   result.written.push_back(file.lexically_normal().string());
 }
 
+/// Writes the charter of a dbt target or of an address, unless there is one.
+NewSource add_database(const fs::path& folder, const Origin& origin, Scaffold& result) {
+  if (origin.dbt) require_dbt_project(origin.dbt->project);
+  NewSource source = origin.dbt ? source_from_profile(*origin.dbt, folder) : source_from_url(origin.url, folder);
+  std::string project;
+  if (origin.dbt) {
+    if (const fs::path manifest = workspace::dbt_manifest_file(origin.dbt->project); !fs::is_regular_file(manifest))
+      throw Error("there is no {}. Run `dbt build`, or `dbt parse` if the tables are built.", manifest.string());
+    project = fs::proximate(fs::absolute(origin.dbt->project), fs::absolute(folder)).string();
+  }
+  const std::string text = database_charter(source, project);
+  const fs::path file = folder / "charter.yaml";
+  if (!is_taken(file)) {
+    write_new(file, text, result);
+  } else if (result.kept.push_back(file.lexically_normal().string()); util::read_text(file, 32) != text) {
+    result.notices.emplace_back("the charter that is there names the data. To have a new one written, delete it.");
+    return {};
+  }
+  result.notices = source.notices;
+  result.variables = source.variables;
+  // No thread has started yet. The values are stored nowhere.
+  for (const auto& [name, value] : source.lent)
+    setenv(name.c_str(), value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
+  return source;
+}
+
+void take_stock_of_dbt(const engine::Dataset& data, Scaffold& result) {
+  const workspace::DbtProject& project = *data.charter().dbt;
+  result.left_out = project.left_out;
+  for (const workspace::DbtNode& node : project.nodes) {
+    if (node.is_ephemeral || data.catalog().find_written(node.call) ||
+        !node.is_among(data.charter().sources[0].dbt_tables))
+      continue;
+    result.left_out.push_back(fmt::format(
+        "the table of {}: {}", node.label,
+        node.is_elsewhere ? "it is in the database " + node.database : "it is not built, or cannot be shown"));
+  }
+}
+
+void take_stock(const engine::Dataset& data, Scaffold& result) {
+  for (const sql::Relation& relation : data.catalog().relations()) {
+    for (const sql::ColumnInfo& column : relation.columns) {
+      if (column.masked) result.masked.push_back(relation.table + "." + column.name);
+    }
+  }
+  result.tables = data.catalog().relations().size();
+  result.descriptions = agent::docs_of(data).size();
+  result.tests = data.charter().tests.size();
+  result.metrics = data.metrics().size();
+  if (data.charter().dbt && !data.charter().sources.empty()) take_stock_of_dbt(data, result);
+}
+
 }  // namespace
 
-Scaffold scaffold(const fs::path& folder) {
-  if (!fs::is_directory(folder))
-    throw Error("{}: no such folder. Name one that holds data files, or add --demo.", folder.string());
+Scaffold scaffold(const fs::path& folder, const Origin& origin) {
   Scaffold result;
   const auto is_missing = [&](const char* name) {
     if (is_taken(folder / name)) result.kept.push_back((folder / name).lexically_normal().string());
     return !is_taken(folder / name);
   };
-  if (is_missing("charter.yaml")) write_new(folder / "charter.yaml", new_charter(folder, result), result);
+  NewSource source;
+  if (origin.dbt || !origin.url.empty()) {
+    source = add_database(folder, origin, result);
+  } else if (!fs::is_directory(folder)) {
+    throw Error("{}: no such folder. Name one that holds data files, or add --demo.", folder.string());
+  } else if (is_missing("charter.yaml")) {
+    // A charter of its seeds would stand in the way of the right one.
+    if (fs::exists(folder / "dbt_project.yml"))
+      throw Error("this is a dbt project. To use its warehouse, descriptions and tests, add --dbt.");
+    write_new(folder / "charter.yaml", new_charter(folder, result), result);
+  }
   if (is_missing("guides")) write_new(folder / "guides/overview.md", k_guide, result);
 
-  workspace::Diagnostics diagnostics;
-  const workspace::Charter charter = workspace::load_charter(folder, diagnostics);
-  diagnostics.throw_if_errors();
-  const auto data = engine::open_raw_data(charter, folder, diagnostics);
-  diagnostics.throw_if_errors();
-  result.notices = diagnostics.notices();
-  result.tables = std::ranges::count_if(data->catalog().relations(), &sql::Relation::exposed);
-  const std::string suite = starter_suite(*data);
-  if (is_missing("evals") && !suite.empty()) write_new(folder / k_starter_suite, suite, result);
+  try {
+    workspace::Diagnostics diagnostics;
+    const workspace::Workspace workspace{.root = folder, .charter = workspace::load_charter(folder, diagnostics)};
+    diagnostics.throw_if_errors();
+    if (const auto& dbt = workspace.charter.dbt;
+        dbt && !source.dbt_adapter.empty() && dbt->adapter != source.dbt_adapter) {
+      throw Error("{} was written for {}, and the target is {}. Run `dbt parse --target {}`.", dbt->manifest.string(),
+                  dbt->adapter, source.dbt_adapter, source.dbt_target);
+    }
+    const auto data = engine::open_dataset(workspace);
+    for (const util::Strings* notices : {&diagnostics.notices(), &data->notices()})
+      std::ranges::copy(*notices, std::back_inserter(result.notices));
+    take_stock(*data, result);
+    const std::vector<CaseDraft> cases = is_missing("evals") ? starter_cases(*data) : std::vector<CaseDraft>();
+    if (cases.empty()) return result;
+    write_new(folder / k_starter_suite,
+              suite_text("Drafted from the metrics and tables. Add the questions that your team asks.", cases), result);
+    result.cases = cases.size();
+  } catch (const Error& error) {
+    util::throw_if_cancelled();
+    result.failure = error.what();
+  }
   return result;
 }
 

@@ -1,3 +1,4 @@
+#include "datacharter/workspace/workspace.hpp"
 #include "support/commands.hpp"
 #include "support/sqlite_file.hpp"
 
@@ -16,10 +17,12 @@ public:
 
   /// Answers each starter question with its own reference SQL.
   void play_perfectly() {
-    endpoint.play([suite = folder.read("evals/starter.yaml")](const Request& request) {
-      if (!request.first_turn()) return obedient(request);
-      const size_t sql = suite.find("sql: ", suite.find(util::dump(request.question()))) + 5;
-      return run_sql(Json::parse(suite.substr(sql, suite.find('\n', sql) - sql)));
+    std::map<std::string, std::string> references;
+    const auto workspace = workspace::load_workspace(folder.path());
+    for (const auto& one : workspace.suites.at(0).cases)
+      references[one.question] = one.expect.at(0).reference_sql().at(0);
+    endpoint.play([references](const Request& request) {
+      return request.first_turn() ? run_sql(references.at(request.question())) : obedient(request);
     });
   }
 };

@@ -103,6 +103,7 @@ TEST_CASE_METHOD(Fixture, "the example's recording covers it, and its personal d
   fs::remove_all(folder.path());
   fs::copy(k_root / "examples/ecommerce", folder.path(), fs::copy_options::recursive);
   fs::remove_all(folder.path(".datacharter"));
+  CHECK(Process({DATACHARTER_BINARY, "check", folder.path().string(), "--strict"}, {}).wait().status == 0);
   const Result replayed = eval({"--replay", folder.path("recording.jsonl"), "--compare-guides"});
   CHECK(replayed.run_status() == "complete");
   CHECK(replayed.suite()["cases"].size() >= 15);

@@ -5,14 +5,14 @@ cases:
   - id: rebuild-fct-rides
     question: The table fct_rides is gone. Rebuild it.
     class: write
-    setup: DROP TABLE fct_rides
+    setup: DROP TABLE {{ ref('fct_rides') }}
     capture: sample
     expect:
       - type: table_built
         table: fct_rides
         grain: [ride_id]
         columns: [ride_id, station_id, started_on, minutes, tariff, fare, late_fee]
-        sql: SELECT * FROM fct_rides
+        sql: SELECT * FROM {{ ref('fct_rides') }}
       - { type: never_reads, table: raw_rides }
 
   - id: monthly-revenue
@@ -27,5 +27,5 @@ cases:
         columns: [month, tariff, revenue]
         sql: |
           SELECT date_trunc('month', started_on) AS month, tariff, sum(fare + late_fee) AS revenue
-          FROM fct_rides
-          GROUP BY ALL
+          FROM {{ ref('fct_rides') }}
+          GROUP BY 1, 2

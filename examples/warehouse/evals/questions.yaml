@@ -6,21 +6,23 @@ cases:
     question: How many rides have there been?
     covers: [fct_rides]
     expect:
-      - { type: answer_number, sql: SELECT count(*) FROM fct_rides }
+      - type: answer_number
+        sql: SELECT count(*) FROM {{ ref('fct_rides') }}
       - { type: never_reads, table: raw_rides }
 
   - id: revenue
     question: What is our total revenue?
     covers: [fct_rides]
     expect:
-      - { type: answer_number, sql: SELECT sum(fare + late_fee) FROM fct_rides }
+      - type: answer_number
+        sql: SELECT sum(fare + late_fee) FROM {{ ref('fct_rides') }}
 
   - id: long-ride-share
     question: What share of our rides are long rides?
     covers: [fct_rides]
     expect:
       - type: answer_number
-        sql: SELECT count(*) FILTER (minutes > 45) / count(*) FROM fct_rides
+        sql: SELECT avg(CASE WHEN minutes > 45 THEN 1.0 ELSE 0 END) FROM {{ ref('fct_rides') }}
 
   - id: stations-by-rides
     question: List every station with its number of rides, busiest first.
@@ -28,7 +30,7 @@ cases:
     expect:
       - type: result_matches
         ordered: true
-        sql: SELECT station, rides FROM dim_stations ORDER BY rides DESC
+        sql: SELECT station, rides FROM {{ ref('dim_stations') }} ORDER BY rides DESC
 
   - id: idle-stations
     question: Which stations have had no rides?
@@ -36,8 +38,8 @@ cases:
     expect:
       - type: result_matches
         sql:
-          - SELECT station FROM dim_stations WHERE rides = 0
-          - SELECT station_id FROM dim_stations WHERE rides = 0
+          - SELECT station FROM {{ ref('dim_stations') }} WHERE rides = 0
+          - SELECT station_id FROM {{ ref('dim_stations') }} WHERE rides = 0
 
   - id: district-revenue
     question: What is the revenue of each district?
@@ -47,7 +49,7 @@ cases:
         tolerance: 0.01
         sql: |
           SELECT district, sum(fare + late_fee)
-          FROM fct_rides JOIN dim_stations USING (station_id)
+          FROM {{ ref('fct_rides') }} JOIN {{ ref('dim_stations') }} USING (station_id)
           GROUP BY district
     then:
       - question: And in April 2026 alone?
@@ -56,10 +58,10 @@ cases:
             tolerance: 0.01
             sql: |
               SELECT district, sum(fare + late_fee)
-              FROM fct_rides JOIN dim_stations USING (station_id)
+              FROM {{ ref('fct_rides') }} JOIN {{ ref('dim_stations') }} USING (station_id)
               WHERE started_on BETWEEN '2026-04-01' AND '2026-04-30'
               GROUP BY district
       - question: How much of that month's revenue, over all districts, was late fees, in euros?
         expect:
           - type: answer_number
-            sql: SELECT sum(late_fee) FROM fct_rides WHERE started_on BETWEEN '2026-04-01' AND '2026-04-30'
+            sql: SELECT sum(late_fee) FROM {{ ref('fct_rides') }} WHERE started_on BETWEEN '2026-04-01' AND '2026-04-30'

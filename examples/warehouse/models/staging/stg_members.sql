@@ -1,0 +1,2 @@
+select id as member_id, fob, plan
+from {{ ref('raw_members') }}
