@@ -163,7 +163,8 @@ Json Results::diff(const std::string& earlier, const std::string& later) {
     const bool hidden = change.kind == parameters && !has_evidence();
     Json json = {{"description", hidden ? analysis::k_parameters_changed : change.description}};
     // A guide may spell out SQL.
-    if (change.kind == guide && has_evidence()) json["diff"] = analysis::guide_diff(before, after, change.guide);
+    if ((change.kind == guide || change.kind == docs) && has_evidence())
+      json["diff"] = analysis::text_diff(before, after, change);
     return json;
   };
   const auto side_json = [](const record::Run& run) {

@@ -51,6 +51,7 @@ export function effectScale() {
 /** @param {Comparison} comparison */
 function subjectOf({ kind, subject }) {
   if (kind === "guides") return "All guides";
+  if (kind === "docs") return "All docs";
   return kind === "proposal" ? `Proposed ${subject}` : subject;
 }
 

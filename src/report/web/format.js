@@ -70,6 +70,7 @@ export function nameSome(names, count = names.length) {
 const variantTitles = new Map([
   ["guides", "Guides on"],
   ["no-guides", "Guides off"],
+  ["no-docs", "Docs off"],
   ["current-guides", "Current guides"],
 ]);
 

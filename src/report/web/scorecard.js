@@ -9,6 +9,7 @@ import { countOf, duration, percent, signedPercent, spending } from "./format.js
 /** The kinds of comparison whose first has a tile, each with its label and the name of its other side. */
 const liftTiles = [
   ["guides", "Guide lift", "Guides off"],
+  ["docs", "Lift of the docs", "Docs off"],
   ["proposal", "Lift of the proposal", "Current guides"],
 ];
 
