@@ -2,6 +2,7 @@
 
 #include "datacharter/draft/draft_files.hpp"
 #include "datacharter/run/session.hpp"
+#include "datacharter/workspace/dbt.hpp"
 #include "model_cases.hpp"
 
 namespace datacharter::draft {
@@ -11,13 +12,13 @@ namespace fs = std::filesystem;
 namespace {
 
 /// One that someone has broken while editing it is no reason to stop.
-std::vector<workspace::Suite> load_drafted(const fs::path& folder) {
+std::vector<workspace::Suite> load_drafted(const fs::path& folder, const workspace::Charter& charter) {
   std::vector<workspace::Suite> suites;
   workspace::Diagnostics not_ours;
   if (!fs::is_directory(folder)) return suites;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     if (entry.is_regular_file() && util::is_one_of(entry.path().extension().string(), {".yaml", ".yml"}))
-      suites.push_back(workspace::load_suite(entry.path(), not_ours));
+      workspace::resolve_refs(suites.emplace_back(workspace::load_suite(entry.path(), not_ours)), charter, not_ours);
   }
   return suites;
 }
@@ -69,7 +70,7 @@ Drafted draft_suites(const DraftRequest& request, const run::Observer& observer)
   for (const auto& notice : workspace.notices) observer.notice(notice);
   for (const auto& notice : data->notices()) observer.notice(notice);
   const std::vector<author::SavedQuery> queries = author::read_saved_queries(request.from, data->dialect());
-  const std::vector<workspace::Suite> drafted = load_drafted(folder);
+  const std::vector<workspace::Suite> drafted = load_drafted(folder, workspace.charter);
   const std::vector<UntestedRule> rules = find_untested_rules(*data, drafted);
   std::optional<ModelInUse> in_use;
   if (!request.model.empty()) in_use.emplace(request, *data, observer);

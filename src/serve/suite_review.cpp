@@ -2,6 +2,7 @@
 
 #include "datacharter/author/review.hpp"
 #include "datacharter/run/preflight.hpp"
+#include "datacharter/workspace/dbt.hpp"
 #include "editor.hpp"
 
 namespace datacharter::serve {
@@ -20,6 +21,7 @@ SuiteReview SuiteReviewer::review(const std::filesystem::path& file, const std::
   try {
     workspace::Diagnostics diagnostics;
     m_workspace.suites = {workspace::load_suite(file, diagnostics)};
+    workspace::resolve_refs(m_workspace.suites[0], m_workspace.charter, diagnostics);
     review.cases = m_workspace.suites[0].cases.size();
     diagnostics.throw_if_errors();
     run::check_selection(*m_data, run::select_cases(m_workspace, {}), diagnostics);

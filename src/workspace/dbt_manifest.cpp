@@ -216,6 +216,9 @@ Metric read_dbt_metric(const Json& json, const std::vector<Json>& models, const 
                 .description = std::string(util::trim(text_of(json, "description"))),
                 .from_dbt = true};
   if (util::contains_any(metric.expression, {"{{", "{%"})) throw Error("its SQL has a template");
+  // It could name a table that the charter hides.
+  static const util::Regex subquery(R"((?i)\(\s*(?:select|from|with|table)\b)");
+  if (subquery.search(metric.expression)) throw Error("its SQL has a subquery");
   if (const Json& filler = member(input, "fill_nulls_with"); filler.is_number())
     metric.expression = fmt::format("coalesce({}, {})", metric.expression, util::dump(filler));
   std::string time = text_of(measure, "agg_time_dimension");

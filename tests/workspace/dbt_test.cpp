@@ -83,6 +83,19 @@ TEST_CASE_METHOD(DbtShop, "a column that dbt marks is masked in its lineage, in 
   CHECK_THAT(ask({"SELECT handle FROM shop.orders"})[0], says("SECRET-a"));
 }
 
+TEST_CASE_METHOD(DbtShop, "a source that names a seed's table adds its tests, its marks and its description") {
+  manifest.model("seeded", R"({"resource_type": "seed", "alias": "orders", "schema": "raw"})");
+  Json& source = manifest.json["sources"]["source.shop.app.orders"];
+  source["description"] = "From the app.";
+  Manifest::column(source, "handle", R"({"tags": ["pii"]})");
+  manifest.test("ids", "unique", "source('app', 'orders')", R"({"column_name": "id"})");
+  rules("dbt_tables: sources");
+  eval();
+  CHECK_THAT(endpoint.requests().at(0).system(),
+             says("shop.raw.orders(id BIGINT, handle MASKED)\n  Note: From the app."));
+  CHECK_THAT(run_command(*this, "test").out, says("1 of 1"));
+}
+
 TEST_CASE_METHOD(DbtShop, "a mark that masks nothing is noted") {
   Manifest::column(orders(), "handel", R"({"meta": {"pii": true}})");
   manifest.model("pay", R"({"meta": {"contains_pii": true}})");
@@ -159,14 +172,17 @@ TEST_CASE_METHOD(DbtShop, "dbt's simple metrics are the agent's, in both of dbt'
     "metric_aggregation_params": {"semantic_model": "s", "agg": "count_distinct"}}})");
   metric("median", R"({"type_params": {"measure": {"name": "middle"}}})");
   metric("broken", R"({"type_params": {"measure": {"name": "gone"}}})");
+  metric(
+      "nested",
+      R"j({"type_params": {"expr": "(SELECT wage FROM pay)", "metric_aggregation_params": {"semantic_model": "s", "agg": "max"}}})j");
   metric("share", R"({"type": "ratio"})");
   rules("");
   endpoint.play(in_order({call("list_metrics", "{}"), call("query_metric", R"({"name": "web", "grain": "year"})"),
                           call("query_metric", R"({"name": "ways"})"), say("Done.")}));
   CHECK_THAT(eval().err, says("the metric 'broken' is left out"));
   const auto requests = endpoint.requests();
-  CHECK_THAT(requests.at(1).last(),
-             says("FROM shop.orders") && says("Note: Channels in use.") && !says("broken") && !says("joined"));
+  CHECK_THAT(requests.at(1).last(), says("FROM shop.orders") && says("Note: Channels in use.") && !says("broken") &&
+                                        !says("nested") && !says("joined"));
   CHECK(rows_of(requests.at(2).last()) == R"([["2026-01-01",20]])");
   CHECK(rows_of(requests.at(3).last()) == "[[2]]");
   CHECK_THAT(run_command(*this, "check", {"--verbose"}).out, says("joined: its filter needs a join") &&
