@@ -334,6 +334,7 @@ NewSource source_from_profile(const DbtChoice& dbt, const fs::path& workspace) {
   NewSource source{.variable_stem = profile_name, .dbt_target = target_name};
   ProfileTarget target(output, templates, source);
   source.dbt_adapter = target.value("type");
+  source.dbt_schema = templates.expanded(templates.rewritten(child_of(output, "schema").text)).value_or("");
   const DbtAdapter& adapter = adapter_named(source.dbt_adapter);
   source.type = adapter.type;
   if (adapter.read) {

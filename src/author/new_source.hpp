@@ -24,6 +24,7 @@ struct NewSource {
   util::Strings notices;
   std::string dbt_target;
   std::string dbt_adapter;
+  std::string dbt_schema;
 
   /// Puts a variable of our naming in the setting's place. `holds` says what it is to be set to.
   void add_secret(const std::string& key, const std::string& holds, const std::optional<std::string>& value);

@@ -219,6 +219,23 @@ NewSource add_database(const fs::path& folder, const Origin& origin, Scaffold& r
   return source;
 }
 
+/// A manifest does not name its target, so only its adapter and its schemas tell.
+void check_manifest_target(const workspace::DbtProject& project, const NewSource& source, Scaffold& result) {
+  if (project.adapter != source.dbt_adapter) {
+    throw Error("{} was written for {}, and the target is {}. Run `dbt parse --target {}`.", project.manifest.string(),
+                project.adapter, source.dbt_adapter, source.dbt_target);
+  }
+  const auto is_of_target = [&](const workspace::DbtNode& node) {
+    return node.kind == workspace::DbtNode::Kind::model &&
+           util::lower(node.schema).starts_with(util::lower(source.dbt_schema));
+  };
+  if (std::ranges::any_of(project.nodes, is_of_target)) return;
+  result.notices.push_back(fmt::format(
+      "{} has no model in the target's schema, {}, and the agent sees the tables that it names. If it was written for "
+      "another target, run `dbt parse --target {}`.",
+      project.manifest.string(), source.dbt_schema, source.dbt_target));
+}
+
 void take_stock_of_dbt(const engine::Dataset& data, Scaffold& result) {
   const workspace::DbtProject& project = *data.charter().dbt;
   result.left_out = project.left_out;
@@ -270,11 +287,8 @@ Scaffold scaffold(const fs::path& folder, const Origin& origin) {
     workspace::Diagnostics diagnostics;
     const workspace::Workspace workspace{.root = folder, .charter = workspace::load_charter(folder, diagnostics)};
     diagnostics.throw_if_errors();
-    if (const auto& dbt = workspace.charter.dbt;
-        dbt && !source.dbt_adapter.empty() && dbt->adapter != source.dbt_adapter) {
-      throw Error("{} was written for {}, and the target is {}. Run `dbt parse --target {}`.", dbt->manifest.string(),
-                  dbt->adapter, source.dbt_adapter, source.dbt_target);
-    }
+    if (workspace.charter.dbt && !source.dbt_adapter.empty())
+      check_manifest_target(*workspace.charter.dbt, source, result);
     const auto data = engine::open_dataset(workspace);
     for (const util::Strings* notices : {&diagnostics.notices(), &data->notices()})
       std::ranges::copy(*notices, std::back_inserter(result.notices));

@@ -125,6 +125,9 @@ TEST_CASE_METHOD(NewProject, "a workspace may stand apart from its dbt project")
   CHECK_THAT(made.out + made.err, says("1 table, with 1 description"));
   CHECK_THAT(folder.read("ws/charter.yaml"), says("dbt_project: \"..\""));
   CHECK(Process({DATACHARTER_BINARY, "check", folder.path("ws"), "--strict"}, {}).wait().status == 0);
+
+  profile("type: duckdb, path: shop.duckdb, schema: prod");
+  CHECK_THAT(init().err, says("no model in the target's schema, prod"));
 }
 
 TEST_CASE_METHOD(NewProject, "an address becomes a source, and no message quotes it") {
