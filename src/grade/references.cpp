@@ -81,14 +81,6 @@ std::string misfit(const record::Query& query, const Assertion& assertion) {
                      compare::show(compare::Scalar{table.columns[0].kind, table.cells[0]}));
 }
 
-/// Nothing unless the SQL sorts its result.
-std::optional<compare::Keys> find_ties(const record::Table& table, const std::string& sql, engine::Engine& database) {
-  const size_t rows = table.row_count();
-  const auto breaks = database.break_ties(sql, sql::Ties::outermost_sort, table.columns.size());
-  if (!breaks || breaks->ascending->row_count() != rows || breaks->descending->row_count() != rows) return std::nullopt;
-  return compare::tie_groups_of(*breaks->ascending, *breaks->descending);
-}
-
 // A misspelt name would let never_reads pass whatever the agent did.
 std::string unknown_name_in(const workspace::ReadsData& check, const sql::Catalog& catalog) {
   util::Strings columns;
@@ -129,6 +121,13 @@ bool means_original(const Case& eval_case, const std::string& sql, const sql::Re
 }
 
 }  // namespace
+
+std::optional<compare::Keys> find_ties(const record::Table& table, const std::string& sql, engine::Engine& database) {
+  const size_t rows = table.row_count();
+  const auto breaks = database.break_ties(sql, sql::Ties::outermost_sort, table.columns.size());
+  if (!breaks || breaks->ascending->row_count() != rows || breaks->descending->row_count() != rows) return std::nullopt;
+  return compare::tie_groups_of(*breaks->ascending, *breaks->descending);
+}
 
 Reference written_reference(const workspace::ResultMatches& assertion) {
   const auto table = std::make_shared<record::Table>();

@@ -48,6 +48,8 @@ public:
   QueryOutcome query(const std::string& sql, bool reported = false);
   /// Whether others may change the data during a run.
   virtual bool is_live() const { return false; }
+  /// The relation that a query means by this name, with all its rules. Null when there is none.
+  virtual const sql::Relation* find(const util::Strings& path) const { return catalog().find(path); }
   /// Runs nothing. Gives nothing for SQL that the guard refuses.
   std::optional<sql::Query> inspect(const std::string& sql) const;
   /// What the SQL would read now. Nothing if the guard refuses it.
@@ -60,7 +62,6 @@ public:
 protected:
   virtual QueryOutcome run(const std::string& sql) = 0;
   virtual QueryOutcome run_reported(const std::string& sql) { return run(sql); }
-  virtual const sql::Relation* find(const util::Strings& path) const { return catalog().find(path); }
   sql::Query guarded(sql::Tree tree) const;
 };
 
@@ -90,6 +91,12 @@ inline bool is_copied(const sql::Relation& relation) {
   return !relation.policy.any();
 }
 
+/// What a database declares about a table's rows, besides its columns' types and its primary key.
+struct Constraints {
+  std::vector<util::Strings> unique;
+  util::Strings checks;  ///< As SQL.
+};
+
 /// An engine with a workspace's data, which all trials share. Safe to use from many threads.
 class Dataset : public Engine {
 public:
@@ -111,6 +118,7 @@ public:
   /// Those that the sources were read from, and a database's log whether or not it has one now.
   virtual util::Strings local_files() const = 0;
   virtual govern::MaskedValues& masked_values() = 0;
+  virtual Constraints constraints_of(const sql::Relation& /*relation*/) const { return {}; }
   /// Names the run in a server's list of queries.
   virtual void tag_queries(const std::string& /*run*/) {}
 

@@ -20,6 +20,9 @@ struct Reference {
   compare::TableTraits traits;
 };
 
+/// The tie groups of a query's result. Nothing unless the SQL sorts it.
+std::optional<compare::Keys> find_ties(const record::Table& table, const std::string& sql, engine::Engine& database);
+
 /// The table that `rows:` spells out.
 Reference written_reference(const workspace::ResultMatches& assertion);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "datacharter/record/table.hpp"
+#include "datacharter/sql/catalog.hpp"
 #include "datacharter/sql/errors.hpp"
 #include "datacharter/sql/tree.hpp"
 
@@ -43,6 +45,9 @@ public:
   virtual std::string select_at_most(size_t rows, const std::string& rest) const {
     return fmt::format("SELECT {} LIMIT {}", rest, rows);
   }
+
+  /// A SELECT that reads nothing, and gives these rows in the types of these columns. There is one row at least.
+  virtual std::string select_constants(const std::vector<const ColumnInfo*>& columns, const record::Table& rows) const;
 
   /// Whether a quotient or an average of exact numbers comes rounded to a few decimals.
   virtual bool rounds_quotients() const { return false; }

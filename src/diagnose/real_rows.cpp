@@ -1,0 +1,35 @@
+#include "real_rows.hpp"
+
+namespace datacharter::diagnose {
+
+std::shared_ptr<const record::Table> RealRows::result_of(const std::string& sql) {
+  return m_results.get(sql, [&] { return m_engine.query(sql).query.result; });
+}
+
+std::shared_ptr<const record::Table> RealRows::head_of(const sql::Relation& relation,
+                                                       const std::vector<const sql::ColumnInfo*>& columns) {
+  // One look at a narrow table serves every case.
+  constexpr size_t k_widest_read_whole = 40;
+  const sql::Dialect& dialect = m_engine.dialect();
+  const std::string items =
+      relation.columns.size() <= k_widest_read_whole
+          ? "*"
+          : util::join(util::map(columns, [&](const sql::ColumnInfo* one) { return dialect.quote_name(one->name); }));
+  return result_of(dialect.select_at_most(k_most_rows, fmt::format("{} FROM {}", items, relation.sql_name())));
+}
+
+bool RealRows::is_small(const sql::Relation& relation) {
+  constexpr long long k_small_rows = 20'000;
+  const auto count = result_of(fmt::format(
+      "SELECT count(*) FROM ({}) AS head",
+      m_engine.dialect().select_at_most(k_small_rows + 1, "1 AS one FROM " + relation.sql_name())));
+  // A view's few rows may be made from many.
+  return !relation.is_view && count && util::parse_integer(count->text(0, 0)).value_or(0) <= k_small_rows;
+}
+
+record::Cell RealRows::value_of(const std::string& expression) {
+  const auto result = result_of("SELECT " + expression);
+  return result && result->cells.size() == 1 ? result->cells[0] : std::nullopt;
+}
+
+}  // namespace datacharter::diagnose

@@ -1,0 +1,52 @@
+#include "sample_engine.hpp"
+
+#include "datacharter/sql/splices.hpp"
+
+namespace datacharter::diagnose {
+
+SampleEngine::SampleEngine(engine::Engine& real, const SamplePlan& plan, const Sample& sample) : m_real(real) {
+  for (size_t t = 0; t < plan.tables.size(); ++t) {
+    const PlannedTable& table = plan.tables[t];
+    std::vector<size_t> places;
+    std::vector<const sql::ColumnInfo*> columns;
+    record::Table rows;
+    for (size_t i = 0; i < table.columns.size(); ++i) {
+      const PlannedColumn& column = table.columns[i];
+      if (!column.is_read && i > 0) continue;
+      places.push_back(i);
+      columns.push_back(column.info);
+      rows.columns.push_back({column.info->name, column.kind});
+    }
+    for (const Row& row : sample[t]) std::ranges::move(cells_of(row, places), std::back_inserter(rows.cells));
+    if (!rows.cells.empty()) m_tables[table.relation] = real.dialect().select_constants(columns, rows);
+  }
+}
+
+std::shared_ptr<const record::Table> SampleEngine::result_of(const QueryParts& parts) {
+  return run_outline(parts.outline).query.result;
+}
+
+engine::QueryOutcome SampleEngine::run(const std::string& sql) {
+  auto query = inspect(sql);
+  return query ? run_outline(sql::Outline(sql, std::move(*query), dialect())) : engine::QueryOutcome{.failure = engine::Failure::refused};
+}
+
+engine::QueryOutcome SampleEngine::run_outline(const sql::Outline& outline) {
+  sql::Splices splices;
+  size_t replaced = 0;
+  for (const auto& [token, name] : outline.all_names()) {
+    const sql::Tokens tokens = name.tokens;
+    // `shop.orders.id` cannot name a column of a subquery.
+    if (name.node->kind == sql::Kind::column && tokens.size() > 3 && util::same_name(outline.names().meant_by(*name.node)[0]->name, name.node->path.back()))
+      splices.replace({tokens.begin, tokens.end - 3}, "");
+    const auto rows = m_tables.find(outline.query().relation_at(*name.node));
+    if (rows == m_tables.end()) continue;
+    const std::string alias = name.node->alias.empty() ? " AS " + std::string(outline.token(tokens.end - 1)) : "";
+    splices.replace(tokens, "(" + rows->second + ")" + alias);
+    ++replaced;
+  }
+  if (replaced != outline.query().reads.size()) return {.failure = engine::Failure::refused};
+  return m_real.query(splices.apply(outline));
+}
+
+}  // namespace datacharter::diagnose
