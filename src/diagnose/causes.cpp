@@ -36,7 +36,8 @@ public:
 
 private:
   bool meets_already(const workspace::ResultMatches& target) const {
-    return target.any_query ? std::ranges::any_of(m_evidence.queries, [&](const auto& query) { return meets(query, target, m_evidence); })
+    return target.any_query ? std::ranges::any_of(m_evidence.queries,
+                                                  [&](const auto& query) { return meets(query, target, m_evidence); })
                             : meets(*last_query(m_evidence), target, m_evidence);
   }
 
@@ -45,11 +46,13 @@ private:
 };
 
 /// Without reference SQL, only a wrong unit can be told: the result is a power of ten from the right one.
-std::vector<Mend> mends_of_unit(const QueryParts& agent, const record::Query& query, const workspace::ResultMatches& target) {
+std::vector<Mend> mends_of_unit(const QueryParts& agent, const record::Query& query,
+                                const workspace::ResultMatches& target) {
   const auto table = query.table();
   const auto item = std::ranges::find_if(agent.items, [&](const Part& one) { return agent.is_output(*one.select); });
   if (table->cells.size() != 1 || item == agent.items.end() || target.rows.size() != 1 || !target.rows[0][0]) return {};
-  const double ratio = util::parse_double(table->text(0, 0)).value_or(0) / util::parse_double(target.rows[0][0]->text).value_or(0);
+  const double ratio =
+      util::parse_double(table->text(0, 0)).value_or(0) / util::parse_double(target.rows[0][0]->text).value_or(0);
   const double power = std::round(std::log10(ratio));
   if (!std::isfinite(power) || std::abs(power) < 2 || std::abs(power) > 9) return {};
   const std::string factor = fmt::format("{:.0f}", std::pow(10, std::abs(power)));
@@ -61,14 +64,16 @@ std::vector<const Mend*> search(Diagnoser::State& state, const QueryParts& agent
                                 const std::vector<Mend>& mends, const grade::Reference& real, const Trier& trier) {
   const Accepts on_real_data = std::bind_front(&Trier::accepts, &trier);
   const auto is_small = [&](const TableUse& use) { return state.real_rows.is_small(*use.relation); };
-  if (mends.size() <= 2 || (std::ranges::all_of(agent.tables, is_small) && std::ranges::all_of(reference.tables, is_small)))
+  if (mends.size() <= 2 ||
+      (std::ranges::all_of(agent.tables, is_small) && std::ranges::all_of(reference.tables, is_small)))
     return search_mends(agent, mends, on_real_data, k_tries_on_small_data);
   size_t tries = k_tries_on_large_data;
   const auto plan = plan_samples(agent, reference, false, state.data, state.real_rows);
   for (size_t number = 0; plan && number < 3 && tries == k_tries_on_large_data; ++number) {
     Experiment experiment(state.data, *plan, number, reference, real, trier.missed()[0]);
     if (experiment.accepts(agent.outline.text())) continue;
-    auto found = search_mends(agent, mends, std::bind_front(&Experiment::accepts, &experiment), k_tries_on_small_data / 2);
+    auto found =
+        search_mends(agent, mends, std::bind_front(&Experiment::accepts, &experiment), k_tries_on_small_data / 2);
     if (found.empty()) break;
     --tries;
     if (trier.accepts(mended_sql(agent, found))) return found;
@@ -108,7 +113,8 @@ std::vector<Cause> causes_in_query(Diagnoser::State& state, const record::Query&
   std::ranges::stable_sort(candidates, {}, [](const Candidate& one) { return one.mends.size(); });
   candidates.resize(std::min(candidates.size(), k_references_tried));
   for (const auto& [sql, reference, mends] : candidates) {
-    const auto found = search(state, *agent, *reference, mends, evidence.references.of(evidence.eval_case, *sql), trier);
+    const auto found =
+        search(state, *agent, *reference, mends, evidence.references.of(evidence.eval_case, *sql), trier);
     if (!found.empty()) return confirmed(found);
   }
   return {};
@@ -132,7 +138,8 @@ Cause cause_of_ending(record::Ending ending) {
   }
 }
 
-std::vector<Cause> Diagnoser::find_causes(const workspace::Ask& ask, const grade::Evidence& evidence, bool sees_all_queries) {
+std::vector<Cause> Diagnoser::find_causes(const workspace::Ask& ask, const grade::Evidence& evidence,
+                                          bool sees_all_queries) {
   const auto has_target = [](const workspace::Assertion& assertion) { return target_of(assertion).has_value(); };
   const record::Query* query = last_query(evidence);
   if (std::ranges::none_of(ask.expect, has_target) || (!query && !sees_all_queries)) return {unknown_cause()};
@@ -142,10 +149,12 @@ std::vector<Cause> Diagnoser::find_causes(const workspace::Ask& ask, const grade
     const auto misses = [&](const workspace::Assertion& one) {
       return one.as<workspace::AnswerNumber>() && !grade::check(*one.as<workspace::AnswerNumber>(), evidence).held;
     };
-    return {std::ranges::any_of(ask.expect, misses) ? no_answer("has the right result, and does not give it in the answer") : unknown_cause()};
+    return {std::ranges::any_of(ask.expect, misses)
+                ? no_answer("has the right result, and does not give it in the answer")
+                : unknown_cause()};
   }
-  const std::vector<Cause> causes =
-      m_state->causes.get(State::key_of(ask, query->sql), [&] { return causes_in_query(*m_state, *query, trier, evidence); });
+  const std::vector<Cause> causes = m_state->causes.get(
+      State::key_of(ask, query->sql), [&] { return causes_in_query(*m_state, *query, trier, evidence); });
   if (!causes.empty()) return causes;
   return {query->succeeded() ? unknown_cause() : no_answer("ends on a query that does not run")};
 }

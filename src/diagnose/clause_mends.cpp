@@ -21,7 +21,8 @@ ptrdiff_t count_distinct(const QueryParts& parts) {
 
 /// The item of that select which has the key, or null.
 const Part* item_like(const Parts& items, const Part& key, const sql::Select* select) {
-  const auto found = std::ranges::find_if(items, [&](const Part* item) { return item->key() == key.key() && item->select == select; });
+  const auto found =
+      std::ranges::find_if(items, [&](const Part* item) { return item->key() == key.key() && item->select == select; });
   return found == items.end() ? nullptr : *found;
 }
 
@@ -42,7 +43,8 @@ void mend_clause(MendList& list, std::vector<Part> QueryParts::* parts, ClauseKi
                list.replacing({found}, wanted.fragment.terms), &wanted, found);
     for (const sql::Select& select : list.agent.outline.selects()) {
       const bool is_alike = list.agent.is_output(select) || !list.reference.is_output(*wanted.select);
-      const auto text = is_alike && select[clause].body.empty() ? list.scope_of(select).write(wanted.fragment.terms) : std::nullopt;
+      const auto text =
+          is_alike && select[clause].body.empty() ? list.scope_of(select).write(wanted.fragment.terms) : std::nullopt;
       if (!text) continue;
       sql::Splices splices;
       splices.add(select, clause, *text);
@@ -50,14 +52,17 @@ void mend_clause(MendList& list, std::vector<Part> QueryParts::* parts, ClauseKi
     }
   }
   for (const Part* found : wording.extra ? extra : Parts())
-    list.add(Reach::clause, cause_of(k_kind, wording.extra, {}, found->fragment), {replacement(found->tokens, "")}, nullptr, found);
+    list.add(Reach::clause, cause_of(k_kind, wording.extra, {}, found->fragment), {replacement(found->tokens, "")},
+             nullptr, found);
 }
 
 }  // namespace
 
 void mend_distinct(MendList& list) {
-  const auto add = [&](const char* summary, const char* wanted, const char* found, const std::vector<sql::Splices>& places) {
-    const record::Cause cause{.kind = record::Cause::Kind::distinct, .summary = summary, .wanted = wanted, .found = found};
+  const auto add = [&](const char* summary, const char* wanted, const char* found,
+                       const std::vector<sql::Splices>& places) {
+    const record::Cause cause{
+        .kind = record::Cause::Kind::distinct, .summary = summary, .wanted = wanted, .found = found};
     for (const sql::Splices& place : places) list.add(Reach::factor, cause, {place});
   };
   const ptrdiff_t lacking = count_distinct(list.reference) - count_distinct(list.agent);
@@ -69,10 +74,12 @@ void mend_distinct(MendList& list) {
   if (lacking > 0) add("keeps repeated rows, for want of `DISTINCT`", "DISTINCT", "", places);
   if (lacking < 0) add("drops repeated rows with `DISTINCT`", "", "DISTINCT", places);
   for (const bool keeps_all : {true, false}) {
-    if (unions_in(list.reference.outline, !keeps_all).size() <= unions_in(list.agent.outline, !keeps_all).size()) continue;
+    if (unions_in(list.reference.outline, !keeps_all).size() <= unions_in(list.agent.outline, !keeps_all).size())
+      continue;
     places.clear();
     const char* wanted = keeps_all ? "UNION" : "UNION ALL";
-    for (const sql::Tokens tokens : unions_in(list.agent.outline, keeps_all)) places.push_back(replacement(tokens, wanted));
+    for (const sql::Tokens tokens : unions_in(list.agent.outline, keeps_all))
+      places.push_back(replacement(tokens, wanted));
     add(keeps_all ? "uses `UNION ALL` in place of `UNION`" : "uses `UNION` in place of `UNION ALL`", wanted,
         keeps_all ? "UNION ALL" : "UNION", places);
   }
@@ -89,10 +96,12 @@ void mend_groups(MendList& list) {
       std::vector<sql::Splices> places = list.replacing({found}, wanted.fragment.terms);
       if (const Part* item = item_like(extra_items, *found, found->select); item && !places.empty())
         places[0].join(list.replacing({item}, wanted.fragment.terms).at(0));
-      list.add(Reach::clause, cause_of(k_kind, "groups by {1} in place of {0}", wanted.fragment, found->fragment), places, &wanted, found);
+      list.add(Reach::clause, cause_of(k_kind, "groups by {1} in place of {0}", wanted.fragment, found->fragment),
+               places, &wanted, found);
     }
     for (const sql::Select& select : list.agent.outline.selects()) {
-      const bool aggregates = !select[ClauseKind::group].body.empty() || std::ranges::count(list.agent.calls, &select, &Part::select) > 0;
+      const bool aggregates =
+          !select[ClauseKind::group].body.empty() || std::ranges::count(list.agent.calls, &select, &Part::select) > 0;
       const auto text = aggregates ? list.scope_of(select).write(wanted.fragment.terms) : std::nullopt;
       if (!text) continue;
       sql::Splices splices;
@@ -112,8 +121,10 @@ void mend_groups(MendList& list) {
 }
 
 void mend_order(MendList& list) {
-  mend_clause(list, &QueryParts::sorts, ClauseKind::sort, {"sorts by {1} in place of {0}", "does not sort by {0}", nullptr});
-  mend_clause(list, &QueryParts::limits, ClauseKind::limit, {"has {1} in place of {0}", "leaves out {0}", "stops at {1}"});
+  mend_clause(list, &QueryParts::sorts, ClauseKind::sort,
+              {"sorts by {1} in place of {0}", "does not sort by {0}", nullptr});
+  mend_clause(list, &QueryParts::limits, ClauseKind::limit,
+              {"has {1} in place of {0}", "leaves out {0}", "stops at {1}"});
 }
 
 }  // namespace datacharter::diagnose

@@ -11,7 +11,8 @@ namespace {
 
 /// A sum of no rows is NULL or 0 or no row, as the query has it, and a quotient by zero may be infinite.
 bool is_degenerate(const record::Table& table) {
-  return std::ranges::all_of(table.cells, [](const record::Cell& cell) { return !cell || util::parse_double(*cell) == 0.0; });
+  return std::ranges::all_of(table.cells,
+                             [](const record::Cell& cell) { return !cell || util::parse_double(*cell) == 0.0; });
 }
 
 bool has_no_number(const record::Table& table) {
@@ -20,7 +21,8 @@ bool has_no_number(const record::Table& table) {
   });
 }
 
-/// Half of the last place that either query rounds to. A result that was exact on the real data need not be on a sample.
+/// Half of the last place that either query rounds to. A result that was exact on the real data need not be on a
+/// sample.
 std::optional<workspace::Tolerance> rounding_in(std::initializer_list<const QueryParts*> queries) {
   std::optional<long long> fewest;
   for (const QueryParts* query : queries) {
@@ -28,7 +30,8 @@ std::optional<workspace::Tolerance> rounding_in(std::initializer_list<const Quer
       const sql::Outline& outline = query->outline;
       if (!util::is_one_of(outline.word(at), {"round", "decimal", "numeric"}) || outline.word(at + 1) != "(") continue;
       const auto arguments = outline.list_in({at + 2, outline.after(at + 1) - 1});
-      const long long places = arguments.size() < 2 ? 0 : util::parse_integer(outline.text_of(arguments[1])).value_or(0);
+      const long long places =
+          arguments.size() < 2 ? 0 : util::parse_integer(outline.text_of(arguments[1])).value_or(0);
       fewest = std::min(fewest.value_or(places), std::clamp(places, 0LL, 20LL));
     }
   }
@@ -85,9 +88,11 @@ std::string Experiment::difference_of(const QueryParts& query) {
   const auto actual = m_expected.table ? m_engine.result_of(query) : nullptr;
   if (!actual || actual->capped || m_expected.table->capped) return "";
   const record::Table& expected = *m_expected.table;
-  if ((is_degenerate(expected) && is_degenerate(*actual)) || has_no_number(expected) || has_no_number(*actual)) return "";
+  if ((is_degenerate(expected) && is_degenerate(*actual)) || has_no_number(expected) || has_no_number(*actual))
+    return "";
   const std::string difference = mismatch(*actual, &query);
-  return difference.empty() || depends_on_ties(m_reference, expected) || depends_on_ties(query, *actual) ? "" : difference;
+  return difference.empty() || depends_on_ties(m_reference, expected) || depends_on_ties(query, *actual) ? ""
+                                                                                                         : difference;
 }
 
 bool Experiment::accepts(const std::string& sql) {

@@ -18,8 +18,10 @@ std::pair<Terms, Terms> cores_of(Terms a, Terms b) {
 
 /// For two expressions that differ by more than a word.
 Kind kind_of_difference(const Fragment& wanted, const Fragment& found) {
-  const auto [a, b] = cores_of(wanted.terms, found.terms);
-  const auto has = [&, a = a, b = b](std::initializer_list<std::string_view> words) {
+  Terms a;
+  Terms b;
+  std::tie(a, b) = cores_of(wanted.terms, found.terms);
+  const auto has = [&](std::initializer_list<std::string_view> words) {
     const auto is_one = [&](const Term& term) { return util::is_one_of(term.key, words); };
     return std::ranges::any_of(a, is_one) || std::ranges::any_of(b, is_one);
   };
@@ -52,7 +54,8 @@ std::vector<Factor> factors_in(const QueryParts& parts) {
   for (const Part& item : parts.items) {
     const std::vector<Term>& terms = item.fragment.terms;
     for (size_t i = 0; i < terms.size(); ++i) {
-      if (!terms[i].is_number() || terms[i].key == "1" || parts.outline.select_at(terms[i].tokens.begin) != item.select) continue;
+      if (!terms[i].is_number() || terms[i].key == "1" || parts.outline.select_at(terms[i].tokens.begin) != item.select)
+        continue;
       if (i > 0 && util::is_one_of(terms[i - 1].key, {"*", "/"})) {
         factors.push_back({&item, terms[i - 1].key, &terms[i], {terms[i - 1].tokens.begin, terms[i].tokens.end}});
       } else if (i + 1 < terms.size() && terms[i + 1].key == "*") {
@@ -106,7 +109,8 @@ void mend_calls(MendList& list) {
       Kind kind = same_name ? kind_of_difference(theirs, own) : Kind::aggregate;
       if (by_distinct) kind = Kind::distinct;
       list.add(by_distinct || same_argument ? Reach::word : Reach::clause,
-               cause_of(kind, "uses {1} in place of {0}", theirs, own), list.replacing(found, theirs.terms), wanted[0], found[0]);
+               cause_of(kind, "uses {1} in place of {0}", theirs, own), list.replacing(found, theirs.terms), wanted[0],
+               found[0]);
     }
   }
 }
@@ -140,16 +144,19 @@ void mend_columns(MendList& list) {
     for (const auto& [token, place] : swap.places) places.push_back(place);
     const char* verb = swap.kind == Kind::grouping ? "groups by" : (swap.kind == Kind::order ? "sorts by" : "uses");
     list.add(Reach::word,
-             cause_of(swap.kind, verb + std::string(" {1} in place of {0}"), Fragment({*swap.wanted}), Fragment({*swap.found})),
+             cause_of(swap.kind, verb + std::string(" {1} in place of {0}"), Fragment({*swap.wanted}),
+                      Fragment({*swap.found})),
              places);
   }
 }
 
 Mend rescaling(const Part& item, const std::string& sign, const Term& factor) {
   const Fragment scaled = scaled_by(item);
-  Mend mend{Reach::factor, cause_of(Kind::scale, fmt::format("does not {} {{0}} by {}", verb_for(sign), factor.key), scaled, {})};
+  Mend mend{Reach::factor,
+            cause_of(Kind::scale, fmt::format("does not {} {{0}} by {}", verb_for(sign), factor.key), scaled, {})};
   mend.cause.found = mend.cause.wanted;
-  mend.cause.wanted = fmt::format(fmt::runtime(scaled.terms.size() == 1 ? "{} {} {}" : "({}) {} {}"), scaled.key, sign, factor.key);
+  mend.cause.wanted =
+      fmt::format(fmt::runtime(scaled.terms.size() == 1 ? "{} {} {}" : "({}) {} {}"), scaled.key, sign, factor.key);
   mend.splices.surround(item.tokens, "(", fmt::format(") {} {}", sign, factor.text));
   return mend;
 }
@@ -163,7 +170,8 @@ void mend_factors(MendList& list) {
     const Fragment scaled = found.item->fragment.column_keys().size() == 1 ? scaled_by(*found.item) : Fragment();
     const auto add = [&](const std::string& rest, const std::string& wanted, const std::string& text) {
       const char* verb = found.sign == "*" ? "multiplies" : "divides";
-      const std::string summary = fmt::format("{} {}by {}{}", verb, scaled.terms.size() == 1 ? "{0} " : "", found.number->key, rest);
+      const std::string summary =
+          fmt::format("{} {}by {}{}", verb, scaled.terms.size() == 1 ? "{0} " : "", found.number->key, rest);
       record::Cause cause = cause_of(Kind::scale, summary, scaled.terms.size() == 1 ? scaled : Fragment(), {});
       cause.found = util::trim(cause.wanted + " " + found.key());
       cause.wanted = util::trim(cause.wanted + " " + wanted);
@@ -189,7 +197,9 @@ void mend_factors(MendList& list) {
       Mend mend = rescaling(*item, wanted.sign, *wanted.number);
       mend.wanted = wanted.item;
       // The reference's own form keeps the factor inside any rounding.
-      const auto same = plain(item->key()) == plain(key_of(unscaled)) ? list.replacing({item}, wanted.item->fragment.terms) : std::vector<sql::Splices>();
+      const auto same = plain(item->key()) == plain(key_of(unscaled))
+                            ? list.replacing({item}, wanted.item->fragment.terms)
+                            : std::vector<sql::Splices>();
       if (!same.empty()) mend.splices = same[0];
       if (share_columns(*item, *wanted.item)) (same.empty() ? others : list.mends).push_back(std::move(mend));
     }
@@ -206,7 +216,8 @@ void mend_items(MendList& list) {
       for (const Part* found : extra) {
         if (share_columns(*found, wanted) != is_related || list.mends.size() - before >= k_most_item_mends) continue;
         list.add(Reach::item,
-                 cause_of(kind_of_difference(wanted.fragment, found->fragment), "selects {1} in place of {0}", wanted.fragment, found->fragment),
+                 cause_of(kind_of_difference(wanted.fragment, found->fragment), "selects {1} in place of {0}",
+                          wanted.fragment, found->fragment),
                  list.replacing({found}, wanted.fragment.terms), &wanted, found);
       }
     }

@@ -10,8 +10,9 @@ namespace {
 constexpr size_t k_longest_key = 20'000;
 
 bool is_keyword(std::string_view word) {
-  return util::is_one_of(word, {"in", "and", "or", "not", "exists", "over", "filter", "as", "when", "then", "else", "from",
-                                "where", "select", "on", "join", "by", "between", "distinct", "any", "all", "having"});
+  return util::is_one_of(
+      word, {"in",   "and",   "or",     "not", "exists", "over", "filter",  "as",       "when", "then", "else",
+             "from", "where", "select", "on",  "join",   "by",   "between", "distinct", "any",  "all",  "having"});
 }
 
 std::string key_of_token(const sql::Outline& outline, size_t index) {
@@ -24,7 +25,8 @@ std::string key_of_token(const sql::Outline& outline, size_t index) {
     if (key.ends_with('.')) key.pop_back();
   }
   if (outline.word(index + 1) != "(" || is_keyword(key))
-    std::ranges::transform(key, key.begin(), [](char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; });
+    std::ranges::transform(key, key.begin(),
+                           [](char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; });
   return key;
 }
 
@@ -40,7 +42,8 @@ size_t after_term(Terms terms, size_t index) {
 
 /// Where a call that starts at `index` ends, or `index` if none starts there.
 size_t end_of_call(Terms terms, size_t index) {
-  const bool is_call = index + 1 < terms.size() && terms[index + 1].key == "(" && std::islower(terms[index].key[0]) != 0;
+  const bool is_call =
+      index + 1 < terms.size() && terms[index + 1].key == "(" && std::islower(terms[index].key[0]) != 0;
   return is_call ? after_term(terms, index + 1) : index;
 }
 
@@ -179,7 +182,8 @@ Scope::Scope(const sql::Outline& outline, const sql::Select& select, const sql::
     for (const sql::Field* field : from ? outline.names().columns_of(*from) : sql::Fields()) {
       if (field->name.empty()) continue;
       const Term term = column_term(outline, field->is_second_key ? *field->inputs.back() : *field);
-      m_columns.push_back({term.key, field->table, (field->table.empty() ? "" : spelt(field->table) + ".") + spelt(field->name)});
+      m_columns.push_back(
+          {term.key, field->table, (field->table.empty() ? "" : spelt(field->table) + ".") + spelt(field->name)});
     }
     // A subquery in an expression can name the columns of the select around it.
     const size_t before = level->whole.begin - 1;

@@ -19,14 +19,16 @@ bool is_same_query(const QueryParts& agent, const QueryParts& reference) {
   const auto distinct = [](const QueryParts& query) {
     std::multiset<std::string_view> words;
     for (size_t at = 0; at < query.outline.size(); ++at) {
-      if (util::is_one_of(query.outline.word(at), {"distinct", "union", "all", "except", "intersect", "left", "right", "full"}))
+      if (util::is_one_of(query.outline.word(at),
+                          {"distinct", "union", "all", "except", "intersect", "left", "right", "full"}))
         words.insert(query.outline.word(at));
     }
     return words;
   };
-  return !agent.outline.selects().empty() && !differ(&QueryParts::conditions) && !differ(&QueryParts::calls) && !differ(&QueryParts::groups) &&
-         !differ(&QueryParts::sorts) && !differ(&QueryParts::limits) && !differ(&QueryParts::tables) &&
-         surplus(reference.items, agent.items).empty() && distinct(agent) == distinct(reference);
+  return !agent.outline.selects().empty() && !differ(&QueryParts::conditions) && !differ(&QueryParts::calls) &&
+         !differ(&QueryParts::groups) && !differ(&QueryParts::sorts) && !differ(&QueryParts::limits) &&
+         !differ(&QueryParts::tables) && surplus(reference.items, agent.items).empty() &&
+         distinct(agent) == distinct(reference);
 }
 
 /// A result of few rows, or one that is cut, tells less of each sample.
@@ -38,27 +40,33 @@ size_t samples_for(const QueryParts& reference) {
 std::string telling_value(const Mend& mend, const SamplePlan& plan, const Sample& sample) {
   const auto tests_in = [](const Part* part, const Mentions& mentions) {
     std::vector<Mention> tests;
-    std::ranges::copy_if(mentions.tests, std::back_inserter(tests), [&](const Mention& test) { return part && part->tokens.contains(test.token); });
+    std::ranges::copy_if(mentions.tests, std::back_inserter(tests),
+                         [&](const Mention& test) { return part && part->tokens.contains(test.token); });
     return tests;
   };
   const auto is_plain = [](const Part* part, size_t tests) {
-    return !part || (tests == 1 && !util::contains_any(part->key(), {"sum(", "avg(", "min(", "max(", "SELECT", " OR ", " / ", " * "}));
+    return !part || (tests == 1 && !util::contains_any(
+                                       part->key(), {"sum(", "avg(", "min(", "max(", "SELECT", " OR ", " / ", " * "}));
   };
   const std::vector<Mention> wanted = tests_in(mend.wanted, plan.of_reference);
   const std::vector<Mention> found = tests_in(mend.found, plan.of_agent);
-  if (wanted.size() + found.size() == 0 || !is_plain(mend.wanted, wanted.size()) || !is_plain(mend.found, found.size())) return "";
+  if (wanted.size() + found.size() == 0 || !is_plain(mend.wanted, wanted.size()) || !is_plain(mend.found, found.size()))
+    return "";
   const sql::Origin origin = (wanted.empty() ? found : wanted)[0].column;
   const size_t table = std::ranges::find(plan.tables, origin.relation, &PlannedTable::relation) - plan.tables.begin();
   const size_t column = plan.tables[table].index_of(origin.column);
   std::optional<record::Cell> telling;
   for (const Row& row : sample[table]) {
-    const auto passes = [&](const std::vector<Mention>& tests) { return tests.empty() || tests[0].accepts(row[column]); };
+    const auto passes = [&](const std::vector<Mention>& tests) {
+      return tests.empty() || tests[0].accepts(row[column]);
+    };
     if (passes(wanted) != passes(found) && !(telling && *telling)) telling = row[column];
   }
   if (!telling) return "";
   const bool is_bare = plan.tables[table].columns[column].kind < record::ValueKind::temporal;
   const std::string value = util::one_line(telling->value_or("NULL"), 60);
-  return fmt::format("a row of {} has {} {}", origin.relation->table, origin.column->name, is_bare || !*telling ? value : "'" + value + "'");
+  return fmt::format("a row of {} has {} {}", origin.relation->table, origin.column->name,
+                     is_bare || !*telling ? value : "'" + value + "'");
 }
 
 std::string occasion_of(const Mend& mend, const SamplePlan& plan, const Sample& sample) {
@@ -71,14 +79,18 @@ std::string occasion_of(const Mend& mend, const SamplePlan& plan, const Sample& 
 
 std::string find_witness(Diagnoser::State& state, const QueryParts& agent, const QueryParts& reference,
                          const grade::Reference& real, const workspace::ResultMatches& target, size_t agent_width) {
-  const auto plan = plan_samples(agent, reference, agent_width > real.table->columns.size(), state.data, state.real_rows);
+  const auto plan =
+      plan_samples(agent, reference, agent_width > real.table->columns.size(), state.data, state.real_rows);
   for (size_t number = 0; plan && number < samples_for(reference); ++number) {
     Experiment experiment(state.data, *plan, number, reference, real, target);
     const std::string difference = experiment.difference_of(agent);
     if (difference.empty()) continue;
     const std::vector<Mend> mends = find_mends(agent, reference);
-    const auto cure = search_mends(agent, mends, std::bind_front(&Experiment::accepts, &experiment), k_tries_for_a_witness);
-    if (!cure.empty()) return fmt::format("differs {}: it {}", occasion_of(*cure[0], *plan, experiment.sample()), cure[0]->cause.summary);
+    const auto cure =
+        search_mends(agent, mends, std::bind_front(&Experiment::accepts, &experiment), k_tries_for_a_witness);
+    if (!cure.empty())
+      return fmt::format("differs {}: it {}", occasion_of(*cure[0], *plan, experiment.sample()),
+                         cure[0]->cause.summary);
     size_t rows = 0;
     for (const auto& table : experiment.sample()) rows += table.size();
     return fmt::format("differs on {} made from the data: {}", util::count_of(rows, "row"), difference);
@@ -96,7 +108,8 @@ bool builds_on_earlier_result(const record::Query& query, const QueryParts& part
     for (size_t at = 0; at < parts.outline.size(); ++at) {
       const std::string constant = sql::unquoted(parts.outline.word(at).empty() ? "" : parts.outline.token(at));
       const auto is_it = [&](const record::Cell& cell) { return Mention{.values = {constant}}.accepts(cell); };
-      const bool is_given = util::contains(evidence.question, constant) || util::contains(util::join(references), constant);
+      const bool is_given =
+          util::contains(evidence.question, constant) || util::contains(util::join(references), constant);
       if (!is_given && std::ranges::any_of(table->cells, is_it)) return true;
     }
   }
@@ -105,7 +118,9 @@ bool builds_on_earlier_result(const record::Query& query, const QueryParts& part
 
 /// An answer may give its result in another unit, such as dollars for cents, a percentage, or hours for seconds.
 std::string contradiction_in(const grade::Evidence& evidence, const record::Table& result) {
-  const auto value = result.cells.size() == 1 && is_numeric(result.columns[0].kind) ? util::parse_double(result.text(0, 0)) : std::nullopt;
+  const auto value = result.cells.size() == 1 && is_numeric(result.columns[0].kind)
+                         ? util::parse_double(result.text(0, 0))
+                         : std::nullopt;
   if (!value || *value == 0) return "";
   const std::vector<answer::StatedNumber> asked = answer::numbers_in(evidence.question);
   std::string other;
@@ -117,9 +132,12 @@ std::string contradiction_in(const grade::Evidence& evidence, const record::Tabl
         if (error < slack && error <= stated / 10) return "";
       }
     }
-    if (other.empty() && std::ranges::count(asked, number.text(), [](const auto& one) { return one.text(); }) == 0) other = number.spelling;
+    if (other.empty() && std::ranges::count(asked, number.text(), [](const auto& one) { return one.text(); }) == 0)
+      other = number.spelling;
   }
-  return other.empty() ? "" : fmt::format("the answer says {}, and its own query gave {}", util::one_line(other, 40), result.text(0, 0));
+  return other.empty() ? ""
+                       : fmt::format("the answer says {}, and its own query gave {}", util::one_line(other, 40),
+                                     result.text(0, 0));
 }
 
 /// The query by which the check held.
@@ -145,7 +163,10 @@ std::string luck_of_query(Diagnoser::State& state, const record::Query& query, c
     alone.sql = {sql};
     if (target.sql.size() > 1 && !meets(query, alone, evidence)) continue;
     const auto reference = state.reference(sql);
-    const std::string found = reference ? find_witness(state, agent, *reference, evidence.references.of(evidence.eval_case, sql), alone, query.table()->columns.size()) : "";
+    const std::string found =
+        reference ? find_witness(state, agent, *reference, evidence.references.of(evidence.eval_case, sql), alone,
+                                 query.table()->columns.size())
+                  : "";
     if (found.empty()) return "";
     if (witness.empty()) witness = found;
   }
@@ -157,13 +178,16 @@ std::string luck_of_check(Diagnoser::State& state, const workspace::Ask& ask, co
   const auto target = target_of(assertion);
   if (!target) return "";
   const auto needs_data = [&] {
-    return std::ranges::none_of(target->sql, [&](const std::string& sql) { return state.data.would_read(sql).empty(); });
+    return std::ranges::none_of(target->sql,
+                                [&](const std::string& sql) { return state.data.would_read(sql).empty(); });
   };
   const record::Query* query = graded_query(assertion, *target, evidence);
   if (!query) return used_no_tool && needs_data() ? "the answer was given without a look at the data" : "";
   if (!query->has_result()) return "";
-  if (!assertion.as<workspace::AnswerNumber>() && std::ranges::none_of(ask.expect, &workspace::Assertion::as<workspace::AnswerNumber>)) {
-    if (std::string contradiction = contradiction_in(evidence, *query->table()); !contradiction.empty()) return contradiction;
+  if (!assertion.as<workspace::AnswerNumber>() &&
+      std::ranges::none_of(ask.expect, &workspace::Assertion::as<workspace::AnswerNumber>)) {
+    if (std::string contradiction = contradiction_in(evidence, *query->table()); !contradiction.empty())
+      return contradiction;
   }
   const bool reads_nothing = query->tables.empty();
   if (query->given || util::has(target->sql, query->sql) || (target->sql.empty() && !reads_nothing)) return "";
@@ -188,7 +212,8 @@ Diagnoser::~Diagnoser() = default;
 
 std::string Diagnoser::find_luck(const workspace::Ask& ask, const grade::Evidence& evidence, bool used_no_tool) {
   for (const workspace::Assertion& assertion : ask.expect) {
-    if (std::string witness = luck_of_check(*m_state, ask, assertion, evidence, used_no_tool); !witness.empty()) return witness;
+    if (std::string witness = luck_of_check(*m_state, ask, assertion, evidence, used_no_tool); !witness.empty())
+      return witness;
   }
   return "";
 }

@@ -35,8 +35,11 @@ bool fits(const Mend& mend, const std::vector<const Mend*>& others) {
 
 }  // namespace
 
-record::Cause cause_of(record::Cause::Kind kind, std::string_view summary, const Fragment& wanted, const Fragment& found) {
-  const auto quoted = [](const Fragment& fragment) { return "`" + util::one_line(fragment.key, k_longest_quote) + "`"; };
+record::Cause cause_of(record::Cause::Kind kind, std::string_view summary, const Fragment& wanted,
+                       const Fragment& found) {
+  const auto quoted = [](const Fragment& fragment) {
+    return "`" + util::one_line(fragment.key, k_longest_quote) + "`";
+  };
   record::Cause cause{.kind = kind,
                       .summary = fmt::format(fmt::runtime(summary), quoted(wanted), quoted(found)),
                       .wanted = wanted.key,

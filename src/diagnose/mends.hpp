@@ -39,7 +39,8 @@ private:
 };
 
 /// `summary` has {0} for what is wanted and {1} for what was found.
-record::Cause cause_of(record::Cause::Kind kind, std::string_view summary, const Fragment& wanted, const Fragment& found);
+record::Cause cause_of(record::Cause::Kind kind, std::string_view summary, const Fragment& wanted,
+                       const Fragment& found);
 /// Parts that have one key, together.
 std::vector<Parts> by_key(const Parts& parts);
 sql::Splices replacement(sql::Tokens tokens, std::string text);

@@ -10,7 +10,10 @@ using Test = Mention::Test;
 namespace {
 
 bool ends_side(std::string_view word) {
-  return util::is_one_of(word, {"(", ")", ",", "and", "or", "not", "case", "when", "then", "else", "end", "select", "distinct", "from", "where", "group", "having", "qualify", "order", "by", "limit", "on", "join", "left", "right", "inner", "full", "cross", "union", "except", "intersect", "as", "asc", "desc", "escape", "window"});
+  return util::is_one_of(word, {"(",     ")",     ",",      "and",       "or",   "not",   "case",  "when",   "then",
+                                "else",  "end",   "select", "distinct",  "from", "where", "group", "having", "qualify",
+                                "order", "by",    "limit",  "on",        "join", "left",  "right", "inner",  "full",
+                                "cross", "union", "except", "intersect", "as",   "asc",   "desc",  "escape", "window"});
 }
 
 Tokens side_before(const sql::Outline& outline, size_t end) {
@@ -25,15 +28,17 @@ Tokens side_before(const sql::Outline& outline, size_t end) {
 
 Tokens side_after(const sql::Outline& outline, size_t begin) {
   size_t end = begin;
-  while (end < outline.size() && (outline.after(end) > end + 1 || !ends_side(outline.word(end)))) end = outline.after(end);
+  while (end < outline.size() && (outline.after(end) > end + 1 || !ends_side(outline.word(end))))
+    end = outline.after(end);
   return {begin, end};
 }
 
 std::optional<Test> test_of(std::string_view sign) {
   static const std::map<std::string_view, Test> tests = {
-      {"=", Test::one_of},  {"==", Test::one_of},  {"<>", Test::one_of},       {"!=", Test::one_of}, {"in", Test::one_of},
-      {"like", Test::like}, {"ilike", Test::like}, {"<", Test::below},         {"<=", Test::at_most}, {">", Test::above},
-      {">=", Test::at_least}, {"is", Test::is_null}, {"between", Test::between}};
+      {"=", Test::one_of},       {"==", Test::one_of}, {"<>", Test::one_of},   {"!=", Test::one_of},
+      {"in", Test::one_of},      {"like", Test::like}, {"ilike", Test::like},  {"<", Test::below},
+      {"<=", Test::at_most},     {">", Test::above},   {">=", Test::at_least}, {"is", Test::is_null},
+      {"between", Test::between}};
   return tests.contains(sign) ? std::optional(tests.at(sign)) : std::nullopt;
 }
 
@@ -50,7 +55,8 @@ public:
       if (condition.tokens.empty()) add_equality(Fragment({terms.front()}), Fragment({terms.back()}));
       // A flag is tested by its name alone.
       if (terms.back().origin.column && terms.size() == (terms[0].key == "NOT" ? 2 : 1))
-        m_found.tests.push_back({terms.back().origin, Test::one_of, terms.size() == 2, {"true"}, condition.tokens.begin});
+        m_found.tests.push_back(
+            {terms.back().origin, Test::one_of, terms.size() == 2, {"true"}, condition.tokens.begin});
     }
     for (const Part& limit : m_parts.limits) {
       for (const Term& term : limit.fragment.terms) note_count(term.key, m_found.largest_limit);
@@ -74,7 +80,8 @@ private:
     Fragment tested = read_fragment(m_outline, left);
     if (sign == "=") add_equality(tested, read_fragment(m_outline, right));
     if (sign == "in" && m_outline.word(right.begin + 1) == "select") {
-      if (const sql::Select* inner = m_outline.select_at(right.begin + 1); inner && inner->whole.begin == right.begin + 1)
+      if (const sql::Select* inner = m_outline.select_at(right.begin + 1);
+          inner && inner->whole.begin == right.begin + 1)
         add_equality(tested, read_fragment(m_outline, (*inner)[ClauseKind::items].parts[0]));
       return;
     }
@@ -99,7 +106,8 @@ private:
   void add(const Fragment& tested, Mention mention) {
     const bool is_rank = util::contains(tested.key, " OVER ");
     if (is_rank || util::contains(tested.key, "count(")) {
-      for (const auto& value : mention.values) note_count(value, is_rank ? m_found.largest_limit : m_found.largest_count);
+      for (const auto& value : mention.values)
+        note_count(value, is_rank ? m_found.largest_limit : m_found.largest_count);
       return;
     }
     if (tested.column_keys().size() != 1 || (mention.values.empty() && mention.test != Test::is_null)) return;
@@ -110,17 +118,22 @@ private:
   void add_equality(const Fragment& left, const Fragment& right) {
     const auto ours = left.columns();
     const auto theirs = right.columns();
-    const auto is_plain = [](const Fragment& side) { return !side.has("SELECT") && !util::contains_any(side.key, {"max(", "min(", "sum(", "count("}); };
-    if (ours.size() == 1 && theirs.size() == 1 && ours[0]->table != theirs[0]->table && is_plain(left) && is_plain(right))
+    const auto is_plain = [](const Fragment& side) {
+      return !side.has("SELECT") && !util::contains_any(side.key, {"max(", "min(", "sum(", "count("});
+    };
+    if (ours.size() == 1 && theirs.size() == 1 && ours[0]->table != theirs[0]->table && is_plain(left) &&
+        is_plain(right))
       m_found.equalities.push_back({ours[0]->table, ours[0]->origin, theirs[0]->table, theirs[0]->origin});
   }
 
   record::Cell constant_in(Tokens tokens) const {
     const Fragment side = read_fragment(m_outline, tokens);
-    if (side.terms.empty() || side.has("SELECT") || std::ranges::any_of(side.terms, &Term::is_column)) return std::nullopt;
+    if (side.terms.empty() || side.has("SELECT") || std::ranges::any_of(side.terms, &Term::is_column))
+      return std::nullopt;
     const Term& last = side.terms.back();
     if (side.terms.size() == 1 && util::is_one_of(last.key, {"TRUE", "FALSE"})) return util::lower(last.key);
-    if (last.is_number() && side.terms.size() == (side.terms[0].key == "-" ? 2 : 1)) return util::replace_all(side.key, " ", "");
+    if (last.is_number() && side.terms.size() == (side.terms[0].key == "-" ? 2 : 1))
+      return util::replace_all(side.key, " ", "");
     if (last.is_text() && (side.terms.size() == 1 || side.key == "DATE " + last.key)) return sql::unquoted(last.key);
     return m_evaluate(std::string(m_outline.text_of(tokens)));
   }
@@ -151,9 +164,9 @@ bool is_like(const std::string& cell, const std::string& pattern) {
 
 bool starts_with_date(std::string_view text) {
   constexpr std::string_view k_form = "0000-00-00";
-  return text.size() >= k_form.size() && std::ranges::equal(text.substr(0, k_form.size()), k_form, [](char c, char form) {
-           return form == '-' ? c == '-' : util::is_digit(c);
-         });
+  return text.size() >= k_form.size() &&
+         std::ranges::equal(text.substr(0, k_form.size()), k_form,
+                            [](char c, char form) { return form == '-' ? c == '-' : util::is_digit(c); });
 }
 
 // This only steers the choice of values, so it may be wrong about case or about a function around the column.

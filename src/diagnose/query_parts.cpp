@@ -10,9 +10,11 @@ namespace {
 constexpr size_t k_most_tokens = 5000;
 
 bool is_aggregate(std::string_view name) {
-  return util::is_one_of(name, {"count", "sum", "total", "avg", "mean", "min", "max", "median", "mode", "stddev",
-                                "stddev_pop", "stddev_samp", "variance", "var_pop", "var_samp", "count_if", "any_value",
-                                "approx_count_distinct", "string_agg", "group_concat", "array_agg"});
+  return util::is_one_of(name,
+                         {"count",      "sum",          "total",    "avg",      "mean",       "min",
+                          "max",        "median",       "mode",     "stddev",   "stddev_pop", "stddev_samp",
+                          "variance",   "var_pop",      "var_samp", "count_if", "any_value",  "approx_count_distinct",
+                          "string_agg", "group_concat", "array_agg"});
 }
 
 /// A key of GROUP BY or ORDER BY, where a number stands for an item.
@@ -56,7 +58,8 @@ void add_named_links(QueryParts& parts, const sql::Select& select, const sql::No
     const sql::Fields& pairs = parts.outline.names().meant_by(node);
     const sql::Join* join = join_at(select, parts.outline.token_at(node.all(sql::Role::operand).back()->span.begin));
     for (size_t i = 0; i + 1 < pairs.size(); i += 2) {
-      const Fragment equal({column_term(parts.outline, *pairs[i]), {"=", "="}, column_term(parts.outline, *pairs[i + 1])});
+      const Fragment equal(
+          {column_term(parts.outline, *pairs[i]), {"=", "="}, column_term(parts.outline, *pairs[i + 1])});
       parts.conditions.push_back({&select, ClauseKind::from, {}, as_condition(equal), 0, join});
     }
     return true;
@@ -72,7 +75,8 @@ void add_lists(QueryParts& parts, const sql::Select& select) {
     if (outline.word(item.end - 1) != "*" && !is_passed_on) parts.items.push_back(std::move(part));
   }
   for (size_t i = 0; const Tokens key : select[group].parts) {
-    if (outline.word(key.begin) != "all") parts.groups.push_back({&select, group, key, read_key(outline, select, key), i++});
+    if (outline.word(key.begin) != "all")
+      parts.groups.push_back({&select, group, key, read_key(outline, select, key), i++});
   }
   std::vector<Term> keys;
   for (const Tokens key : select[sort].parts) {
@@ -87,7 +91,8 @@ void add_lists(QueryParts& parts, const sql::Select& select) {
 void add_calls(QueryParts& parts) {
   const sql::Outline& outline = parts.outline;
   for (size_t at = 0; at < outline.size(); ++at) {
-    const sql::Select* select = is_aggregate(outline.word(at)) && outline.word(at + 1) == "(" ? outline.select_at(at) : nullptr;
+    const sql::Select* select =
+        is_aggregate(outline.word(at)) && outline.word(at + 1) == "(" ? outline.select_at(at) : nullptr;
     if (!select) continue;
     Tokens call{at, outline.after(at + 1)};
     if (outline.word(call.end) == "filter" && outline.word(call.end + 1) == "(") call.end = outline.after(call.end + 1);

@@ -20,9 +20,9 @@ std::shared_ptr<const record::Table> RealRows::head_of(const sql::Relation& rela
 
 bool RealRows::is_small(const sql::Relation& relation) {
   constexpr long long k_small_rows = 20'000;
-  const auto count = result_of(fmt::format(
-      "SELECT count(*) FROM ({}) AS head",
-      m_engine.dialect().select_at_most(k_small_rows + 1, "1 AS one FROM " + relation.sql_name())));
+  const auto count = result_of(
+      fmt::format("SELECT count(*) FROM ({}) AS head",
+                  m_engine.dialect().select_at_most(k_small_rows + 1, "1 AS one FROM " + relation.sql_name())));
   // A view's few rows may be made from many.
   return !relation.is_view && count && util::parse_integer(count->text(0, 0)).value_or(0) <= k_small_rows;
 }

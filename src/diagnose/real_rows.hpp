@@ -37,7 +37,8 @@ public:
   explicit RealRows(engine::Engine& engine) : m_engine(engine) {}
 
   /// The table's first rows, with at least those columns. Null when they may not be read, as under a policy.
-  std::shared_ptr<const record::Table> head_of(const sql::Relation& relation, const std::vector<const sql::ColumnInfo*>& columns);
+  std::shared_ptr<const record::Table> head_of(const sql::Relation& relation,
+                                               const std::vector<const sql::ColumnInfo*>& columns);
   /// Whether a query on it costs about as little as one on a sample.
   bool is_small(const sql::Relation& relation);
   record::Cell value_of(const std::string& expression);

@@ -14,7 +14,8 @@ Fragment table_fragment(const sql::Relation& relation) {
   return Fragment({Term{relation.table}});
 }
 
-record::Cause table_cause(CauseKind kind, std::string_view summary, const sql::Relation* wanted, const sql::Relation* found) {
+record::Cause table_cause(CauseKind kind, std::string_view summary, const sql::Relation* wanted,
+                          const sql::Relation* found) {
   record::Cause cause = cause_of(kind, summary, wanted ? table_fragment(*wanted) : Fragment(),
                                  found ? table_fragment(*found) : Fragment());
   if (wanted) cause.terms = {wanted->table};
@@ -90,7 +91,8 @@ void change_ranges(MendList& list, const Parts& missing, const Parts& extra) {
     const Fragment whole = all_of(wanted);
     std::vector<sql::Splices> places = list.replacing({first}, whole.terms, true);
     for (size_t i = 1; i < found.size() && !places.empty(); ++i) places[0].replace(found[i]->tokens, "1 = 1");
-    list.add(Reach::condition, cause_of(CauseKind::filter, "filters on {1} in place of {0}", whole, all_of(found)), places);
+    list.add(Reach::condition, cause_of(CauseKind::filter, "filters on {1} in place of {0}", whole, all_of(found)),
+             places);
   }
 }
 
@@ -154,15 +156,18 @@ void change_join_kinds(MendList& list) {
     };
     const auto count_alike = [&](const std::vector<Part>& links, bool of_agent) {
       return std::ranges::count_if(links, [&](const Part& link) {
-        return link.key() == found.key() && (of_agent ? link.join && link.join->kind == found.join->kind : kind_in(link) == found.join->kind);
+        return link.key() == found.key() &&
+               (of_agent ? link.join && link.join->kind == found.join->kind : kind_in(link) == found.join->kind);
       });
     };
     const auto wanted = std::ranges::find_if(others, [&](const Part& link) {
       return link.key() == found.key() && kind_in(link) != found.join->kind && kind_in(link) != JoinKind::other;
     });
-    if (wanted == others.end() || count_alike(others, false) >= count_alike(list.agent.conditions, true) || !done.insert(found.join).second)
+    if (wanted == others.end() || count_alike(others, false) >= count_alike(list.agent.conditions, true) ||
+        !done.insert(found.join).second)
       continue;
-    const std::string summary = fmt::format("uses {} in place of {} on {{0}}", words_for(found.join->kind), words_for(kind_in(*wanted)));
+    const std::string summary =
+        fmt::format("uses {} in place of {} on {{0}}", words_for(found.join->kind), words_for(kind_in(*wanted)));
     record::Cause cause = cause_of(CauseKind::join, summary, found.fragment, {});
     cause.found = fmt::format("{} ON {}", words_for(found.join->kind), cause.wanted);
     cause.wanted = fmt::format("{} ON {}", words_for(kind_in(*wanted)), cause.wanted);
@@ -210,15 +215,17 @@ void add_joins(MendList& list, std::vector<const TableUse*> tables, const sql::S
     util::Strings conditions;
     for (const Part* condition : missing) {
       const bool is_of_rows = condition->clause == ClauseKind::from || condition->clause == ClauseKind::where;
-      const auto text = is_of_rows && reads_table(*condition, use.name->node) ? wider.write(condition->fragment.terms) : std::nullopt;
+      const auto text =
+          is_of_rows && reads_table(*condition, use.name->node) ? wider.write(condition->fragment.terms) : std::nullopt;
       if (!text) continue;
       conditions.push_back(*text);
       own.push_back(condition);
     }
     if (std::ranges::none_of(own, &Part::is_link)) continue;
-    splices.add(select, ClauseKind::from,
-                fmt::format("JOIN (SELECT {} FROM {}) AS {} ON ({})", util::join(columns),
-                            list.reference.outline.text_of(use.name->tokens), alias, util::join(conditions, ") AND (")));
+    splices.add(
+        select, ClauseKind::from,
+        fmt::format("JOIN (SELECT {} FROM {}) AS {} ON ({})", util::join(columns),
+                    list.reference.outline.text_of(use.name->tokens), alias, util::join(conditions, ") AND (")));
     std::ranges::copy_if(own, std::back_inserter(filters), std::not_fn(&Part::is_link));
     if (!first) first = use.relation;
     scope = std::move(wider);
@@ -244,10 +251,12 @@ void mend_tables(MendList& list) {
       for (const TableUse* use : extra) {
         if (use->relation != found->relation) continue;
         std::string text(list.reference.outline.text_of(wanted->name->tokens));
-        if (use->name->node->alias.empty()) text.append(" AS ").append(list.agent.outline.token(use->name->tokens.end - 1));
+        if (use->name->node->alias.empty())
+          text.append(" AS ").append(list.agent.outline.token(use->name->tokens.end - 1));
         places.push_back(replacement(use->name->tokens, text));
       }
-      list.add(Reach::table, table_cause(CauseKind::table, "reads {1} in place of {0}", wanted->relation, found->relation), places);
+      list.add(Reach::table,
+               table_cause(CauseKind::table, "reads {1} in place of {0}", wanted->relation, found->relation), places);
     }
   }
 }
@@ -258,7 +267,8 @@ void mend_joins(MendList& list) {
   const auto missing = surplus(list.reference.tables, list.agent.tables);
   for (const sql::Select& theirs : list.reference.outline.selects()) {
     std::vector<const TableUse*> tables;
-    std::ranges::copy_if(missing, std::back_inserter(tables), [&](const TableUse* use) { return use->select == &theirs; });
+    std::ranges::copy_if(missing, std::back_inserter(tables),
+                         [&](const TableUse* use) { return use->select == &theirs; });
     if (tables.empty()) continue;
     for (const sql::Select& select : list.agent.outline.selects()) add_joins(list, tables, select);
   }
@@ -276,7 +286,8 @@ void mend_conditions(MendList& list) {
         places.push_back(replacement(part->tokens, "1 = 1"));
     }
     const char* summary = found[0]->is_link() ? "also joins on {1}" : "also filters on {1}";
-    list.add(reach_of(*found[0]), cause_of(kind_of(*found[0]), summary, {}, found[0]->fragment), places, nullptr, found[0]);
+    list.add(reach_of(*found[0]), cause_of(kind_of(*found[0]), summary, {}, found[0]->fragment), places, nullptr,
+             found[0]);
   }
   const size_t plain = list.mends.size();
   change_conditions(list, by_key(missing), by_key(extra));

@@ -28,7 +28,8 @@ std::shared_ptr<const record::Table> SampleEngine::result_of(const QueryParts& p
 
 engine::QueryOutcome SampleEngine::run(const std::string& sql) {
   auto query = inspect(sql);
-  return query ? run_outline(sql::Outline(sql, std::move(*query), dialect())) : engine::QueryOutcome{.failure = engine::Failure::refused};
+  return query ? run_outline(sql::Outline(sql, std::move(*query), dialect()))
+               : engine::QueryOutcome{.failure = engine::Failure::refused};
 }
 
 engine::QueryOutcome SampleEngine::run_outline(const sql::Outline& outline) {
@@ -37,7 +38,8 @@ engine::QueryOutcome SampleEngine::run_outline(const sql::Outline& outline) {
   for (const auto& [token, name] : outline.all_names()) {
     const sql::Tokens tokens = name.tokens;
     // `shop.orders.id` cannot name a column of a subquery.
-    if (name.node->kind == sql::Kind::column && tokens.size() > 3 && util::same_name(outline.names().meant_by(*name.node)[0]->name, name.node->path.back()))
+    if (name.node->kind == sql::Kind::column && tokens.size() > 3 &&
+        util::same_name(outline.names().meant_by(*name.node)[0]->name, name.node->path.back()))
       splices.replace({tokens.begin, tokens.end - 3}, "");
     const auto rows = m_tables.find(outline.query().relation_at(*name.node));
     if (rows == m_tables.end()) continue;

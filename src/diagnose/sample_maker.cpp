@@ -64,7 +64,9 @@ private:
     // A real key stays with its real row, since a query may know the row by either.
     const auto has_wanted_key = [&](size_t row) {
       return std::ranges::any_of(table.columns, [&](const PlannedColumn& column) {
-        return (column.is_key || column.is_fixed) && util::has(column.edges, table.real[row][table.index_of(column.info)]) && chance(column.is_key ? 100 : 10);
+        return (column.is_key || column.is_fixed) &&
+               util::has(column.edges, table.real[row][table.index_of(column.info)]) &&
+               chance(column.is_key ? 100 : 10);
       });
     };
     std::ranges::stable_partition(order, has_wanted_key);
@@ -82,7 +84,8 @@ private:
     return rows;
   }
 
-  record::Cell new_key(const PlannedColumn& column, const record::Cell& old, const std::vector<Row>& rows, size_t index) {
+  record::Cell new_key(const PlannedColumn& column, const record::Cell& old, const std::vector<Row>& rows,
+                       size_t index) {
     for (const record::Cell& edge : column.edges) {
       const auto has_it = [&](const Row& row) { return row[index] == edge; };
       if (edge && !util::has(column.seen, *edge) && std::ranges::none_of(rows, has_it)) return edge;
@@ -141,7 +144,8 @@ private:
       if (has_null(own) || (is_found && (!shuffles || is_one_to_one || chance(30)))) continue;
       if (!is_found && link.has_orphans && (!shuffles || chance(15))) continue;
       const auto free = std::ranges::find_if(values, [&](const Row& value) { return !taken.contains(value); });
-      const Row& value = is_one_to_one && free != values.end() ? *free : values[std::min(below(values.size()), below(values.size()))];
+      const Row& value =
+          is_one_to_one && free != values.end() ? *free : values[std::min(below(values.size()), below(values.size()))];
       for (size_t i = 0; i < value.size(); ++i) row[link.child_columns[i]] = value[i];
       taken.insert(value);
     }

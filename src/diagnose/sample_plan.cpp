@@ -26,7 +26,8 @@ Origins columns_read(const QueryParts& parts, bool named) {
     if (relation && !named && !node.column_names.empty()) {
       for (const sql::ColumnInfo& column : relation->columns) add_once(origins, {relation, &column});
     }
-    for (const sql::Field* field : named && node.kind == sql::Kind::star ? sql::Fields() : parts.outline.names().meant_by(node)) {
+    for (const sql::Field* field :
+         named&& node.kind == sql::Kind::star ? sql::Fields() : parts.outline.names().meant_by(node)) {
       for (const sql::Origin& origin : field->origins) add_once(origins, origin);
     }
     return true;
@@ -60,7 +61,8 @@ std::set<Row> values_in(const PlannedTable& table, const std::vector<size_t>& co
 
 bool is_unique(const PlannedTable& table, const std::vector<size_t>& columns) {
   const auto is_whole = [&](const Row& row) { return !has_null(cells_of(row, columns)); };
-  return !columns.empty() && std::cmp_equal(values_in(table, columns).size(), std::ranges::count_if(table.real, is_whole));
+  return !columns.empty() &&
+         std::cmp_equal(values_in(table, columns).size(), std::ranges::count_if(table.real, is_whole));
 }
 
 class Planner {
@@ -111,7 +113,9 @@ private:
       bool is_mistaken = false;
       for (const Equality& theirs : m_plan.of_reference.equalities) {
         if (is_implied(own, m_plan.of_reference.equalities) || is_implied(theirs, m_plan.of_agent.equalities)) continue;
-        const auto tables = [](const Equality& one) { return std::minmax(one.column.relation, one.other_column.relation); };
+        const auto tables = [](const Equality& one) {
+          return std::minmax(one.column.relation, one.other_column.relation);
+        };
         is_mistaken = tables(own) == tables(theirs) && (theirs.has(own.column) || theirs.has(own.other_column));
         if (!is_mistaken) return false;
       }
@@ -148,7 +152,8 @@ private:
     if (!head || head->capped || head->cells.empty()) return false;
     table.real.resize(head->row_count());
     for (PlannedColumn& column : table.columns) {
-      const size_t place = std::ranges::find(head->columns, column.info->name, &record::Column::name) - head->columns.begin();
+      const size_t place =
+          std::ranges::find(head->columns, column.info->name, &record::Column::name) - head->columns.begin();
       if (place == head->columns.size()) return false;
       std::set<std::string> seen;
       for (size_t row = 0; row < table.real.size(); ++row) {
@@ -160,7 +165,8 @@ private:
       column.kind = head->columns[place].kind;
       column.sort = sort_of(column);
       if (column.sort == Sort::number)
-        std::ranges::sort(column.seen, {}, [](const std::string& text) { return util::parse_double(text).value_or(0); });
+        std::ranges::sort(column.seen, {},
+                          [](const std::string& text) { return util::parse_double(text).value_or(0); });
     }
     return true;
   }
@@ -193,7 +199,8 @@ private:
 
   void keep_declared_rules(PlannedTable& table) const {
     const auto fix_those_in = [&](const std::string& rule) {
-      for (PlannedColumn& column : table.columns) column.is_fixed = column.is_fixed || sql::mentions(rule, column.info->name);
+      for (PlannedColumn& column : table.columns)
+        column.is_fixed = column.is_fixed || sql::mentions(rule, column.info->name);
     };
     fix_those_in(table.relation->row_filter);
     auto [unique, checks] = m_data.constraints_of(*table.relation);
@@ -204,7 +211,8 @@ private:
       fix_those_in(test.expression);
       if (test.type == "unique") unique.push_back(test.columns);
       for (PlannedColumn& column : table.columns)
-        column.is_closed = column.is_closed || (test.type == "accepted_values" && util::same_name(test.columns.at(0), column.info->name));
+        column.is_closed = column.is_closed ||
+                           (test.type == "accepted_values" && util::same_name(test.columns.at(0), column.info->name));
     }
     for (const util::Strings& names : unique) {
       std::vector<size_t> key;
@@ -228,9 +236,11 @@ private:
     std::vector<Link> joins;
     for (Equality one : m_equalities) {
       if (one.column == one.other_column) continue;
-      if (places.contains({one.other_table, one.table})) one = {one.other_table, one.other_column, one.table, one.column};
+      if (places.contains({one.other_table, one.table}))
+        one = {one.other_table, one.other_column, one.table, one.column};
       const auto [place, is_new] = places.try_emplace({one.table, one.other_table}, joins.size());
-      if (is_new) joins.push_back({.child = table_index(one.column.relation), .parent = table_index(one.other_column.relation)});
+      if (is_new)
+        joins.push_back({.child = table_index(one.column.relation), .parent = table_index(one.other_column.relation)});
       Link& join = joins[place->second];
       join.child_columns.push_back(m_plan.tables[join.child].index_of(one.column.column));
       join.parent_columns.push_back(m_plan.tables[join.parent].index_of(one.other_column.column));
@@ -247,7 +257,8 @@ private:
     const bool to_key = is_unique(parent, link.parent_columns);
     const bool from_key = is_unique(child, link.child_columns);
     if (to_key && !util::has(parent.keys, link.parent_columns)) parent.keys.push_back(link.parent_columns);
-    link.has_orphans = parent.is_whole() && !std::ranges::includes(values_in(parent, link.parent_columns), values_in(child, link.child_columns));
+    link.has_orphans = parent.is_whole() && !std::ranges::includes(values_in(parent, link.parent_columns),
+                                                                   values_in(child, link.child_columns));
     // That each parent has a child is no rule, even when it is so today.
     if ((from_key && !to_key) || (link.has_orphans && (from_key || !to_key))) return;
     const auto is_same = [&](const Link& other) {
@@ -292,7 +303,9 @@ private:
              std::ranges::none_of(m_agent.items, is_used_in) && std::ranges::none_of(m_agent.sorts, is_used_in);
     });
     const auto lacks_a_table_of = [](const QueryParts& parts, const QueryParts& other) {
-      return std::ranges::any_of(other.tables, [&](const TableUse& use) { return std::ranges::count(parts.tables, use.relation, &TableUse::relation) == 0; });
+      return std::ranges::any_of(other.tables, [&](const TableUse& use) {
+        return std::ranges::count(parts.tables, use.relation, &TableUse::relation) == 0;
+      });
     };
     const bool agent_lacks = lacks_a_table_of(m_agent, m_reference);
     const bool reference_lacks = lacks_a_table_of(m_reference, m_agent);

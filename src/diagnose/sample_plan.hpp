@@ -14,7 +14,7 @@ struct PlannedColumn {
   record::ValueKind kind = record::ValueKind::text;
   Sort sort = Sort::other;
   bool is_read = false;
-  bool is_key = false;     ///< By itself.
+  bool is_key = false;  ///< By itself.
   bool is_joined = false;
   bool is_fixed = false;   ///< Its value in a row stays as it is.
   bool is_closed = false;  ///< It takes no value that it does not have already.

@@ -19,7 +19,8 @@ constexpr double k_largest_exact = 1e14;
 int decimals_of(const PlannedColumn& column) {
   size_t most = 0;
   for (const std::string& value : column.seen) {
-    if (const size_t point = value.find('.'); point != std::string::npos) most = std::max(most, value.find_last_not_of('0') - point);
+    if (const size_t point = value.find('.'); point != std::string::npos)
+      most = std::max(most, value.find_last_not_of('0') - point);
   }
   return std::min(static_cast<int>(most), k_most_decimals);
 }
@@ -62,7 +63,8 @@ bool is_in_range(const PlannedColumn& column, const std::string& value) {
 /// The constants themselves, and their neighbours as far as the column's own values reach. `beyond` gets the others.
 void add_bounds(const PlannedColumn& column, const Mention& test, Cells& edges, Cells& beyond) {
   for (const std::string& constant : test.values) {
-    for (const std::string& bound : column.sort == ValueSort::time ? times_near(column, constant) : util::Strings{constant}) {
+    for (const std::string& bound :
+         column.sort == ValueSort::time ? times_near(column, constant) : util::Strings{constant}) {
       for (const int steps : {0, 1, -1}) {
         const record::Cell value = moved(column, bound, steps);
         const bool keeps_sign = !value || !value->starts_with('-') || constant.starts_with('-') ||

@@ -20,7 +20,9 @@ std::optional<workspace::ResultMatches> target_of(const workspace::Assertion& as
 bool meets(const record::Query& query, const workspace::ResultMatches& target, const grade::Evidence& evidence) {
   try {
     return query.has_result() &&
-           grade::check(target, {evidence.question, "", {&query, 1}, evidence.eval_case, evidence.references, evidence.database}).held;
+           grade::check(
+               target, {evidence.question, "", {&query, 1}, evidence.eval_case, evidence.references, evidence.database})
+               .held;
   } catch (const sql::Outage&) {
     throw;
   } catch (const Error&) {
@@ -31,7 +33,8 @@ bool meets(const record::Query& query, const workspace::ResultMatches& target, c
 const record::Query* last_query(const grade::Evidence& evidence) {
   for (size_t i = evidence.queries.size(); i-- > 0;) {
     const record::Query& query = evidence.queries[i];
-    if (i == 0 || query.given || !sql::is_catalog_query(query.sql, evidence.database.dialect(), evidence.database.catalog()))
+    if (i == 0 || query.given ||
+        !sql::is_catalog_query(query.sql, evidence.database.dialect(), evidence.database.catalog()))
       return &query;
   }
   return nullptr;

@@ -19,7 +19,9 @@ std::string in_backticks(const std::string& key) {
 void mutate_conditions(const QueryParts& parts, std::vector<Mutant>& mutants) {
   for (const Part& condition : parts.conditions) {
     // Without its only link a join is a product, which no data hides and which may take very long.
-    const auto is_twin = [&](const Part& other) { return &other != &condition && other.is_link() && condition.join && other.join == condition.join; };
+    const auto is_twin = [&](const Part& other) {
+      return &other != &condition && other.is_link() && condition.join && other.join == condition.join;
+    };
     if (condition.tokens.empty() || (condition.is_link() && std::ranges::none_of(parts.conditions, is_twin))) continue;
     mutants.push_back({"without " + in_backticks(condition.key()), replacement(condition.tokens, "1 = 1")});
   }
@@ -30,7 +32,8 @@ void mutate_joins(const QueryParts& parts, std::vector<Mutant>& mutants) {
     for (const sql::Join& join : select.joins) {
       if (join.constraint.empty() || join.kind == sql::Join::Kind::other) continue;
       const std::string name = in_backticks(read_fragment(parts.outline, join.relation).key);
-      if (join.kind != sql::Join::Kind::inner) mutants.push_back({"with an inner join to " + name, replacement(join.words, "JOIN")});
+      if (join.kind != sql::Join::Kind::inner)
+        mutants.push_back({"with an inner join to " + name, replacement(join.words, "JOIN")});
       const auto is_named_outside = [&](const auto& entry) {
         const auto& [token, column] = entry;
         const sql::Fields& meant = parts.outline.names().meant_by(*column.node);
@@ -44,18 +47,21 @@ void mutate_joins(const QueryParts& parts, std::vector<Mutant>& mutants) {
 }
 
 void mutate_aggregates(const QueryParts& parts, std::vector<Mutant>& mutants) {
-  static const std::map<std::string_view, std::string> others = {{"sum", "max"}, {"avg", "max"}, {"min", "max"}, {"max", "min"}, {"median", "avg"}};
+  static const std::map<std::string_view, std::string> others = {
+      {"sum", "max"}, {"avg", "max"}, {"min", "max"}, {"max", "min"}, {"median", "avg"}};
   for (const Parts& calls : by_key(surplus(parts.calls, {}))) {
     const Fragment& call = calls[0]->fragment;
     const bool is_distinct = call.terms.size() > 2 && call.terms[2].key == "DISTINCT";
     if (!is_distinct && !others.contains(call.terms[0].key)) continue;
     const std::string other = is_distinct ? "" : others.at(call.terms[0].key);
-    Mutant& mutant = mutants.emplace_back(Mutant{(is_distinct ? "without DISTINCT in " : "with " + other + " in place of ") + in_backticks(call.key)});
+    Mutant& mutant = mutants.emplace_back(
+        Mutant{(is_distinct ? "without DISTINCT in " : "with " + other + " in place of ") + in_backticks(call.key)});
     for (const Part* one : calls) mutant.splices.replace(one->fragment.terms[is_distinct ? 2 : 0].tokens, other);
   }
   for (const sql::Select& select : parts.outline.selects()) {
     const bool is_membership = util::is_one_of(parts.outline.word(select.whole.begin - 2), {"in", "exists"});
-    if (!select.distinct.empty() && !is_membership) mutants.push_back({"without DISTINCT", replacement(select.distinct, "")});
+    if (!select.distinct.empty() && !is_membership)
+      mutants.push_back({"without DISTINCT", replacement(select.distinct, "")});
   }
 }
 
@@ -73,7 +79,8 @@ util::Strings find_weak_spots(const workspace::Case& eval_case, const workspace:
     if (queries_left == 0) break;
     --queries_left;
     const record::Query query = database.query(splices.apply(parts->outline)).query;
-    if (meets(query, *target, {"", "", {}, eval_case, references, database}) && !util::has(changes, change)) changes.push_back(change);
+    if (meets(query, *target, {"", "", {}, eval_case, references, database}) && !util::has(changes, change))
+      changes.push_back(change);
   }
   return changes;
 }

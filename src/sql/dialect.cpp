@@ -11,7 +11,8 @@ std::string Dialect::select_constants(const std::vector<const ColumnInfo*>& colu
     util::Strings cells;
     for (size_t row = 0; row < rows.row_count(); ++row) {
       const record::Cell& cell = rows.at(row, items.size());
-      cells.push_back(cell ? '"' + util::replace_all(util::replace_all(*cell, "\\", "\\\\"), "\"", "\\\"") + '"' : "NULL");
+      cells.push_back(cell ? '"' + util::replace_all(util::replace_all(*cell, "\\", "\\\\"), "\"", "\\\"") + '"'
+                           : "NULL");
     }
     const std::string list = quote_text("[" + util::join(cells, ",") + "]");
     const bool is_text = column->masked || column->type == "VARCHAR";

@@ -30,8 +30,10 @@ void Outline::read_tokens(const Dialect& dialect) {
     const auto begin = static_cast<size_t>(piece.data() - m_text.data());
     if (!m_tokens.empty() && m_tokens.back().end == begin) {
       const std::string_view last = token(size() - 1);
-      const bool is_number = util::is_digit(last[0]) && (piece == "." || (last.ends_with('.') && util::is_digit(piece[0])));
-      if (is_number || util::is_one_of(std::string(last).append(piece), {"<>", "<=", ">=", "!=", "==", "||", "::", "//", "->", "->>"})) {
+      const bool is_number =
+          util::is_digit(last[0]) && (piece == "." || (last.ends_with('.') && util::is_digit(piece[0])));
+      if (is_number || util::is_one_of(std::string(last).append(piece),
+                                       {"<>", "<=", ">=", "!=", "==", "||", "::", "//", "->", "->>"})) {
         m_tokens.back().end += piece.size();
         continue;
       }

@@ -12,9 +12,9 @@ using util::is_one_of;
 namespace {
 
 /// A statement's words outside brackets. A bracket stands as "(" and the first word in it.
-class Outline {
+class TopLevelWords {
 public:
-  explicit Outline(std::string_view statement) : m_statement(statement) {
+  explicit TopLevelWords(std::string_view statement) : m_statement(statement) {
     int depth = 0;
     for (const std::string_view token : tokens_of(statement)) {
       if (util::trim(token).empty()) continue;
@@ -56,7 +56,7 @@ private:
 };
 
 /// The target, what is joined to it from the word `more` on, and the WHERE clause.
-std::string from_clause(const Outline& outline, const std::string& target, size_t more, size_t end) {
+std::string from_clause(const TopLevelWords& outline, const std::string& target, size_t more, size_t end) {
   return fmt::format(
       "FROM {}{}", target,
       outline.word(more) == "where" || more >= end ? outline.text(more, end) : ", " + outline.text(more + 1, end));
@@ -65,14 +65,14 @@ std::string from_clause(const Outline& outline, const std::string& target, size_
 }  // namespace
 
 bool begins_as_query(const std::string& statement) {
-  const Outline outline(statement);
+  const TopLevelWords outline(statement);
   if (outline.word(0) == "with") return outline.find({"insert", "update", "delete", "merge"}) == outline.size();
   return outline.word(0).starts_with('(') ||
          is_one_of(outline.word(0), {"select", "from", "values", "table", "describe", "show", "summarize", "pivot"});
 }
 
 void check_write(const std::string& statement) {
-  const Outline outline(statement);
+  const TopLevelWords outline(statement);
   const std::string_view verb = outline.word(0);
   // A macro could stand in for a function that grading calls.
   const size_t kind =
@@ -88,7 +88,7 @@ void check_write(const std::string& statement) {
 
 std::string with_target_resolved(const std::string& statement,
                                  const std::function<util::Strings(const util::Strings&)>& resolve) {
-  const Outline outline(statement);
+  const TopLevelWords outline(statement);
   size_t first = outline.verb() + 1;
   while (is_one_of(outline.word(first),
                    {"or", "replace", "ignore", "into", "from", "table", "view", "if", "not", "exists"}))
@@ -106,7 +106,7 @@ std::string with_target_resolved(const std::string& statement,
 }
 
 std::optional<std::string> reading_part(const std::string& statement) {
-  const Outline outline(statement);
+  const TopLevelWords outline(statement);
   const std::string_view verb = outline.word(0);
   if (verb == "with") {
     const auto rest = reading_part(outline.text(outline.verb(), outline.size()));

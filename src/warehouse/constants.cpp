@@ -25,7 +25,8 @@ std::string cast_for(SourceType server, const sql::ColumnInfo& column, record::V
 
 std::string ServerDialect::select_constants(const std::vector<const sql::ColumnInfo*>& columns,
                                             const record::Table& rows) const {
-  const bool has_values = util::has(std::array{SourceType::sqlite, SourceType::postgres, SourceType::snowflake}, m_type);
+  const bool has_values =
+      util::has(std::array{SourceType::sqlite, SourceType::postgres, SourceType::snowflake}, m_type);
   util::Strings lines;
   for (size_t row = 0; row < rows.row_count(); ++row) {
     util::Strings cells;
@@ -43,7 +44,8 @@ std::string ServerDialect::select_constants(const std::vector<const sql::ColumnI
   for (const sql::ColumnInfo* column : columns) {
     const std::string name = fmt::format("column{}", items.size() + 1);
     const std::string type = cast_for(m_type, *column, rows.columns[items.size()].kind);
-    items.push_back(fmt::format("{} AS {}", type.empty() ? name : fmt::format("CAST({} AS {})", name, type), quote_name(column->name)));
+    items.push_back(fmt::format("{} AS {}", type.empty() ? name : fmt::format("CAST({} AS {})", name, type),
+                                quote_name(column->name)));
   }
   return fmt::format("SELECT {} FROM ({}) AS constants", util::join(items),
                      has_values ? "VALUES " + util::join(lines) : util::join(lines, " UNION ALL "));

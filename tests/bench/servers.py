@@ -6,7 +6,7 @@ import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-SOCKETS = os.environ["REMOTE_SOCKETS"]
+SOCKETS = os.environ.get("REMOTE_SOCKETS")
 PASSWORD = "for-the-benchmark"
 
 
@@ -89,10 +89,14 @@ threading.Thread(target=MODEL.serve_forever, daemon=True).start()
 
 def evaluate(binary, folder, *flags):
     """Gives each case's one trial."""
+    return [case["trials"][0] for case in evaluate_cases(binary, folder, *flags)]
+
+
+def evaluate_cases(binary, folder, *flags):
     environment = {"OPENAI_BASE_URL": f"http://127.0.0.1:{MODEL.server_port}/v1", "DB_PASSWORD": PASSWORD}
     ended = subprocess.run(
         [binary, "eval", folder, "--json", "-", *flags], env=environment, capture_output=True, text=True, check=False
     )
     if not ended.stdout:
         raise SystemExit(ended.stderr)
-    return [case["trials"][0] for case in json.loads(ended.stdout)["suites"][0]["cases"]]
+    return json.loads(ended.stdout)["suites"][0]["cases"]

@@ -22,7 +22,8 @@ public:
   std::string sort_direction(bool ascending) const override;
   std::string truncated_date(const std::string& time, const std::string& grain) const override;
   std::string select_at_most(size_t rows, const std::string& rest) const override;
-  std::string select_constants(const std::vector<const sql::ColumnInfo*>& columns, const record::Table& rows) const override;
+  std::string select_constants(const std::vector<const sql::ColumnInfo*>& columns,
+                               const record::Table& rows) const override;
   bool rounds_quotients() const override { return m_type == workspace::SourceType::mysql; }
   util::Strings split_statements(std::string_view script) const override;
   std::vector<std::string_view> tokens_of(std::string_view statement) const override;
