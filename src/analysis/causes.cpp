@@ -31,14 +31,14 @@ bool has_term(const util::Words& passage, const std::string& term) {
   return false;
 }
 
-/// A passage that only lists a column's values states no rule about them.
-bool is_about(const std::string& passage, Cause::Kind kind) {
+/// A passage that lists a column's values says which to ask for, and not which to leave out.
+bool is_about(const std::string& passage, const Cause& cause) {
   static const util::Regex of_filter(
       R"((?i)<>|!=|[=<>]|n't\b|\b(not?|never|only|unless|except|without|exclud|ignor|omit|skip|drop|filter|leave|left out|remov|means?\b|counts?\b|starts?\b|begins?\b|runs?\b))");
   static const util::Regex of_scale(R"((?i)[/*]|\b(divid|multipl|cents\b|percent|thousand|million|scale|units?\b))");
   static const util::Regex of_distinct(R"((?i)\b(distinct|duplicat|dedup|repeat|twice|once|unique))");
-  switch (kind) {
-    case Cause::Kind::filter: return of_filter.search(passage).has_value();
+  switch (cause.kind) {
+    case Cause::Kind::filter: return util::contains(cause.wanted, " = ") || of_filter.search(passage).has_value();
     case Cause::Kind::scale: return of_scale.search(passage).has_value();
     case Cause::Kind::distinct: return of_distinct.search(passage).has_value();
     default: return true;
@@ -50,8 +50,7 @@ bool is_about(const std::string& passage, Cause::Kind kind) {
 bool states_rule(std::string_view text, const Cause& cause) {
   return !cause.terms.empty() && std::ranges::any_of(passages_of(text), [&](const std::string& passage) {
     const util::Words words(passage);
-    return std::ranges::all_of(cause.terms, std::bind_front(has_term, std::cref(words))) &&
-           is_about(passage, cause.kind);
+    return std::ranges::all_of(cause.terms, std::bind_front(has_term, std::cref(words))) && is_about(passage, cause);
   });
 }
 
@@ -79,6 +78,17 @@ std::string witness_of(const Outcome& outcome, const ShowTrial& show) {
   }
   const bool needs_luck = earned.passed * 2 <= outcome.samples.graded();
   return lucky && needs_luck && lucky->verdict == outcome.verdict ? show(*lucky).witness : "";
+}
+
+std::vector<LuckyCase> lucky_cases(const Scorecard& card, const ShowTrial& show) {
+  std::vector<LuckyCase> cases;
+  for (const SuiteScore& suite : card.suites) {
+    for (const CaseScore& one : suite.cases) {
+      if (std::string witness = witness_of(one.main(), show); !witness.empty())
+        cases.push_back({case_name(card.suites.size(), suite, one), std::move(witness)});
+    }
+  }
+  return cases;
 }
 
 std::vector<CauseGroup> group_causes(const Scorecard& card, const ShowTrial& show) {

@@ -296,7 +296,7 @@ bool gives_away(const std::string& text, const Case& eval_case, engine::Dataset&
   return !review.warnings.empty();
 }
 
-util::Strings review_cases(engine::Dataset& data, workspace::Diagnostics& diagnostics) {
+util::Strings review_cases(engine::Dataset& data, workspace::Diagnostics& diagnostics, bool finds_weak_cases) {
   std::vector<const Case*> cases;
   for (const auto& suite : data.workspace().suites) {
     for (const Case& eval_case : suite.cases) cases.push_back(&eval_case);
@@ -312,6 +312,8 @@ util::Strings review_cases(engine::Dataset& data, workspace::Diagnostics& diagno
     std::ranges::move(review.warnings, std::back_inserter(warnings));
     if (!review.error.empty()) diagnostics.error(review.error);
   }
+  if (finds_weak_cases && diagnostics.error_count() == 0)
+    std::ranges::move(find_weak_cases(cases, references, data), std::back_inserter(warnings));
   return warnings;
 }
 

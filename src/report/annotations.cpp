@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "datacharter/analysis/causes.hpp"
+#include "datacharter/govern/sharing.hpp"
 #include "datacharter/report/reports.hpp"
 #include "datacharter/terminal/style.hpp"
 
@@ -25,15 +27,18 @@ std::string github_annotations(const analysis::Scorecard& card, const std::files
   for (const analysis::SuiteScore& suite : card.suites) {
     for (const analysis::CaseScore& one : suite.cases) {
       const record::Verdict verdict = one.main().verdict;
-      if (verdict == record::Verdict::pass || verdict == record::Verdict::skipped || one.main().unfinished ||
-          lines.size() == k_most_annotations)
+      const std::string witness = analysis::witness_of(one.main(), govern::for_sharing);
+      if ((verdict == record::Verdict::pass && witness.empty()) || verdict == record::Verdict::skipped ||
+          one.main().unfinished || lines.size() == k_most_annotations)
         continue;
       const workspace::Location& where = one.planned->location;
       const std::string file = std::filesystem::proximate(where.file, checkout / ".").string();
-      lines.push_back(fmt::format(
-          "::{} file={},line={},title={}::{}\n", verdict == record::Verdict::fail ? "error" : "warning",
-          encoded(terminal::plain(file), k_in_property), where.line,
-          encoded(terminal::plain(one.planned->id), k_in_property), encoded(reason_for(one), k_in_message)));
+      lines.push_back(
+          fmt::format("::{} file={},line={},title={}::{}\n", verdict == record::Verdict::fail ? "error" : "warning",
+                      encoded(terminal::plain(file), k_in_property), where.line,
+                      encoded(terminal::plain(one.planned->id), k_in_property),
+                      encoded(verdict == record::Verdict::pass ? terminal::plain("lucky: " + witness) : reason_for(one),
+                              k_in_message)));
     }
   }
   return util::join(lines, "");

@@ -8,6 +8,8 @@ namespace datacharter::report {
 
 const record::Trial* telling_trial(const analysis::CaseScore& one) {
   const auto& trials = one.main().trials;
+  if (!analysis::witness_of(one.main()).empty())
+    return *std::ranges::find_if(trials, [](const record::Trial* trial) { return !trial->witness.empty(); });
   const auto found = std::ranges::find(trials, one.main().verdict, &record::Trial::verdict);
   return found == trials.end() ? nullptr : *found;
 }
@@ -18,8 +20,10 @@ std::string reason_for(const analysis::CaseScore& one) {
   if (!trial) return "the run stopped before it was finished";
   const auto check = std::ranges::find(trial->checks, trial->verdict, &record::Check::verdict);
   if (check == trial->checks.end()) return name_of(trial->verdict);
-  return terminal::plain(
-      fmt::format("{}: {}", check->type, govern::for_sharing(*trial).checks[check - trial->checks.begin()].detail));
+  const record::Trial shared = govern::for_sharing(*trial);
+  std::string reason = fmt::format("{}: {}", check->type, shared.checks[check - trial->checks.begin()].detail);
+  for (const record::Cause& cause : shared.causes) reason += cause.confirmed ? "; the query " + cause.summary : "";
+  return terminal::plain(reason);
 }
 
 std::string account_of(const analysis::CaseScore& one) {

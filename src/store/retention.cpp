@@ -22,6 +22,8 @@ record::Trial score_of(const record::Trial& trial) {
   for (const record::Check& check : trial.checks) kept.checks.push_back({check.type, check.verdict});
   kept.transcript.ending = trial.transcript.ending;
   kept.transcript.sent = trial.transcript.sent;
+  // A witness quotes SQL and values, as a cause does.
+  if (!trial.witness.empty()) kept.witness = "retention has removed its witness";
   kept.usage = trial.usage;
   kept.seconds = std::round(trial.seconds * 1000) / 1000;
   kept.reused = trial.reused;

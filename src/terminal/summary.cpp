@@ -150,7 +150,7 @@ std::string run_summary(const record::Run& run, const Scorecard& card, const Sty
                     util::count_of(card.unjudged, "answer"));
   }
   if (detail != Detail::quiet) {
-    text += sample_lines(run, card) + comparison_view(run, card, style);
+    text += cause_lines(card, style) + sample_lines(run, card) + comparison_view(run, card, style);
     if (card.tally.graded() > 0) text += coverage_lines(card.coverage);
     text += fmt::format(
         "  {}\n  {}\n", style.dim(spending(run, card)),

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "datacharter/govern/sharing.hpp"
 
 namespace datacharter::terminal {
@@ -34,6 +36,7 @@ public:
       id_width = std::max(id_width, std::min<size_t>(one.planned->id.size(), 48));
     for (const CaseScore& one : suite.cases) {
       const bool uneventful = one.main().verdict == Verdict::pass && !one.main().is_flaky() &&
+                              analysis::witness_of(one.main()).empty() &&
                               std::ranges::none_of(one.by_variant, has_error);
       if (one.main().unfinished || (uneventful && !m_verbose && suite.cases.size() > k_most_passes_listed)) continue;
       text += heading(one, id_width) + (m_brief ? "" : explanation(one, suite.planned->name));
@@ -64,6 +67,7 @@ private:
       remarks.push_back(m_style.dim(fmt::format("{} of {} samples", main.samples.passed, main.trials.size())));
       if (main.is_flaky()) remarks.push_back(m_style.by_verdict(Verdict::error, "flaky"));
     }
+    if (!analysis::witness_of(main).empty()) remarks.push_back(m_style.by_verdict(Verdict::error, "lucky"));
     for (size_t i = 1; i < one.by_variant.size() && main.verdict != Verdict::skipped; ++i) {
       const bool stands_out =
           one.by_variant.size() <= k_most_variants_listed || one.by_variant[i].verdict != main.verdict;
@@ -81,11 +85,13 @@ private:
     if (m_run.pruned_reads) return text;
     for (const Outcome& outcome : one.by_variant) {
       const bool is_main = &outcome == &one.main();
+      bool is_lucky = is_main && !analysis::witness_of(outcome).empty();
       // One sample of each kind tells the story, and the transcripts hold the rest.
       std::vector<Verdict> told = {Verdict::pass};
       if (!is_main || outcome.verdict == Verdict::pass) told.push_back(Verdict::fail);
       for (const record::Trial* trial : outcome.trials) {
-        if (!m_verbose && util::has(told, trial->verdict)) continue;
+        const bool tells_luck = !trial->witness.empty() && std::exchange(is_lucky, false);
+        if (!m_verbose && !tells_luck && util::has(told, trial->verdict)) continue;
         told.push_back(trial->verdict);
         text += sample_label(*trial) + trial_lines(govern::for_terminal(*trial), m_style, k_indent, m_verbose);
       }

@@ -91,7 +91,8 @@ std::string trial_lines(const record::Trial& trial, const Style& style, std::str
     if (const std::string& answer = transcript.answer_to(question); !answer.empty())
       text += style.quoted(indent, "answer", clip(answer, whole));
   }
-  return text + log_lines(transcript, false, style, indent, whole) + check_lines(trial, style, indent, whole);
+  return text + log_lines(transcript, false, style, indent, whole) + check_lines(trial, style, indent, whole) +
+         diagnosis_lines(trial, style, indent);
 }
 
 std::string check_lines(const record::Trial& trial, const Style& style, std::string_view indent, bool all) {

@@ -19,6 +19,14 @@ std::vector<record::Cause> causes_of(const Outcome& outcome, const ShowTrial& sh
 /// Empty unless the case is lucky: it would not pass without its lucky samples, or fails because of them.
 std::string witness_of(const Outcome& outcome, const ShowTrial& show = std::identity());
 
+struct LuckyCase {
+  std::string name;
+  std::string witness;
+};
+
+/// Of the first variant.
+std::vector<LuckyCase> lucky_cases(const Scorecard& card, const ShowTrial& show = std::identity());
+
 /// The causes of the first variant's failed cases, with the largest group first and `unknown` last.
 std::vector<CauseGroup> group_causes(const Scorecard& card, const ShowTrial& show = std::identity());
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "datacharter/analysis/causes.hpp"
 #include "datacharter/analysis/run_diff.hpp"
 #include "datacharter/analysis/scorecard.hpp"
 #include "datacharter/analysis/trends.hpp"
@@ -26,6 +27,13 @@ std::string headline(const analysis::Scorecard& card, const Style& style);
 /// What follows it: counts, comparisons, coverage, regressions, what was spent, and what the run comes to.
 std::string run_summary(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail,
                         const std::string& workspace);
+
+/// The causes of the failures, the largest first, and the cases that are lucky.
+std::string cause_lines(const analysis::Scorecard& card, const Style& style);
+/// Whether a guide states the rule. Empty for a cause that has none.
+std::string guide_remark(const analysis::CauseGroup& group);
+/// A trial's confirmed causes, or its witness.
+std::string diagnosis_lines(const record::Trial& trial, const Style& style, std::string_view indent);
 
 /// The change in pass rate, in our own words and figures alone.
 std::string baseline_headline(const record::BaselineChange& change);

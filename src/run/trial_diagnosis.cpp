@@ -1,0 +1,52 @@
+#include "datacharter/run/trial_runner.hpp"
+
+namespace datacharter::run {
+
+using record::Verdict;
+using workspace::LuckyRule;
+
+void TrialRunner::look_for_luck(record::Trial& trial, const workspace::Case& eval_case) const {
+  const record::Transcript& transcript = trial.transcript;
+  const auto has_calls = [](const record::Turn& turn) { return !turn.reply.calls.empty(); };
+  const bool used_no_tool = !may_quote_raw_data && std::ranges::none_of(transcript.turns, has_calls);
+  const auto asks = eval_case.asks();
+  try {
+    for (size_t question = 0; question < asks.size() && trial.witness.empty(); ++question) {
+      trial.witness = diagnoser.find_luck(*asks[question], evidence_for(trial, eval_case, question), used_no_tool);
+      if (question > 0 && !trial.witness.empty())
+        trial.witness = fmt::format("follow-up {}: {}", question, trial.witness);
+    }
+  } catch (const std::runtime_error& error) {
+    // A mark can be done without, and a verdict cannot.
+    if (settings.lucky == LuckyRule::fail)
+      trial.checks.push_back({"lucky", Verdict::error, fmt::format("the pass could not be tested: {}", error.what())});
+  }
+  if (settings.lucky == LuckyRule::fail && !trial.witness.empty())
+    trial.checks.push_back({"lucky", Verdict::fail, trial.witness});
+  trial.verdict = grade::verdict_of(trial.checks);
+}
+
+void TrialRunner::look_for_causes(record::Trial& trial, const workspace::Case& eval_case,
+                                  std::optional<size_t> missed_question) const {
+  trial.causes = {diagnose::unknown_cause()};
+  if (!missed_question && trial.transcript.ending != record::Ending::answered)
+    trial.causes = {diagnose::cause_of_ending(trial.transcript.ending)};
+  if (!missed_question || eval_case.writes) return;
+  try {
+    trial.causes = diagnoser.find_causes(*eval_case.asks()[*missed_question],
+                                         evidence_for(trial, eval_case, *missed_question), !may_quote_raw_data);
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the verdict stands, and its cause is unknown.
+  }
+}
+
+grade::Evidence TrialRunner::evidence_for(const record::Trial& trial, const workspace::Case& eval_case,
+                                          size_t question) const {
+  return {eval_case.asks()[question]->question,
+          trial.transcript.answer_to(question),
+          trial.transcript.queries_for(question),
+          eval_case,
+          references,
+          data};
+}
+
+}  // namespace datacharter::run
