@@ -16,6 +16,7 @@ struct CheckOptions {
   std::string workspace = ".";
   bool strict = false;
   bool verbose = false;
+  std::optional<bool> weak_cases;
 };
 
 int check(const CheckOptions& options) {
@@ -32,7 +33,9 @@ int check(const CheckOptions& options) {
   run::check_settings(workspace, {});
   run::check_selection(*data, run::select_cases(workspace, {}), diagnostics);
   util::Strings warnings = run::foresee_obstacles(workspace);
-  std::ranges::move(author::review_cases(*data, diagnostics), std::back_inserter(warnings));
+  std::ranges::move(
+      author::review_cases(*data, diagnostics, options.weak_cases.value_or(!workspace.charter.runs_on_server())),
+      std::back_inserter(warnings));
   const terminal::Style style(stdout);
   for (const auto& warning : warnings)
     print(stdout,
@@ -57,6 +60,8 @@ void add_check(CLI::App& app, Action& action) {
   command->add_flag("-v,--verbose", options->verbose,
                     "List each column that detection masks, and what is left out of a dbt project");
   command->add_flag("--strict", options->strict, "Exit 1 if there is a warning");
+  command->add_flag("--weak-cases,!--no-weak-cases", options->weak_cases,
+                    "Find references that give the same result without a filter or a join (default: not on a server)");
   command->callback([options, &action] { action = [options] { return check(*options); }; });
 }
 

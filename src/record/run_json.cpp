@@ -6,7 +6,7 @@ namespace datacharter::record {
 
 NAMED(Purpose, "measure", "proposal", "blame", "recheck")
 NAMED(Condition, "--max-turns, --query-timeout or --context-size", "DuckDB's version", "the agent",
-      "the built-in prompt or tools", "the charter", "the endpoint")
+      "the built-in prompt or tools", "the charter", "the endpoint", "the rule on lucky passes")
 NAMED(Status, "running", "complete", "incomplete", "interrupted")
 NAMED(Contrast::Kind, "guides", "proposal", "ablation", "model", "change", "docs")
 
@@ -26,6 +26,8 @@ static void read(const Json& json, const char* key, Conditions& conditions) {
     const auto condition = static_cast<Condition>(index++);
     if (util::member(json, key).contains(name)) json[key][name].get_to(conditions[condition]);
   }
+  // Before 0.4.0, no pass failed for being lucky.
+  if (!conditions.empty()) conditions.try_emplace(Condition::luck);
 }
 
 static void write(Json& json, const char* key, const workspace::Location& where) {

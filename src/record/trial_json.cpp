@@ -56,7 +56,7 @@ STORED(FollowUp, question, first_query, answer, judge_inputs)
 STORED(LogEntry, stage, text, error)
 STORED(CapturedTable, table, rows, fingerprint, rows_kept, file)
 STORED(Transcript, queries, ending, answer, problem, judge_inputs, follow_ups, log, captures, sent)
-STORED(Check, type, verdict, detail, difference, reference, part)
+STORED(Check, type, verdict, detail, difference, reference, part, question)
 STORED(Cause, kind, summary, confirmed, tables, wanted, found, terms)
 STORED(Trial, suite, case_id, variant, sample, verdict, checks, transcript, usage, seconds, reused, inputs, under_way,
        redacted, personal_phrases, personal_unknown, causes, witness)

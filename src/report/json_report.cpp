@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "datacharter/analysis/causes.hpp"
+#include "datacharter/govern/sharing.hpp"
 #include "datacharter/model/tokens.hpp"
 #include "datacharter/record/json.hpp"
 #include "datacharter/report/json_parts.hpp"
@@ -13,14 +15,29 @@ namespace {
 
 constexpr int k_schema = 1;
 
+Json cause_json(const record::Cause& cause) {
+  return {{"kind", name_of(cause.kind)}, {"summary", cause.summary}, {"confirmed", cause.confirmed}};
+}
+
+Json group_json(const analysis::CauseGroup& group) {
+  Json json = cause_json(group.cause);
+  json.update({{"cases", group.cases}, {"guide", or_null(group.guide)}});
+  return json;
+}
+
 Json case_json(const analysis::CaseScore& one) {
+  const std::string witness = analysis::witness_of(one.main(), govern::for_sharing);
   Json json = {{"id", one.planned->id},
                {"question", one.planned->question},
                {"verdict", name_of(one.main().verdict)},
                {"samples_passed", one.main().samples.passed},
                {"samples_graded", one.main().samples.graded()},
                {"flaky", one.main().is_flaky()},
-               {"trials", Json::array()}};
+               {"lucky", !witness.empty()}};
+  if (!witness.empty()) json["witness"] = witness;
+  if (const auto causes = analysis::causes_of(one.main(), govern::for_sharing); !causes.empty())
+    json.update({{"cause", cause_json(causes[0])}, {"causes", array_of(causes, cause_json)}});
+  json["trials"] = Json::array();
   for (const auto& outcome : one.by_variant) {
     for (const record::Trial* trial : outcome.trials) json["trials"].push_back(trial_json(*trial));
   }
@@ -182,6 +199,7 @@ Json regression_json(const record::RunHeader& run, const record::Regression& reg
 Json json_report(const record::Run& run, const analysis::Scorecard& card, std::span<const record::Trial> whole_trials) {
   Json json = {{"schema", k_schema}, {"run", run_json(run, card)}};
   json["suites"] = array_of(card.suites, [&](const auto& suite) { return suite_json(suite, run.plan.samples); });
+  json["causes"] = array_of(analysis::group_causes(card, govern::for_sharing), group_json);
   json["variants"] = array_of(card.variants, variant_json);
   json["comparisons"] = array_of(card.comparisons, comparison_json);
   json["coverage"] = coverage_json(card.coverage);

@@ -81,8 +81,8 @@ Evaluation::Evaluation(Session& session, const RunSpec& spec, util::Clock::time_
   // An outside agent may have a connection of its own. Only a recording of one allows so many turns.
   const bool may_quote = models.outside || models.recorded_max_turns > agent::OutsideAgent::k_most_calls;
   m_runner.emplace(TrialRunner{m_run.header.id, settings, *session.m_data, *session.m_tools, *session.m_references,
-                               session.history(), m_agents.judge.get(), spec.reuse, reusable, may_quote, observer.event,
-                               models.secrets()});
+                               *session.m_diagnoser, session.history(), m_agents.judge.get(), spec.reuse, reusable,
+                               may_quote, observer.event, models.secrets()});
 }
 
 SampleQueue Evaluation::queue_of(const std::string& suite, const std::string& id, size_t variant) const {

@@ -85,6 +85,7 @@ void Evaluation::hash_inputs() {
       {Condition::agent, own_agent},
       {Condition::limits, fmt::format("{} {}", limits, settings.context_size)},
       {Condition::engine, data.identity()},
+      {Condition::luck, settings.lucky == workspace::LuckyRule::fail ? "fails" : ""},
   };
 }
 

@@ -52,6 +52,7 @@ Session::Session(Request request, const Observer& observer, const record::Run* r
   for (const auto& suite : m_selection) cases.insert(cases.end(), suite.cases.begin(), suite.cases.end());
   m_references.emplace(cases, data);
   m_tools.emplace(data);
+  m_diagnoser.emplace(data);
   history_ready.get();
 
   m_models = choose_models(m_request, data, history(), observer);
@@ -109,6 +110,7 @@ Evaluation& Session::prepare(const RunSpec& spec) {
 }
 
 void Session::release_data() {
+  m_diagnoser.reset();
   m_references.reset();
   m_tools.reset();
   m_coverage.reset();

@@ -26,15 +26,15 @@ void TrialRunner::look_for_luck(record::Trial& trial, const workspace::Case& eva
   trial.verdict = grade::verdict_of(trial.checks);
 }
 
-void TrialRunner::look_for_causes(record::Trial& trial, const workspace::Case& eval_case,
-                                  std::optional<size_t> missed_question) const {
-  trial.causes = {diagnose::unknown_cause()};
-  if (!missed_question && trial.transcript.ending != record::Ending::answered)
-    trial.causes = {diagnose::cause_of_ending(trial.transcript.ending)};
-  if (!missed_question || eval_case.writes) return;
+void TrialRunner::look_for_causes(record::Trial& trial, const workspace::Case& eval_case) const {
+  const record::Transcript& transcript = trial.transcript;
+  const size_t question = std::ranges::find(trial.checks, Verdict::fail, &record::Check::verdict)->question;
+  const bool is_answered = question < transcript.follow_ups.size() || transcript.ending == record::Ending::answered;
+  trial.causes = {is_answered ? diagnose::unknown_cause() : diagnose::cause_of_ending(transcript.ending)};
+  if (!is_answered || eval_case.writes) return;
   try {
-    trial.causes = diagnoser.find_causes(*eval_case.asks()[*missed_question],
-                                         evidence_for(trial, eval_case, *missed_question), !may_quote_raw_data);
+    trial.causes = diagnoser.find_causes(*eval_case.asks()[question], evidence_for(trial, eval_case, question),
+                                         !may_quote_raw_data);
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the verdict stands, and its cause is unknown.
   }
 }

@@ -61,6 +61,7 @@ bool is_answered(const record::Transcript& transcript, size_t question) {
 
 void add_check(record::Trial& trial, size_t question, record::Check check) {
   if (question > 0) check.detail = fmt::format("follow-up {}: {}", question, check.detail);
+  check.question = question;
   trial.checks.push_back(std::move(check));
 }
 
@@ -251,6 +252,11 @@ record::Trial TrialRunner::run(const CaseVariant& case_variant, int sample, cons
   const bool broken_off = !transcript.has_ended() || (transcript.ending == Ending::answered &&
                                                       transcript.follow_ups.size() < eval_case.then.size());
   trial.verdict = broken_off ? Verdict::error : grade::verdict_of(trial.checks);
+  // These run SQL, which may take long, so what is paid for is stored first.
+  trial_context.emit({.text = "grading"});
+  if (trial.verdict == Verdict::fail && settings.causes) look_for_causes(trial, eval_case);
+  if (trial.verdict == Verdict::pass && settings.lucky != workspace::LuckyRule::off && !eval_case.writes)
+    look_for_luck(trial, eval_case);
   if (reusable && is_repeatable(transcript, eval_case)) trial.inputs = inputs;
   trial.under_way = false;
   if (trial.personal_unknown && !data.masked_values().is_read()) store();

@@ -54,6 +54,11 @@ std::string parse_api(const std::string& text) {
   return text;
 }
 
+LuckyRule parse_lucky(const std::string& text) {
+  if (!util::is_one_of(text, {"mark", "fail", "off"})) throw Error("'{}' must be mark, fail or off.", text);
+  return text == "mark" ? LuckyRule::mark : (text == "fail" ? LuckyRule::fail : LuckyRule::off);
+}
+
 Price read_price(const Field& entry) {
   constexpr double k_usual_write_markup = 1.25;
   if (!entry.only_keys({"input", "cached_input", "cache_write", "output"})) return {};
@@ -102,6 +107,10 @@ const std::vector<SettingSpec>& setting_specs() {
       {"judge", "", "Grade", "Have a model grade each expected_answer", into(&Settings::judge, parse_boolean)},
       {"judge_model", "NAME", "Grade", "The model that judges (default: the one that answers)",
        into(&Settings::judge_model, parse_name)},
+      {"lucky", "RULE", "Grade", "What to do with a pass that is right only by luck: mark (default), fail or off",
+       into(&Settings::lucky, parse_lucky)},
+      {"causes", "on|off", "Grade", "Find why each case failed, by mending its query and running that (default on)",
+       into(&Settings::causes, parse_boolean)},
       {"ablate", "", "Compare", "Leave out one guide at a time, and rank the guides",
        into(&Settings::ablate, parse_boolean)},
       {"compare_guides", "", "Compare", "Run without the guides too, and show their lift",

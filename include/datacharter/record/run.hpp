@@ -102,7 +102,7 @@ struct Shard {
 };
 
 /// What bears on a score, besides the data, the suites and the variants.
-enum class Condition : uint8_t { limits, engine, agent, prompt_and_tools, charter, endpoint };
+enum class Condition : uint8_t { limits, engine, agent, prompt_and_tools, charter, endpoint, luck };
 using Conditions = std::map<Condition, std::string>;
 
 /// What a run sets out to do. Verdicts, pass rates and gates are those of the first variant.

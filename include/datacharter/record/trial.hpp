@@ -18,6 +18,7 @@ struct Check {
   std::string difference;  ///< The rows that are missing or unexpected, laid out as a small table.
   std::string reference;   ///< The reference SQL, when the check did not hold.
   std::string part;        ///< Which of them it is, when its assertion makes several checks.
+  size_t question = 0;     ///< As in Turn.
 };
 
 /// One case, under one variant, once.

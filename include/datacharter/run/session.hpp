@@ -62,6 +62,7 @@ private:
   std::optional<CoveragePlan> m_coverage;
   std::optional<agent::Tools> m_tools;
   std::optional<grade::References> m_references;
+  std::optional<diagnose::Diagnoser> m_diagnoser;
   Models m_models;
   Budget m_budget;
   std::list<Evaluation> m_runs;  ///< Last, since their trials use all the rest.

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "datacharter/agent/agent.hpp"
+#include "datacharter/diagnose/diagnoser.hpp"
 #include "datacharter/grade/references.hpp"
 #include "datacharter/store/history.hpp"
 
@@ -30,6 +31,7 @@ struct TrialRunner {
   engine::Dataset& data;
   const agent::Tools& tools;
   const grade::References& references;
+  diagnose::Diagnoser& diagnoser;
   store::History& history;
   model::Model* judge_model = nullptr;
   bool reuse = false;
@@ -49,6 +51,10 @@ private:
   bool run_attempt(record::Trial& trial, const CaseVariant& case_variant, model::TrialContext& trial_context) const;
   bool ask_questions(record::Trial& trial, const CaseVariant& case_variant, const agent::Tools& own_tools,
                      engine::PrivateCopy* copy, model::TrialContext& trial_context) const;
+  /// For a trial that has passed. It may change the verdict, if lucky passes are to fail.
+  void look_for_luck(record::Trial& trial, const workspace::Case& eval_case) const;
+  void look_for_causes(record::Trial& trial, const workspace::Case& eval_case) const;
+  grade::Evidence evidence_for(const record::Trial& trial, const workspace::Case& eval_case, size_t question) const;
   void judge(record::Trial& trial, const CaseVariant& case_variant, model::TrialContext& trial_context) const;
 };
 

@@ -145,6 +145,8 @@ struct Charter {
 
   /// The source on which SQL runs. Null when that is DuckDB.
   const Source* engine_source() const;
+  /// Whether SQL runs where each query may cost money or load.
+  bool runs_on_server() const { return engine_source() && engine_source()->is_server(); }
   /// Throws an Error when the charter leaves open which dialect that SQL is in.
   void require_dialect(std::string_view of_what) const;
   /// A library's message, with no source's secret in it.

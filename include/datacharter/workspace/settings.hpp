@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -31,12 +32,17 @@ struct Retention {
   int transcripts = 100;
 };
 
+/// What becomes of a pass that was luck.
+enum class LuckyRule : uint8_t { mark, fail, off };
+
 /// What `eval.config.yaml` can set, with the built-in defaults.
 struct Settings {
   util::Strings models;  ///< The first is scored, and any others are compared with it.
   int samples = 1;
   bool judge = false;
   std::string judge_model;
+  LuckyRule lucky = LuckyRule::mark;
+  bool causes = true;
   bool compare_guides = false;
   bool compare_docs = false;
   bool ablate = false;
