@@ -183,7 +183,8 @@ void mend_factors(MendList& list) {
       add(fmt::format(", where it should {} by {}", verb_for(wanted.sign), wanted.number->key), wanted.key(),
           leads ? wanted.number->text + " *" : wanted.sign + " " + wanted.number->text);
     }
-    add(", where it should not", "", "");
+    const bool is_repeated = std::ranges::count(theirs, found.key(), &Factor::key) > 0;
+    add(is_repeated ? " once too often" : ", where it should not", is_repeated ? found.key() : "", "");
   }
   for (const Factor& wanted : missing) {
     std::vector<Term> unscaled = wanted.item->fragment.terms;

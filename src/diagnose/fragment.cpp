@@ -62,11 +62,20 @@ Term name_term(const sql::Outline& outline, const sql::Outline::Name& name, Toke
     term.key = relation ? relation->table : util::lower(name.node->path.back());
     if (!name.node->alias.empty())
       term.tokens.end = std::min(fragment.end, term.tokens.end + (outline.word(term.tokens.end) == "as" ? 2 : 1));
+  } else if (outline.names().meant_by(*name.node).empty()) {
+    term.key = util::lower(outline.text_of(name.tokens));
   } else {
     const sql::Field& field = *outline.names().meant_by(*name.node).front();
     term = column_term(outline, field);
     term.tokens = name.tokens;
     term.is_local = !field.table.empty() && fragment.contains(outline.token_at(field.owner->span.begin));
+    const sql::Select* select = outline.select_at(name.tokens.begin);
+    if (const sql::Node* from = select ? select->node->first(sql::Role::from) : nullptr) {
+      const sql::Fields& all = outline.names().columns_of(*from);
+      const auto own = std::ranges::find(all, &field);
+      const auto is_alike = [&](const sql::Field* other) { return other->origins == field.origins; };
+      term.instance = own == all.end() || field.origins.empty() ? 0 : std::count_if(all.begin(), own, is_alike);
+    }
   }
   term.text = outline.text_of(term.tokens);
   return term;
@@ -182,8 +191,7 @@ Scope::Scope(const sql::Outline& outline, const sql::Select& select, const sql::
     for (const sql::Field* field : from ? outline.names().columns_of(*from) : sql::Fields()) {
       if (field->name.empty()) continue;
       const Term term = column_term(outline, field->is_second_key ? *field->inputs.back() : *field);
-      m_columns.push_back(
-          {term.key, field->table, (field->table.empty() ? "" : spelt(field->table) + ".") + spelt(field->name)});
+      m_columns.push_back({term.key, (field->table.empty() ? "" : spelt(field->table) + ".") + spelt(field->name)});
     }
     // A subquery in an expression can name the columns of the select around it.
     const size_t before = level->whole.begin - 1;
@@ -192,10 +200,10 @@ Scope::Scope(const sql::Outline& outline, const sql::Select& select, const sql::
   }
 }
 
-const Scope::Column* Scope::find(const std::string& key, const std::string& qualifier) const {
+const Scope::Column* Scope::find(const std::string& key, size_t instance) const {
   const Column* found = nullptr;
-  for (const Column& column : m_columns) {
-    if (column.key == key && (!found || util::same_name(column.qualifier, qualifier))) found = &column;
+  for (size_t seen = 0; const Column& column : m_columns) {
+    if (column.key == key && seen++ <= instance) found = &column;
   }
   return found;
 }
@@ -207,12 +215,12 @@ std::optional<std::string> Scope::write(Terms terms) const {
     text += term.is_glued ? "" : " ";
     const size_t end = end_of_call(terms, at);
     // This query may have made a column of the call, in a CTE or a subquery.
-    if (const Column* made = end > at ? find(key_of(terms.subspan(at, end - at)), "") : nullptr) {
+    if (const Column* made = end > at ? find(key_of(terms.subspan(at, end - at)), 0) : nullptr) {
       text += made->sql;
       at = end - 1;
     } else if (!term.is_column() || term.is_local) {
       text += term.text;
-    } else if (const Column* own = find(term.key, term.field ? term.field->table : "")) {
+    } else if (const Column* own = find(term.key, term.instance)) {
       text += own->sql;
     } else if (const auto meaning = term.meaning.empty() ? std::nullopt : write(term.meaning)) {
       text += "(" + *meaning + ")";

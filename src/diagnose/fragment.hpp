@@ -17,6 +17,7 @@ struct Term {
   // Of a column.
   const sql::Field* field = nullptr;
   bool is_local = false;  ///< Its table is inside the fragment.
+  size_t instance = 0;    ///< How many columns like it come before it, as when a table is joined to itself.
   sql::Origin origin;     ///< When it is stored.
   const sql::Node* table = nullptr;
   std::vector<Term> meaning;  ///< When it is computed.
@@ -56,17 +57,16 @@ class Scope {
 public:
   Scope(const sql::Outline& outline, const sql::Select& select, const sql::Dialect& dialect);
 
-  void add(std::string key, std::string sql) { m_columns.push_back({std::move(key), "", std::move(sql)}); }
+  void add(std::string key, std::string sql) { m_columns.push_back({std::move(key), std::move(sql)}); }
   /// Another query's terms as SQL of this select. Nothing when it lacks one of their columns.
   std::optional<std::string> write(Terms terms) const;
 
 private:
   struct Column {
     std::string key;
-    std::string qualifier;
     std::string sql;
   };
-  const Column* find(const std::string& key, const std::string& qualifier) const;
+  const Column* find(const std::string& key, size_t instance) const;
 
   std::vector<Column> m_columns;
 };

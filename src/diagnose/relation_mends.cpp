@@ -136,9 +136,13 @@ const char* words_for(JoinKind kind) {
   return k_words.at(static_cast<size_t>(kind));
 }
 
-const sql::Relation* joined_by(const QueryParts& parts, const sql::Join* join) {
-  const auto use = std::ranges::find(parts.tables, join, &TableUse::join);
-  return use == parts.tables.end() ? nullptr : use->relation;
+bool is_from(const QueryParts& parts, const Term& column, const sql::Join& join) {
+  return column.field && join.relation.contains(parts.outline.token_at(column.field->owner->span.begin));
+}
+
+/// Whether the first column of a link is that of the relation which its join adds.
+bool adds_first(const QueryParts& parts, const Part& link) {
+  return is_from(parts, link.fragment.terms[0], *link.join);
 }
 
 void change_join_kinds(MendList& list) {
@@ -149,7 +153,7 @@ void change_join_kinds(MendList& list) {
     // Of several selects that have this link, the two queries may agree on all but one.
     const auto kind_in = [&](const Part& link) {
       JoinKind kind = link.join ? link.join->kind : JoinKind::inner;
-      const bool is_turned = link.join && joined_by(list.reference, link.join) != joined_by(list.agent, found.join);
+      const bool is_turned = link.join && adds_first(list.reference, link) != adds_first(list.agent, found);
       if (is_turned && (kind == JoinKind::left || kind == JoinKind::right))
         kind = kind == JoinKind::left ? JoinKind::right : JoinKind::left;
       return kind;
@@ -175,26 +179,30 @@ void change_join_kinds(MendList& list) {
   }
 }
 
-void remove_join(MendList& list, const TableUse& use) {
-  if (!use.join || use.select->joins.size() < 2) return;
-  const sql::Join& next = use.select->joins[1];
+void remove_join(MendList& list, const TableUse& use, const sql::Select& select, const sql::Join& join) {
   sql::Splices splices;
-  if (use.join->words.empty()) {
-    splices.replace({use.join->relation.begin, next.words.end}, "");
-    splices.replace(next.constraint, "");
-  } else {
-    splices.replace({use.join->words.begin, use.join->constraint.end}, "");
-  }
+  bool is_linked = false;
   for (const Part& condition : list.agent.conditions) {
-    if (condition.clause != ClauseKind::from && reads_table(condition, use.name->node))
-      splices.replace(condition.tokens, "1 = 1");
+    const auto is_its = [&](const Term& term) {
+      return term.table == use.name->node && is_from(list.agent, term, join);
+    };
+    if (condition.select != &select || std::ranges::none_of(condition.fragment.terms, is_its)) continue;
+    is_linked = true;
+    if (condition.clause != ClauseKind::from) splices.replace(condition.tokens, "1 = 1");
+  }
+  if (select.joins.size() < 2 || (!is_linked && use.join != &join)) return;
+  if (join.words.empty()) {
+    splices.replace({join.relation.begin, select.joins[1].words.end}, "");
+    splices.replace(select.joins[1].constraint, "");
+  } else {
+    splices.replace({join.words.begin, join.constraint.end}, "");
   }
   list.add(Reach::relation, table_cause(CauseKind::join, "also joins {1}", nullptr, use.relation), {splices});
 }
 
 /// Joins the tables that one select of the reference has and the agent lacks, with their conditions. Each goes in as a
-/// subquery with names of its own, so that no name of the agent's becomes ambiguous.
-void add_joins(MendList& list, std::vector<const TableUse*> tables, const sql::Select& select) {
+/// subquery with names of its own, so that no name of the agent's becomes ambiguous. False when none can be joined.
+bool add_joins(MendList& list, std::vector<const TableUse*> tables, const sql::Select& select) {
   Scope scope = list.scope_of(select);
   const Parts missing = surplus(list.reference.conditions, list.agent.conditions);
   sql::Splices splices;
@@ -232,11 +240,12 @@ void add_joins(MendList& list, std::vector<const TableUse*> tables, const sql::S
     std::erase(tables, &use);
     i = 0;
   }
-  if (!first) return;
+  if (!first) return false;
   list.add(Reach::relation,
            filters.empty() ? table_cause(CauseKind::join, "does not join {0}", first, nullptr)
                            : cause_of(CauseKind::filter, "leaves out {0}", all_of(filters), {}),
            {splices}, filters.size() == 1 ? filters[0] : nullptr);
+  return true;
 }
 
 }  // namespace
@@ -263,14 +272,24 @@ void mend_tables(MendList& list) {
 
 void mend_joins(MendList& list) {
   change_join_kinds(list);
-  for (const TableUse* use : surplus(list.agent.tables, list.reference.tables)) remove_join(list, *use);
+  for (const TableUse* use : surplus(list.agent.tables, list.reference.tables)) {
+    // The table may be read by way of a CTE.
+    for (const sql::Select& select : list.agent.outline.selects()) {
+      for (const sql::Join& join : select.joins) remove_join(list, *use, select, join);
+    }
+  }
   const auto missing = surplus(list.reference.tables, list.agent.tables);
   for (const sql::Select& theirs : list.reference.outline.selects()) {
     std::vector<const TableUse*> tables;
     std::ranges::copy_if(missing, std::back_inserter(tables),
                          [&](const TableUse* use) { return use->select == &theirs; });
     if (tables.empty()) continue;
-    for (const sql::Select& select : list.agent.outline.selects()) add_joins(list, tables, select);
+    for (const sql::Select& select : list.agent.outline.selects()) {
+      // Each is a cause of its own, unless it can be reached only through another.
+      size_t joined = 0;
+      for (const TableUse* table : tables) joined += add_joins(list, {table}, select) ? 1 : 0;
+      if (joined > 0 && joined < tables.size()) add_joins(list, tables, select);
+    }
   }
 }
 

@@ -38,8 +38,8 @@ engine::QueryOutcome SampleEngine::run_outline(const sql::Outline& outline) {
   for (const auto& [token, name] : outline.all_names()) {
     const sql::Tokens tokens = name.tokens;
     // `shop.orders.id` cannot name a column of a subquery.
-    if (name.node->kind == sql::Kind::column && tokens.size() > 3 &&
-        util::same_name(outline.names().meant_by(*name.node)[0]->name, name.node->path.back()))
+    const sql::Fields& meant = outline.names().meant_by(*name.node);
+    if (!meant.empty() && tokens.size() > 3 && util::same_name(meant[0]->name, name.node->path.back()))
       splices.replace({tokens.begin, tokens.end - 3}, "");
     const auto rows = m_tables.find(outline.query().relation_at(*name.node));
     if (rows == m_tables.end()) continue;

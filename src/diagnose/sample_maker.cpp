@@ -14,8 +14,11 @@ struct SampleShape {
   size_t parent_rows;
   size_t other_rows;
   int percent_passing;  ///< Of the tested cells, those that are made to pass.
+  int percent_telling;  ///< Of the cells that the queries test differently, those that are made to show it.
+  size_t disputed_rows;
 };
-constexpr std::array<SampleShape, 4> k_shapes = {{{12, 40, 55}, {5, 9, 60}, {16, 64, 75}, {7, 18, 35}}};
+constexpr std::array<SampleShape, 4> k_shapes = {
+    {{12, 40, 60, 25, 40}, {4, 12, 90, 95, 1}, {16, 64, 75, 10, 64}, {7, 18, 45, 50, 3}}};
 constexpr size_t k_most_sample_rows = 160;
 
 class SampleMaker {
@@ -45,14 +48,22 @@ private:
   size_t row_count(const PlannedTable& table) const {
     const size_t limit = std::max(m_plan.of_agent.largest_limit, m_plan.of_reference.largest_limit);
     const size_t count = std::max(m_plan.of_agent.largest_count, m_plan.of_reference.largest_count);
+    if (table.is_disputed && !table.is_parent) return m_shape.disputed_rows;
     const size_t usual = table.is_parent ? m_shape.parent_rows : m_shape.other_rows;
     return std::min(k_most_sample_rows, usual + (table.is_parent ? 2 * limit : 4 * (limit + count)));
+  }
+
+  static bool is_telling(const PlannedTable& table, const Row& row) {
+    return std::ranges::any_of(table.columns, [&](const PlannedColumn& column) {
+      return util::has(column.telling, row[table.index_of(column.info)]);
+    });
   }
 
   static bool passes(const PlannedTable& table, const Row& row) {
     for (size_t i = 0; i < row.size(); ++i) {
       const PlannedColumn& column = table.columns[i];
-      if (!column.tests.empty() && column.tests_passed(row[i]) < column.tests_passed(column.passing[0])) return false;
+      if (column.tests.empty() || util::has(column.telling, row[i])) continue;
+      if (column.tests_passed(row[i]) < column.tests_passed(column.passing[0])) return false;
     }
     return true;
   }
@@ -70,10 +81,20 @@ private:
       });
     };
     std::ranges::stable_partition(order, has_wanted_key);
+    const auto has_telling_key = [&](size_t row) {
+      return std::ranges::any_of(table.columns, [&](const PlannedColumn& column) {
+        return (column.is_key || column.is_fixed) &&
+               util::has(column.telling, table.real[row][table.index_of(column.info)]);
+      });
+    };
+    const bool is_pointed = m_shape.percent_telling > 50;
+    if (is_pointed) std::ranges::stable_partition(order, has_telling_key);
     std::vector<Row> rows;
-    for (size_t count = row_count(table); rows.size() < count;) {
-      const bool is_copy = rows.size() >= order.size() || (!rows.empty() && chance(15));
-      Row row = is_copy ? one_of(rows) : table.real[order[rows.size()]];
+    // A key that tells the queries apart is in one row only, which shows most when it has few others beside it.
+    const size_t count = is_pointed && has_telling_key(order[0]) && !table.is_parent ? 2 : row_count(table);
+    for (size_t taken = 0; rows.size() < count;) {
+      const bool is_copy = taken == order.size() || (!rows.empty() && chance(15));
+      Row row = is_copy ? one_of(rows) : table.real[order[taken++]];
       for (size_t i = 0; i < row.size(); ++i) {
         const PlannedColumn& column = table.columns[i];
         if (column.is_key && is_copy) row[i] = new_key(column, row[i], rows, i);
@@ -101,7 +122,9 @@ private:
   }
 
   void change(const PlannedColumn& column, record::Cell& cell, const std::vector<Row>& rows, size_t index) {
-    if (!column.tests.empty() && chance(90)) {
+    if (!column.telling.empty() && chance(m_shape.percent_telling)) {
+      cell = one_of(column.telling);
+    } else if (!column.tests.empty() && chance(90)) {
       cell = one_of(chance(m_shape.percent_passing) || column.edges.empty() ? column.passing : column.edges);
     } else if (column.has_null && chance(10)) {
       cell.reset();
@@ -129,6 +152,7 @@ private:
   void follow(const Link& link, bool shuffles) {
     const PlannedTable& parent = m_plan.tables[link.parent];
     std::vector<Row> parents = m_sample[link.parent];
+    std::ranges::stable_partition(parents, [&](const Row& row) { return is_telling(parent, row); });
     std::ranges::stable_partition(parents, [&](const Row& row) { return passes(parent, row); });
     std::vector<Row> values;
     for (const Row& row : parents) {

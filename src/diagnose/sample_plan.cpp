@@ -35,6 +35,10 @@ Origins columns_read(const QueryParts& parts, bool named) {
   return origins;
 }
 
+bool reads(const QueryParts& parts, const sql::Relation* relation) {
+  return std::ranges::count(parts.tables, relation, &TableUse::relation) > 0;
+}
+
 bool looks_like_id(const sql::ColumnInfo& column) {
   const util::Words words(column.name, util::Words::Syntax::identifier);
   if (words.size() == 0) return column.in_key;
@@ -139,6 +143,7 @@ private:
   bool read_table(const sql::Relation& relation, const Origins& read) {
     constexpr size_t k_most_ids = 8;
     PlannedTable& table = m_plan.tables.emplace_back(PlannedTable{&relation});
+    table.is_disputed = !reads(m_agent, &relation) || !reads(m_reference, &relation);
     std::vector<const sql::ColumnInfo*> wanted;
     for (size_t ids = 0; const sql::ColumnInfo& column : relation.columns) {
       const sql::Origin origin{&relation, &column};
@@ -303,9 +308,7 @@ private:
              std::ranges::none_of(m_agent.items, is_used_in) && std::ranges::none_of(m_agent.sorts, is_used_in);
     });
     const auto lacks_a_table_of = [](const QueryParts& parts, const QueryParts& other) {
-      return std::ranges::any_of(other.tables, [&](const TableUse& use) {
-        return std::ranges::count(parts.tables, use.relation, &TableUse::relation) == 0;
-      });
+      return std::ranges::any_of(other.tables, [&](const TableUse& use) { return !reads(parts, use.relation); });
     };
     const bool agent_lacks = lacks_a_table_of(m_agent, m_reference);
     const bool reference_lacks = lacks_a_table_of(m_reference, m_agent);
@@ -327,6 +330,10 @@ private:
           if (one.has(test.column) && test.test != Mention::Test::is_null && one.column != one.other_column)
             column_of(one.column == test.column ? one.other_column : one.column).tests.push_back(test);
         }
+      }
+      for (PlannedTable& table : m_plan.tables) {
+        for (PlannedColumn& column : table.columns)
+          column.reference_tests = mentions == &m_plan.of_reference ? column.tests.size() : column.reference_tests;
       }
     }
     for (PlannedTable& table : m_plan.tables) std::ranges::for_each(table.columns, choose_values);

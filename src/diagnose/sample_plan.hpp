@@ -21,8 +21,10 @@ struct PlannedColumn {
   bool has_null = false;
   util::Strings seen;  ///< Each once, and in order.
   std::vector<Mention> tests;
+  size_t reference_tests = 0;         ///< They come first.
   std::vector<record::Cell> edges;    ///< Values on both sides of each test.
   std::vector<record::Cell> passing;  ///< Those that pass the most tests.
+  std::vector<record::Cell> telling;  ///< Those that one query lets through, and the other does not.
 
   size_t tests_passed(const record::Cell& cell) const;
 };
@@ -33,6 +35,7 @@ struct PlannedTable {
   std::vector<Row> real;
   std::vector<std::vector<size_t>> keys;  ///< Columns that no two rows share.
   bool is_parent = false;
+  bool is_disputed = false;  ///< Only one of the queries reads it.
 
   bool is_whole() const { return real.size() < RealRows::k_most_rows; }
   /// `columns.size()` when it is not there.
@@ -62,7 +65,7 @@ struct SamplePlan {
 std::optional<SamplePlan> plan_samples(const QueryParts& agent, const QueryParts& reference, bool has_extra_columns,
                                        const engine::Dataset& data, RealRows& real_rows);
 
-/// Fills in `edges` and `passing`.
+/// Fills in `edges`, `passing` and `telling`.
 void choose_values(PlannedColumn& column);
 /// A value `steps` of the column's smallest unit from another. Nothing when it has no such unit.
 record::Cell moved(const PlannedColumn& column, const std::string& value, long long steps);

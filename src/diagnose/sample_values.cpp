@@ -135,6 +135,11 @@ void choose_values(PlannedColumn& column) {
     if (passed > most) column.passing.clear();
     most = std::max(most, passed);
     if (passed == most) column.passing.push_back(cell);
+    const auto passes = [&](const Mention& test) { return test.accepts(cell); };
+    const auto of_agent = column.tests.begin() + column.reference_tests;
+    if (cell &&
+        std::all_of(column.tests.begin(), of_agent, passes) != std::all_of(of_agent, column.tests.end(), passes))
+      column.telling.push_back(cell);
   }
   std::ranges::sort(column.edges);
   column.edges.erase(std::ranges::unique(column.edges).begin(), column.edges.end());

@@ -45,7 +45,7 @@ void Outline::read_tokens(const Dialect& dialect) {
 
 void Outline::find_names() {
   walk(m_query.tree.root(), [&](const Node& node) {
-    const bool is_name = node.kind == Kind::table || (node.kind == Kind::column && !m_names.meant_by(node).empty());
+    const bool is_name = node.kind == Kind::table || node.kind == Kind::column;
     if (!is_name || node.span.end == 0) return true;
     size_t begin = token_at(node.span.begin);
     while (word(begin) == "(") ++begin;
