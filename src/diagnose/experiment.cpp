@@ -84,6 +84,16 @@ bool Experiment::depends_on_ties(const QueryParts& query, const record::Table& r
   return !again || !compare::same_table(result, *again, exactly);
 }
 
+// No tie changes how many rows a query has, unless it cuts rows before its end.
+bool Experiment::is_of_length(const QueryParts& query, const record::Table& result) const {
+  const auto cuts_early = [](const QueryParts& parts) {
+    return parts.has_word({"over", "top", "any_value", "first", "arg_max", "arg_min", "max_by", "min_by"}) ||
+           std::ranges::any_of(parts.limits, [&](const Part& limit) { return !parts.is_output(*limit.select); });
+  };
+  return result.row_count() != m_expected.table->row_count() && !cuts_early(query) && !cuts_early(m_reference) &&
+         surplus(query.limits, m_reference.limits).empty() && surplus(m_reference.limits, query.limits).empty();
+}
+
 std::string Experiment::difference_of(const QueryParts& query) {
   const auto actual = m_expected.table ? m_engine.result_of(query) : nullptr;
   if (!actual || actual->capped || m_expected.table->capped) return "";
@@ -91,6 +101,7 @@ std::string Experiment::difference_of(const QueryParts& query) {
   if ((is_degenerate(expected) && is_degenerate(*actual)) || has_no_number(expected) || has_no_number(*actual))
     return "";
   const std::string difference = mismatch(*actual, &query);
+  if (is_of_length(query, *actual)) return difference;
   return difference.empty() || depends_on_ties(m_reference, expected) || depends_on_ties(query, *actual) ? ""
                                                                                                          : difference;
 }

@@ -22,6 +22,7 @@ public:
 private:
   /// Empty when they match.
   std::string mismatch(const record::Table& actual, const QueryParts* query);
+  bool is_of_length(const QueryParts& query, const record::Table& result) const;
   bool depends_on_ties(const QueryParts& query, const record::Table& result);
 
   engine::Engine& m_real;

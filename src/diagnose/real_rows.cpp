@@ -27,6 +27,11 @@ bool RealRows::is_small(const sql::Relation& relation) {
   return !relation.is_view && count && util::parse_integer(count->text(0, 0)).value_or(0) <= k_small_rows;
 }
 
+sql::Constraints RealRows::constraints_of(const sql::Relation& relation) {
+  return m_constraints.get(relation.name(),
+                           [&] { return sql::constraints_in(m_engine.declarations_of(relation), m_engine.dialect()); });
+}
+
 record::Cell RealRows::value_of(const std::string& expression) {
   const auto result = result_of("SELECT " + expression);
   return result && result->cells.size() == 1 ? result->cells[0] : std::nullopt;

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "datacharter/engine/engine.hpp"
+#include "datacharter/sql/constraints.hpp"
 
 namespace datacharter::diagnose {
 
@@ -34,19 +35,21 @@ class RealRows {
 public:
   static constexpr size_t k_most_rows = 400;
 
-  explicit RealRows(engine::Engine& engine) : m_engine(engine) {}
+  explicit RealRows(engine::Dataset& engine) : m_engine(engine) {}
 
   /// The table's first rows, with at least those columns. Null when they may not be read, as under a policy.
   std::shared_ptr<const record::Table> head_of(const sql::Relation& relation,
                                                const std::vector<const sql::ColumnInfo*>& columns);
   /// Whether a query on it costs about as little as one on a sample.
   bool is_small(const sql::Relation& relation);
+  sql::Constraints constraints_of(const sql::Relation& relation);
   record::Cell value_of(const std::string& expression);
 
 private:
   std::shared_ptr<const record::Table> result_of(const std::string& sql);
 
-  engine::Engine& m_engine;
+  engine::Dataset& m_engine;
+  Once<sql::Constraints> m_constraints;
   Once<std::shared_ptr<const record::Table>> m_results;
 };
 

@@ -99,6 +99,7 @@ private:
         const PlannedColumn& column = table.columns[i];
         if (column.is_key && is_copy) row[i] = new_key(column, row[i], rows, i);
         if (!column.is_key && !column.is_fixed && column.is_read) change(column, row[i], rows, i);
+        if (!column.is_key && !column.is_fixed && column.is_ranked) untie(column, row[i], rows, i);
       }
       rows.push_back(std::move(row));
     }
@@ -136,6 +137,17 @@ private:
     }
   }
 
+  static void untie(const PlannedColumn& column, record::Cell& cell, const std::vector<Row>& rows, size_t index) {
+    const auto is_tied = [&](const Row& row) { return row[index] && Mention{.values = {*cell}}.accepts(row[index]); };
+    for (size_t tries = 0;
+         tries < rows.size() && cell && !column.is_closed && !column.is_joined && std::ranges::any_of(rows, is_tied);
+         ++tries) {
+      const record::Cell next = moved(column, *cell, 1);
+      if (!next || column.tests_passed(next) != column.tests_passed(cell)) return;
+      cell = next;
+    }
+  }
+
   /// Moves a measure a little, within its range, so that sums and sorts do not tie.
   void vary(const PlannedColumn& column, record::Cell& cell) {
     constexpr size_t k_farthest = 9;
@@ -159,6 +171,8 @@ private:
       if (Row value = cells_of(row, link.parent_columns); !has_null(value)) values.push_back(std::move(value));
     }
     if (values.empty()) return;
+    // A table that only one query joins shows most when the rows that count have no match in it.
+    if (m_plan.tables[link.child].is_disputed && m_shape.disputed_rows == 1) values = {values.back()};
     const bool is_one_to_one = util::has(m_plan.tables[link.child].keys, link.child_columns);
     std::set<Row> taken;
     for (const Row& row : m_sample[link.child]) taken.insert(cells_of(row, link.child_columns));

@@ -208,7 +208,7 @@ private:
         column.is_fixed = column.is_fixed || sql::mentions(rule, column.info->name);
     };
     fix_those_in(table.relation->row_filter);
-    auto [unique, checks] = m_data.constraints_of(*table.relation);
+    auto [unique, checks] = m_real_rows.constraints_of(*table.relation);
     std::ranges::for_each(checks, fix_those_in);
     for (const workspace::DataTest& test : m_data.charter().tests) {
       const sql::Relation* tested = m_data.catalog().find_written(test.relation);
@@ -323,6 +323,11 @@ private:
   }
 
   void add_tests() {
+    for (const Part& sort : m_reference.sorts) {
+      if ((*sort.select)[ClauseKind::limit].body.empty()) continue;
+      for (const Term* column : sort.fragment.columns())
+        column_of(column->origin).is_ranked = !util::contains(sort.key(), "count(");
+    }
     for (const Mentions* mentions : {&m_plan.of_reference, &m_plan.of_agent}) {
       for (const Mention& test : mentions->tests) {
         column_of(test.column).tests.push_back(test);

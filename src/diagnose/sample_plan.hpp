@@ -18,6 +18,7 @@ struct PlannedColumn {
   bool is_joined = false;
   bool is_fixed = false;   ///< Its value in a row stays as it is.
   bool is_closed = false;  ///< It takes no value that it does not have already.
+  bool is_ranked = false;  ///< A LIMIT goes by it, so a tie would leave the result open.
   bool has_null = false;
   util::Strings seen;  ///< Each once, and in order.
   std::vector<Mention> tests;

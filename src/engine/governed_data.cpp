@@ -46,6 +46,7 @@ public:
   std::string fingerprint() const override;
   bool fingerprint_covers_all() const override { return m_loader->files_tell_all(); }
   util::Strings local_files() const override;
+  util::Strings declarations_of(const sql::Relation& relation) override;
   govern::MaskedValues& masked_values() override { return m_masked_values; }
 
 private:
@@ -133,6 +134,18 @@ util::Strings GovernedData::local_files() const {
     for (const auto& [file, stamp] : m_loader->sources().opened(source).stamps) files.push_back(file);
   }
   return files;
+}
+
+util::Strings GovernedData::declarations_of(const sql::Relation& relation) {
+  if (relation.source->type != workspace::SourceType::duckdb) return {};
+  const std::string own = fmt::format("WHERE (database_name, schema_name, table_name) = ({})",
+                                      util::join(util::map(relation.home(), sql::quote_text)));
+  util::Strings declarations;
+  m_sandbox.with_loader([&](govern::Loader& loader) {
+    declarations = loader.sources().connection().column(
+        fmt::format("SELECT sql FROM duckdb_tables() {0} UNION ALL SELECT sql FROM duckdb_indexes() {0}", own));
+  });
+  return declarations;
 }
 
 QueryOutcome GovernedData::run(const std::string& sql) {

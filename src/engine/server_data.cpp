@@ -34,6 +34,7 @@ public:
   bool fingerprint_covers_all() const override;
   util::Strings local_files() const override;
   govern::MaskedValues& masked_values() override { return m_masked_values; }
+  util::Strings declarations_of(const sql::Relation& relation) override;
   bool is_live() const override { return true; }
   void tag_queries(const std::string& run) override { m_warehouse.server().retag("datacharter-" + run); }
 
@@ -202,6 +203,29 @@ bool ServerData::fingerprint_covers_all() const {
 util::Strings ServerData::local_files() const {
   const std::string& file = m_warehouse.file();
   return file.empty() ? util::Strings() : util::Strings{file, file + "-wal"};
+}
+
+// The other servers enforce no constraint but NOT NULL, or are not tested here.
+util::Strings ServerData::declarations_of(const sql::Relation& relation) {
+  using enum workspace::SourceType;
+  static const std::map<workspace::SourceType, const char*> queries = {
+      {sqlite, "SELECT sql FROM sqlite_master WHERE tbl_name = {0} AND type IN ('table', 'index')"},
+      {postgres,
+       "SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = {1}::regclass UNION ALL "
+       "SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = {1}::regclass"},
+      {mysql, "SHOW CREATE TABLE {2}"}};
+  const auto found = queries.find(relation.source->type);
+  if (found == queries.end() || relation.is_view) return {};
+  try {
+    const record::Table table =
+        m_warehouse.server().query(fmt::format(fmt::runtime(found->second), dialect().quote_text(relation.table),
+                                               dialect().quote_text(relation.raw), relation.raw),
+                                   {k_max_result_rows, k_max_result_bytes, workspace().settings.query_timeout});
+    return util::map(table.cells, [](const record::Cell& cell) { return cell.value_or(""); });
+  } catch (const client::ServerError& error) {
+    if (!error.blames_sql()) throw sql::Outage("{} could not list a table's constraints.", dialect().name());
+    return {};
+  }
 }
 
 void ServerData::copy(const sql::Relation& relation, duck::Connection& target) {

@@ -91,12 +91,6 @@ inline bool is_copied(const sql::Relation& relation) {
   return !relation.policy.any();
 }
 
-/// What a database declares about a table's rows, besides its columns' types and its primary key.
-struct Constraints {
-  std::vector<util::Strings> unique;
-  util::Strings checks;  ///< As SQL.
-};
-
 /// An engine with a workspace's data, which all trials share. Safe to use from many threads.
 class Dataset : public Engine {
 public:
@@ -118,7 +112,9 @@ public:
   /// Those that the sources were read from, and a database's log whether or not it has one now.
   virtual util::Strings local_files() const = 0;
   virtual govern::MaskedValues& masked_values() = 0;
-  virtual Constraints constraints_of(const sql::Relation& /*relation*/) const { return {}; }
+  /// The SQL by which its database declares the table's constraints and indexes, where that can be had. It is not
+  /// governed, so it must never be shown.
+  virtual util::Strings declarations_of(const sql::Relation& /*relation*/) { return {}; }
   /// Names the run in a server's list of queries.
   virtual void tag_queries(const std::string& /*run*/) {}
 
