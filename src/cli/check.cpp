@@ -60,8 +60,9 @@ void add_check(CLI::App& app, Action& action) {
   command->add_flag("-v,--verbose", options->verbose,
                     "List each column that detection masks, and what is left out of a dbt project");
   command->add_flag("--strict", options->strict, "Exit 1 if there is a warning");
-  command->add_flag("--weak-cases,!--no-weak-cases", options->weak_cases,
-                    "Find references that give the same result without a filter or a join (default: not on a server)");
+  command->add_flag_function(
+      "--weak-cases,!--no-weak-cases", [options](int64_t count) { options->weak_cases = count > 0; },
+      "Find references that give the same result without a filter or a join (default: not on a server)");
   command->callback([options, &action] { action = [options] { return check(*options); }; });
 }
 

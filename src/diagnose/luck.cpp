@@ -137,7 +137,7 @@ std::string contradiction_in(const grade::Evidence& evidence, const record::Tabl
   }
   return other.empty() ? ""
                        : fmt::format("the answer says {}, and its own query gave {}", util::one_line(other, 40),
-                                     result.text(0, 0));
+                                     fmt::format("{:.12g}", *value));
 }
 
 /// The query by which the check held.

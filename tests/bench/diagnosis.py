@@ -43,13 +43,24 @@ def queries_for(question, connection, data):
         try:
             if sql:
                 passes = result(connection, sql, ordered) == expected
-                made.append({"id": f"{question['id']}-{change.__name__}", "sql": sql, "kind": MISTAKES.get(change), "passes": passes, "reference": reference, "ordered": ordered})
+                made.append(
+                    {
+                        "id": f"{question['id']}-{change.__name__}",
+                        "sql": sql,
+                        "kind": MISTAKES.get(change),
+                        "passes": passes,
+                        "reference": reference,
+                        "ordered": ordered,
+                    }
+                )
         except duckdb.Error:
             continue
     passing = [one["sql"] for one in made if one["kind"] and one["passes"]]
     wrong = provably_wrong(reference, passing, ordered, data, chance) if passing else set()
     failing = [one for one in made if one["kind"] and not one["passes"]]
-    return chance.sample(failing, min(3, len(failing))) + [one for one in made if one["passes"] and (not one["kind"] or one["sql"] in wrong)]
+    return chance.sample(failing, min(3, len(failing))) + [
+        one for one in made if one["passes"] and (not one["kind"] or one["sql"] in wrong)
+    ]
 
 
 def queries_of(folder, connection, data):
@@ -105,14 +116,25 @@ def set_up(engine, folder, data, work):
 
 def measure(engine, folder, data, queries, counts):
     def spelt(sql):
-        return sql if engine == "duckdb" else sqlglot.transpile(sql, read="duckdb", write=engine, unsupported_level=sqlglot.ErrorLevel.IGNORE)[0]
+        return (
+            sql
+            if engine == "duckdb"
+            else sqlglot.transpile(sql, read="duckdb", write=engine, unsupported_level=sqlglot.ErrorLevel.IGNORE)[0]
+        )
 
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         charter, runs = set_up(engine, folder, data, work)
         references = {sql: spelt(sql) for sql in {one["reference"] for one in queries} if runs(spelt(sql))}
         queries = [one for one in queries if one["reference"] in references]
-        cases = [{"id": one["id"], "question": spelt(one["sql"]), "expect": [{"type": "result_matches", "sql": references[one["reference"]], "ordered": one["ordered"]}]} for one in queries]
+        cases = [
+            {
+                "id": one["id"],
+                "question": spelt(one["sql"]),
+                "expect": [{"type": "result_matches", "sql": references[one["reference"]], "ordered": one["ordered"]}],
+            }
+            for one in queries
+        ]
         (work / "evals").mkdir()
         (work / "charter.yaml").write_text(json.dumps({"version": 1} | charter))
         (work / "evals/main.yaml").write_text(json.dumps({"version": 1, "cases": cases}, ensure_ascii=False))
@@ -132,7 +154,9 @@ def measure(engine, folder, data, queries, counts):
         counts[what] += 1
         counts[f"right {what}"] += right
         if not right and OPTIONS.verbose:
-            print(f"{engine} {what} {one['id']}: {case.get('witness') or case.get('cause')}\n  R {written['expect'][0]['sql']}\n  A {written['question']}")
+            print(
+                f"{engine} {what} {one['id']}: {case.get('witness') or case.get('cause')}\n  R {written['expect'][0]['sql']}\n  A {written['question']}"
+            )
 
 
 def main():
@@ -150,8 +174,13 @@ def main():
     for engine, own in counts.items():
         accused = own["rewrites"] - own["right rewrites"]
         cost = f", {1000 * own['seconds'] / own['trials']:.1f} ms a trial" if OPTIONS.time else ""
-        print(f"{engine}: {own['right lucky']} of {own['lucky']} lucky passes marked, {accused} of {own['rewrites']} rewrites marked, {own['right causes']} of {own['causes']} causes right{cost}")
-        met &= all(own[f"right {what}"] >= share * own[what] > 0 for what, share in [("lucky", 0.9), ("rewrites", 0.99), ("causes", 0.9)])
+        print(
+            f"{engine}: {own['right lucky']} of {own['lucky']} lucky passes marked, {accused} of {own['rewrites']} rewrites marked, {own['right causes']} of {own['causes']} causes right{cost}"
+        )
+        met &= all(
+            own[f"right {what}"] >= share * own[what] > 0
+            for what, share in [("lucky", 0.9), ("rewrites", 0.99), ("causes", 0.9)]
+        )
     sys.exit(0 if met else 1)
 
 

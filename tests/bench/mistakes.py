@@ -80,8 +80,14 @@ def change_sign(tree, _, pick):
 
 
 def change_constant(tree, _, pick):
-    constant = pick([one for part in filters(tree) for one in part.find_all(exp.Literal) if one.parent_select is part.parent_select
-                     and (one.is_number or re.match(r"\d{4}-\d\d-\d\d", one.name))])
+    constant = pick(
+        [
+            one
+            for part in filters(tree)
+            for one in part.find_all(exp.Literal)
+            if one.parent_select is part.parent_select and (one.is_number or re.match(r"\d{4}-\d\d-\d\d", one.name))
+        ]
+    )
     if constant.is_number:
         constant.replace(exp.Literal.number(constant.to_py() + pick([1, -1])))
     else:
@@ -122,19 +128,37 @@ def fan_out(tree, data, pick):
     select = pick([one for one in tree.find_all(exp.Select) if tables_of(one, data)])
     alias, table = pick(list(tables_of(select, data).items()))
     read = {one.name.lower() for one in tree.find_all(exp.Table)}
-    child, column = pick([(other, one) for other in data.values() for one in other.columns.values()
-                          if one.parent and one.parent[0] is table and other.name not in read])
+    child, column = pick(
+        [
+            (other, one)
+            for other in data.values()
+            for one in other.columns.values()
+            if one.parent and one.parent[0] is table and other.name not in read
+        ]
+    )
     select.join(f"{child.name} AS fan", on=f"fan.{column.name} = {alias}.{column.parent[1].name}", copy=False)
 
 
 def change_scale(tree, _, pick):
-    call = pick([one for item in tree.selects for one in item.find_all(exp.Sum, exp.Avg) if not one.find_ancestor(exp.Window)])
-    call.replace(exp.paren(pick([exp.Mul, exp.Div])(this=call.copy(), expression=exp.Literal.number(pick([100, 1000])))))
+    call = pick(
+        [one for item in tree.selects for one in item.find_all(exp.Sum, exp.Avg) if not one.find_ancestor(exp.Window)]
+    )
+    call.replace(
+        exp.paren(pick([exp.Mul, exp.Div])(this=call.copy(), expression=exp.Literal.number(pick([100, 1000]))))
+    )
 
 
 def change_column(tree, data, pick):
-    name = pick([one for item in tree.selects for one in item.find_all(exp.Column) if origin(one, data)[0]
-                 and (one.find_ancestor(exp.AggFunc) or not tree.args.get("group")) and not one.find_ancestor(exp.Case, exp.Window, exp.Filter, exp.Subquery)])
+    name = pick(
+        [
+            one
+            for item in tree.selects
+            for one in item.find_all(exp.Column)
+            if origin(one, data)[0]
+            and (one.find_ancestor(exp.AggFunc) or not tree.args.get("group"))
+            and not one.find_ancestor(exp.Case, exp.Window, exp.Filter, exp.Subquery)
+        ]
+    )
     table, column = origin(name, data)
     other = pick([one for one in table.columns.values() if one is not column and one.sort == column.sort])
     name.set("this", exp.to_identifier(other.name))
@@ -157,17 +181,40 @@ def change_limit(tree, _, pick):
 
 
 MISTAKES = {
-    drop_filter: "filter", change_sign: "filter", change_constant: "filter", add_filter: "filter",
-    change_aggregate: "aggregate", drop_distinct: "distinct", add_distinct: "distinct", change_join: "join",
-    fan_out: "join", change_scale: "scale", change_column: "column", change_grouping: "grouping",
-    change_direction: "order", change_limit: "order",
+    drop_filter: "filter",
+    change_sign: "filter",
+    change_constant: "filter",
+    add_filter: "filter",
+    change_aggregate: "aggregate",
+    drop_distinct: "distinct",
+    add_distinct: "distinct",
+    change_join: "join",
+    fan_out: "join",
+    change_scale: "scale",
+    change_column: "column",
+    change_grouping: "grouping",
+    change_direction: "order",
+    change_limit: "order",
 }
 
 
 def count_a_key(tree, data, pick):
-    count = pick([one for one in tree.find_all(exp.Count) if isinstance(one.this, exp.Star) and not has_outer_join(one.parent_select)])
+    count = pick(
+        [
+            one
+            for one in tree.find_all(exp.Count)
+            if isinstance(one.this, exp.Star) and not has_outer_join(one.parent_select)
+        ]
+    )
     tables = tables_of(count.parent_select, data)
-    key = pick([exp.column(one.name, alias) for alias, table in tables.items() for one in table.columns.values() if one.is_key and one.is_id and not one.has_null])
+    key = pick(
+        [
+            exp.column(one.name, alias)
+            for alias, table in tables.items()
+            for one in table.columns.values()
+            if one.is_key and one.is_id and not one.has_null
+        ]
+    )
     is_alone = not count.parent_select.args.get("joins") and not count.find_ancestor(exp.Window)
     count.set("this", exp.Distinct(expressions=[key]) if is_alone else key)
 
@@ -178,16 +225,32 @@ def count_rows(tree, data, pick):
         name = count.this.expressions[0] if is_distinct else count.this
         column = origin(name, data)[1] if isinstance(name, exp.Column) else None
         select = count.parent_select
-        return column and not column.has_null and not has_outer_join(select) and (not is_distinct or (column.is_key and not select.args.get("joins")))
+        return (
+            column
+            and not column.has_null
+            and not has_outer_join(select)
+            and (not is_distinct or (column.is_key and not select.args.get("joins")))
+        )
 
     pick([one for one in tree.find_all(exp.Count) if counts_rows(one)]).set("this", exp.Star())
 
 
 def join_a_parent(tree, data, pick):
     select = pick([one for one in tree.find_all(exp.Select) if not has_outer_join(one) and not one.is_star])
-    alias, column = pick([(alias, one) for alias, table in tables_of(select, data).items() for one in table.columns.values() if one.parent and not one.has_null])
+    alias, column = pick(
+        [
+            (alias, one)
+            for alias, table in tables_of(select, data).items()
+            for one in table.columns.values()
+            if one.parent and not one.has_null
+        ]
+    )
     parent, key = column.parent
-    select.join(f"(SELECT {key.name} AS parent_key FROM {parent.name}) AS parent", on=f"parent.parent_key = {alias}.{column.name}", copy=False)
+    select.join(
+        f"(SELECT {key.name} AS parent_key FROM {parent.name}) AS parent",
+        on=f"parent.parent_key = {alias}.{column.name}",
+        copy=False,
+    )
 
 
 def left_join_a_parent(tree, data, pick):
@@ -195,7 +258,11 @@ def left_join_a_parent(tree, data, pick):
         link = join.args.get("on")
         if join.side or not link or not is_link(link) or has_outer_join(join.parent):
             return False
-        own, other = (link.left, link.right) if link.left.table.lower() == join.alias_or_name.lower() else (link.right, link.left)
+        own, other = (
+            (link.left, link.right)
+            if link.left.table.lower() == join.alias_or_name.lower()
+            else (link.right, link.left)
+        )
         child = origin(other, data)[1]
         return child and child.parent and child.parent[1] is origin(own, data)[1] and not child.has_null
 
@@ -206,7 +273,14 @@ def left_join_a_parent(tree, data, pick):
 
 def guard_against_null(tree, data, pick):
     select = pick([one for one in tree.find_all(exp.Select) if not has_outer_join(one)])
-    name = pick([f"{alias}.{one.name}" for alias, table in tables_of(select, data).items() for one in table.columns.values() if not one.has_null])
+    name = pick(
+        [
+            f"{alias}.{one.name}"
+            for alias, table in tables_of(select, data).items()
+            for one in table.columns.values()
+            if not one.has_null
+        ]
+    )
     select.where(f"{name} IS NOT NULL", copy=False)
 
 
@@ -217,7 +291,9 @@ def deny_the_opposite(tree, _, pick):
 
 def move_a_whole_bound(tree, data, pick):
     def is_whole(side):
-        return isinstance(side, exp.Count) or (isinstance(side, exp.Column) and "INT" in getattr(origin(side, data)[1], "type", ""))
+        return isinstance(side, exp.Count) or (
+            isinstance(side, exp.Column) and "INT" in getattr(origin(side, data)[1], "type", "")
+        )
 
     part = pick([one for one in filters(tree) if isinstance(one, exp.GT) and is_whole(one.left) and one.right.is_int])
     part.replace(exp.GTE(this=part.left, expression=exp.Literal.number(part.right.to_py() + 1)))
@@ -238,13 +314,32 @@ def average_by_hand(tree, _, pick):
 
 
 def group_for_distinct(tree, _, pick):
-    select = pick([one for one in tree.find_all(exp.Select) if one.args.get("distinct") and not one.args["distinct"].args.get("on") and not one.args.get("group") and not one.find(exp.AggFunc, exp.Window) and not one.is_star])
+    select = pick(
+        [
+            one
+            for one in tree.find_all(exp.Select)
+            if one.args.get("distinct")
+            and not one.args["distinct"].args.get("on")
+            and not one.args.get("group")
+            and not one.find(exp.AggFunc, exp.Window)
+            and not one.is_star
+        ]
+    )
     select.set("distinct", None)
     select.group_by(*[str(place + 1) for place in range(len(select.selects))], copy=False)
 
 
 def group_by_the_key_too(tree, data, pick):
-    name = pick([one for group in tree.find_all(exp.Group) for one in group.expressions if isinstance(one, exp.Column) and getattr(origin(one, data)[1], "is_key", False) and not origin(one, data)[1].has_null])
+    name = pick(
+        [
+            one
+            for group in tree.find_all(exp.Group)
+            for one in group.expressions
+            if isinstance(one, exp.Column)
+            and getattr(origin(one, data)[1], "is_key", False)
+            and not origin(one, data)[1].has_null
+        ]
+    )
     key = pick([one for one in origin(name, data)[0].columns.values() if one.is_key and one.is_id])
     name.parent_select.group_by(exp.column(key.name, name.table or None), copy=False)
 
@@ -253,8 +348,20 @@ def break_ties(tree, _, pick):
     pick([tree] if tree.args.get("order") and isinstance(tree, exp.Select) else []).order_by("1 DESC", copy=False)
 
 
-REWRITES = [count_a_key, count_rows, join_a_parent, left_join_a_parent, guard_against_null, deny_the_opposite,
-            move_a_whole_bound, spell_out, average_by_hand, group_for_distinct, group_by_the_key_too, break_ties]
+REWRITES = [
+    count_a_key,
+    count_rows,
+    join_a_parent,
+    left_join_a_parent,
+    guard_against_null,
+    deny_the_opposite,
+    move_a_whole_bound,
+    spell_out,
+    average_by_hand,
+    group_for_distinct,
+    group_by_the_key_too,
+    break_ties,
+]
 
 
 def disguise(tree, data, random):
@@ -275,7 +382,10 @@ def disguise(tree, data, random):
         if column.table.lower() in aliases:
             column.set("table", exp.to_identifier(aliases[column.table.lower()]))
     for table in stored:
-        table.set("alias", exp.TableAlias(this=exp.to_identifier(aliases.get(table.alias_or_name.lower(), table.alias_or_name))))
+        table.set(
+            "alias",
+            exp.TableAlias(this=exp.to_identifier(aliases.get(table.alias_or_name.lower(), table.alias_or_name))),
+        )
         if random.random() < 0.25:
             ctes[f"all_{table.name.lower()}"] = table.name
             table.set("this", exp.to_identifier(f"all_{table.name.lower()}"))

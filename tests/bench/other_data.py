@@ -51,7 +51,9 @@ def load(folder):
             cells = [row[place] for row in table.rows if row[place] is not None]
             is_id = bool(re.search(r"id$|_code$", column.lower())) or place == 0
             is_key = 0 < len(set(cells)) == len(cells) and (is_id or kind == "VARCHAR")
-            table.columns[column.lower()] = Column(column.lower(), kind, sort_of(kind), sorted(set(cells)), len(cells) < len(table.rows), is_id, is_key)
+            table.columns[column.lower()] = Column(
+                column.lower(), kind, sort_of(kind), sorted(set(cells)), len(cells) < len(table.rows), is_id, is_key
+            )
     for question in json.loads((folder / "questions.json").read_text()):
         for one, other in links_in(parse(question["gold_sql"][0]), data):
             if other[1].is_key and not one[1].is_key and set(one[1].values) <= set(other[1].values):
@@ -61,7 +63,9 @@ def load(folder):
 
 def links_in(tree, data):
     pairs = [(link.left, link.right) for link in tree.find_all(exp.EQ) if is_link(link)]
-    pairs += [(test.this, test.args["query"].this.selects[0]) for test in tree.find_all(exp.In) if test.args.get("query")]
+    pairs += [
+        (test.this, test.args["query"].this.selects[0]) for test in tree.find_all(exp.In) if test.args.get("query")
+    ]
     for pair in pairs:
         if all(isinstance(side, exp.Column) and origin(side, data)[0] for side in pair):
             one, other = (origin(side, data) for side in pair)
@@ -115,8 +119,16 @@ def make_up(tables, links, wanted, random):
             cells[column] = random.sample(cells[column][:size], size)
     for child, parent in links * 2:
         if not child.is_key:
-            cells[child] = [cell if cell is None or cell in cells[parent] else random.choice(cells[parent]) for cell in cells[child]]
-    rows = {table: [dict(zip(table.columns.values(), row, strict=True)) for row in zip(*(cells[one] for one in table.columns.values()), strict=True)] for table in tables}
+            cells[child] = [
+                cell if cell is None or cell in cells[parent] else random.choice(cells[parent]) for cell in cells[child]
+            ]
+    rows = {
+        table: [
+            dict(zip(table.columns.values(), row, strict=True))
+            for row in zip(*(cells[one] for one in table.columns.values()), strict=True)
+        ]
+        for table in tables
+    }
     for child, parent in links * 3:
         found = {row[parent] for own in rows.values() for row in own if parent in row} | {None}
         rows = {table: [row for row in own if row.get(child) in found] for table, own in rows.items()}
@@ -142,10 +154,22 @@ def provably_wrong(reference, others, ordered, data, random):
     connection = duckdb.connect(config={"threads": 1})
     trees = [parse(sql) for sql in [reference, *others]]
     tables = {data[one.name.lower()] for tree in trees for one in tree.find_all(exp.Table) if one.name.lower() in data}
-    links = list(dict.fromkeys(
-        (one[1], other[1]) for tree in trees for one, other in links_in(tree, data)
-        if set(one[1].values) <= set(other[1].values) and (other[1].is_key or not one[1].is_key) and one[1] is not other[1]))
-    links += [(one, one.parent[1]) for table in tables for one in table.columns.values() if one.parent and one.parent[0] in tables]
+    links = list(
+        dict.fromkeys(
+            (one[1], other[1])
+            for tree in trees
+            for one, other in links_in(tree, data)
+            if set(one[1].values) <= set(other[1].values)
+            and (other[1].is_key or not one[1].is_key)
+            and one[1] is not other[1]
+        )
+    )
+    links += [
+        (one, one.parent[1])
+        for table in tables
+        for one in table.columns.values()
+        if one.parent and one.parent[0] in tables
+    ]
     wanted = mentioned(trees, data)
     wrong = set()
     for _ in range(TRIES):

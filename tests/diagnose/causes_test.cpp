@@ -7,13 +7,15 @@ namespace {
 std::string causes_told(const Json& one) {
   Strings told;
   for (const Json& cause : one.at("causes"))
-    told.push_back(fmt::format("{}{}: {}", util::text_of(cause, "kind"), cause.at("confirmed") == true ? "" : "?", util::text_of(cause, "summary")));
+    told.push_back(fmt::format("{}{}: {}", util::text_of(cause, "kind"), cause.at("confirmed") == true ? "" : "?",
+                               util::text_of(cause, "summary")));
   std::ranges::sort(told);
   return util::join(told, "; ");
 }
 
 const std::string k_sales = "SELECT sum(total) / 100.0 FROM orders WHERE status <> 'void'";
-const std::string k_by_country = "SELECT c.country, sum(o.total) FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY c.country";
+const std::string k_by_country =
+    "SELECT c.country, sum(o.total) FROM orders o JOIN customers c ON c.id = o.customer_id GROUP BY c.country";
 
 }  // namespace
 
@@ -22,28 +24,41 @@ TEST_CASE_METHOD(Shop, "each kind of mistake is named, whatever the aliases, CTE
   const std::vector<Pair> pairs = {
       {k_sales, "WITH t AS (SELECT o.total AS cents FROM orders AS o) SELECT sum(cents) / 100.0 FROM t",
        "filter: leaves out `orders.status <> 'void'`"},
-      {"SELECT count(*) FROM orders WHERE items >= 2 AND status <> 'open'", "SELECT count(*) FROM orders WHERE 'open' != status AND 2 < items",
+      {"SELECT count(*) FROM orders WHERE items >= 2 AND status <> 'open'",
+       "SELECT count(*) FROM orders WHERE 'open' != status AND 2 < items",
        "filter: filters on `orders.items > 2` in place of `orders.items >= 2`"},
-      {"SELECT count(*) FROM orders", "SELECT count(*) FROM orders WHERE status = 'paid'", "filter: also filters on `orders.status = 'paid'`"},
+      {"SELECT count(*) FROM orders", "SELECT count(*) FROM orders WHERE status = 'paid'",
+       "filter: also filters on `orders.status = 'paid'`"},
       {"SELECT customer_id FROM orders GROUP BY customer_id HAVING count(*) > 1",
-       "SELECT customer_id FROM (SELECT customer_id, count(*) AS n FROM orders GROUP BY customer_id) AS t", "filter: leaves out `count(*) > 1`"},
-      {"SELECT sum(total) FROM orders JOIN customers c ON c.id = customer_id WHERE country = 'US'", "SELECT sum(total) FROM orders WHERE id > 0",
-       "filter: leaves out `customers.country = 'US'`"},
+       "SELECT customer_id FROM (SELECT customer_id, count(*) AS n FROM orders GROUP BY customer_id) AS t",
+       "filter: leaves out `count(*) > 1`"},
+      {"SELECT sum(total) FROM orders JOIN customers c ON c.id = customer_id WHERE country = 'US'",
+       "SELECT sum(total) FROM orders WHERE id > 0", "filter: leaves out `customers.country = 'US'`"},
       {k_sales, "SELECT sum(total) FROM orders WHERE status <> 'void'", "scale: does not divide `orders.total` by 100"},
-      {k_sales, "SELECT sum(total) FROM orders", "filter: leaves out `orders.status <> 'void'`; scale: does not divide `orders.total` by 100"},
-      {"SELECT sum(total) FROM orders", "SELECT sum(total) FROM orders o LEFT JOIN refunds r ON r.order_id = o.id", "join: also joins `refunds`"},
-      {"SELECT count(*) FROM orders o LEFT JOIN refunds r ON r.order_id = o.id", "SELECT count(*) FROM orders JOIN refunds ON orders.id = order_id",
+      {k_sales, "SELECT sum(total) FROM orders",
+       "filter: leaves out `orders.status <> 'void'`; scale: does not divide `orders.total` by 100"},
+      {"SELECT sum(total) FROM orders", "SELECT sum(total) FROM orders o LEFT JOIN refunds r ON r.order_id = o.id",
+       "join: also joins `refunds`"},
+      {"SELECT count(*) FROM orders o LEFT JOIN refunds r ON r.order_id = o.id",
+       "SELECT count(*) FROM orders JOIN refunds ON orders.id = order_id",
        "join: uses INNER JOIN in place of LEFT JOIN on `orders.id = refunds.order_id`"},
-      {"SELECT count(*) FROM orders o JOIN customers c ON c.id = o.customer_id", "SELECT count(*) FROM orders o JOIN customers c ON c.id = o.id",
+      {"SELECT count(*) FROM orders o JOIN customers c ON c.id = o.customer_id",
+       "SELECT count(*) FROM orders o JOIN customers c ON c.id = o.id",
        "join: joins on `customers.id = orders.id` in place of `customers.id = orders.customer_id`"},
-      {"SELECT count(DISTINCT customer_id) FROM orders", "SELECT count(*) FROM orders", "distinct: uses `count(*)` in place of `count(DISTINCT orders.customer_id)`"},
-      {"SELECT DISTINCT status FROM orders", "SELECT status FROM orders", "distinct: keeps repeated rows, for want of `DISTINCT`"},
-      {"SELECT max(total) FROM orders", "WITH m AS (SELECT min(total) AS x FROM orders) SELECT x FROM m", "aggregate: uses `min(orders.total)` in place of `max(orders.total)`"},
-      {"SELECT sum(total) FROM orders", "SELECT sum(items) FROM orders", "column: uses `orders.items` in place of `orders.total`"},
+      {"SELECT count(DISTINCT customer_id) FROM orders", "SELECT count(*) FROM orders",
+       "distinct: uses `count(*)` in place of `count(DISTINCT orders.customer_id)`"},
+      {"SELECT DISTINCT status FROM orders", "SELECT status FROM orders",
+       "distinct: keeps repeated rows, for want of `DISTINCT`"},
+      {"SELECT max(total) FROM orders", "WITH m AS (SELECT min(total) AS x FROM orders) SELECT x FROM m",
+       "aggregate: uses `min(orders.total)` in place of `max(orders.total)`"},
+      {"SELECT sum(total) FROM orders", "SELECT sum(items) FROM orders",
+       "column: uses `orders.items` in place of `orders.total`"},
       {"SELECT count(*) FROM orders", "SELECT count(*) FROM refunds", "table: reads `refunds` in place of `orders`"},
       {k_by_country, k_by_country + ", c.name", "grouping: also groups by `customers.name`"},
-      {"SELECT id FROM orders ORDER BY total DESC LIMIT 2", "SELECT id FROM orders ORDER BY total LIMIT 2", "order: sorts by `orders.total` in place of `orders.total DESC`"},
-      {"SELECT id FROM orders ORDER BY total DESC LIMIT 2", "SELECT id FROM orders ORDER BY total DESC", "order: leaves out `LIMIT 2`"},
+      {"SELECT id FROM orders ORDER BY total DESC LIMIT 2", "SELECT id FROM orders ORDER BY total LIMIT 2",
+       "order: sorts by `orders.total` in place of `orders.total DESC`"},
+      {"SELECT id FROM orders ORDER BY total DESC LIMIT 2", "SELECT id FROM orders ORDER BY total DESC",
+       "order: leaves out `LIMIT 2`"},
       {k_by_country, "SELECT 'US', 1", "unknown?: fails for a reason that was not found"},
       {k_sales, "SELECT sum(nothing) FROM nowhere", "no_answer?: ends on a query that does not run"},
   };
@@ -60,16 +75,22 @@ TEST_CASE_METHOD(Shop, "each kind of mistake is named, whatever the aliases, CTE
 TEST_CASE_METHOD(Shop, "the summary groups causes, the largest first, and says whether a guide has the rule") {
   open("duckdb");
   write("guides/orders.md", "An order's status is paid, open or void.\n\nAmounts such as `total` are in cents.\n");
-  const std::vector<Pair> pairs = {{k_sales, "SELECT sum(total) FROM orders"},
-                                   {"SELECT count(*) FROM orders WHERE status <> 'void'", "SELECT count(o.id) FROM orders o"},
-                                   {k_by_country, "SELECT 'US', 1"}};
+  const std::vector<Pair> pairs = {
+      {k_sales, "SELECT sum(total) FROM orders"},
+      {"SELECT count(*) FROM orders WHERE status <> 'void'", "SELECT count(o.id) FROM orders o"},
+      {k_by_country, "SELECT 'US', 1"}};
   const Result result = grade(pairs, {"--junit", folder.path("out/j.xml"), "--markdown", folder.path("out/r.md")});
   const Json& causes = result.json.at("causes");
   REQUIRE(causes.size() == 3);
-  CHECK(causes[0] == Json({{"kind", "filter"}, {"summary", "leaves out `orders.status <> 'void'`"}, {"confirmed", true}, {"cases", {"c1", "c2"}}, {"guide", nullptr}}));
+  CHECK(causes[0] == Json({{"kind", "filter"},
+                           {"summary", "leaves out `orders.status <> 'void'`"},
+                           {"confirmed", true},
+                           {"cases", {"c1", "c2"}},
+                           {"guide", nullptr}}));
   CHECK(causes[1]["guide"] == "orders.md");
   CHECK(causes[2]["kind"] == "unknown");
-  CHECK_THAT(result.out, says("2 × leaves out `orders.status <> 'void'`. No guide says this.") && says("The guide orders.md says this already."));
+  CHECK_THAT(result.out, says("2 × leaves out `orders.status <> 'void'`. No guide says this.") &&
+                             says("The guide orders.md says this already."));
   for (const char* file : {"out/j.xml", "out/r.md"}) CHECK_THAT(folder.read(file), says("does not divide"));
   CHECK_THAT(runs({"show", result.json["run"]["id"]}).out, says("2 × leaves out"));
 
@@ -89,17 +110,22 @@ TEST_CASE_METHOD(Shop, "a failure without a query to mend has a cause too") {
   const std::string number = "{type: answer_number, sql: SELECT sum(total) FROM orders}";
   CHECK(cause_after(number, {say("I do not know.")}) == "no_answer?: runs no query");
   CHECK(cause_after(number, {sum}) == "no_answer?: runs out of turns");
-  CHECK(cause_after(number, {sum, say("It is 17.")}) == "no_answer?: has the right result, and does not give it in the answer");
-  CHECK(cause_after("{type: answer_number, equals: 42}", {sum, say("It is 4200.")}) == "scale: does not divide `orders.total` by 100");
+  CHECK(cause_after(number, {sum, say("It is 17.")}) ==
+        "no_answer?: has the right result, and does not give it in the answer");
+  CHECK(cause_after("{type: answer_number, equals: 42}", {sum, say("It is 4200.")}) ==
+        "scale: does not divide `orders.total` by 100");
   CHECK(cause_after("{type: answer_number, equals: 43}", {sum, say("It is 4200.")}).starts_with("unknown?"));
 }
 
 TEST_CASE_METHOD(Fixture, "on a large table the search runs on a sample, and its find is confirmed on the data") {
-  prepare("COPY (SELECT i AS id, ['paid', 'void', 'open'][i % 3 + 1] AS status, i % 97 AS total, i % 5 AS items FROM range(30000) t(i)) TO '{}/big.csv'");
+  prepare(
+      "COPY (SELECT i AS id, ['paid', 'void', 'open'][i % 3 + 1] AS status, i % 97 AS total, i % 5 AS items FROM "
+      "range(30000) t(i)) TO '{}/big.csv'");
   charter("sources:\n  big: {type: csv, path: big.csv}\n");
   cases({{"SELECT sum(total) FROM big WHERE id IS NOT NULL AND items > 2",
           "{type: result_scalar, sql: \"SELECT sum(total) / 100 FROM big WHERE status <> 'void' AND items >= 3\"}"}});
-  CHECK(causes_told(eval().suite()["cases"][0]) == "filter: leaves out `big.status <> 'void'`; scale: does not divide `big.total` by 100");
+  CHECK(causes_told(eval().suite()["cases"][0]) ==
+        "filter: leaves out `big.status <> 'void'`; scale: does not divide `big.total` by 100");
 }
 
 TEST_CASE_METHOD(Shop, "check warns of a rule that a case cannot test, and on a server only when asked", "[engines]") {
@@ -113,10 +139,11 @@ TEST_CASE_METHOD(Shop, "check warns of a rule that a case cannot test, and on a 
   const bool is_local = util::is_one_of(engine, {"duckdb", "sqlite"});
   const Exit exit = run_command(*this, "check", is_local ? Strings() : Strings{"--weak-cases"});
   CHECK(exit.status == 0);
-  CHECK_THAT(util::lower(exit.out),
-             says("main.yaml:3: the reference gives the same result without `orders.status <> 'void'`, so this case cannot test that") &&
-                 says("with an inner join to `orders`") && says("without distinct in `count(distinct orders.total)`") &&
-                 says("with min in place of `max(orders.items)`") && says("3 warnings"));
+  CHECK_THAT(util::lower(exit.out), says("main.yaml:3: the reference gives the same result without `orders.status <> "
+                                         "'void'`, so this case cannot test that") &&
+                                        says("with an inner join to `orders`") &&
+                                        says("without distinct in `count(distinct orders.total)`") &&
+                                        says("with min in place of `max(orders.items)`") && says("3 warnings"));
   CHECK_THAT(run_command(*this, "check", is_local ? Strings{"--no-weak-cases"} : Strings()).out, says("all sound"));
 }
 

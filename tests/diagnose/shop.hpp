@@ -27,7 +27,8 @@ public:
         "CREATE TABLE refunds (id INTEGER, order_id INTEGER, amount INTEGER);"
         "INSERT INTO refunds VALUES (1, 1, 100), (2, 1, 250), (3, 5, 400)",
         "@", type == "trino" ? "DATE " : ""));
-    rules("agent_access: {source: true}, " + of_source, (engine == "duckdb" ? "engine: duckdb\n" : "engine: db\n") + of_charter);
+    rules("agent_access: {source: true}, " + of_source,
+          (engine == "duckdb" ? "engine: duckdb\n" : "engine: db\n") + of_charter);
   }
 
   struct Pair {
@@ -39,7 +40,8 @@ public:
   Result grade(const std::vector<Pair>& pairs, const Strings& flags = {}) const {
     std::vector<Case> all;
     for (const Pair& pair : pairs)
-      all.push_back({pair.agent, fmt::format("{{type: result_matches, sql: {}}}", util::dump(pair.reference))});
+      all.push_back({pair.agent, fmt::format("{{type: result_matches, sql: {}}}", util::dump(pair.reference)),
+                     fmt::format("id: c{}", all.size() + 1)});
     cases(all);
     return eval(flags);
   }
