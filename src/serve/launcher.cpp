@@ -104,9 +104,9 @@ void conduct(RunRequest run_request, LiveRun& live, std::optional<util::FileLock
 }  // namespace
 
 const util::Strings& order_fields() {
-  static const util::Strings fields = {"suites", "task_ids",        "tags",       "doc_ids",
-                                       "guides", "prompt_preamble", "samples",    "judge",
-                                       "ablate", "compare_guides",  "stop_early", "threshold"};
+  static const util::Strings fields = {"suites",          "task_ids",   "tags",     "doc_ids", "guides",
+                                       "prompt_preamble", "samples",    "judge",    "ablate",  "compare_guides",
+                                       "compare_docs",    "stop_early", "threshold"};
   return fields;
 }
 

@@ -25,7 +25,7 @@ SuiteReview SuiteReviewer::review(const std::filesystem::path& file, const std::
     review.cases = m_workspace.suites[0].cases.size();
     diagnostics.throw_if_errors();
     run::check_selection(*m_data, run::select_cases(m_workspace, {}), diagnostics);
-    review.warnings = author::review_cases(*m_data, diagnostics);
+    review.warnings = author::review_cases(*m_data, diagnostics, !m_workspace.charter.runs_on_server());
     diagnostics.throw_if_errors();
   } catch (const workspace::Invalid& invalid) {
     review.errors = util::map(invalid.problems(), &workspace::Diagnostic::text);

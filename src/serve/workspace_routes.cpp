@@ -95,6 +95,7 @@ Json config_json(const workspace::Settings& settings) {
   return {{"samples", settings.samples},
           {"judge", settings.judge},
           {"compare_guides", settings.compare_guides},
+          {"compare_docs", settings.compare_docs},
           {"ablate", settings.ablate},
           {"stop_early", settings.stop_early},
           {"threshold", report::or_null(settings.threshold)},

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
-export const hostile = "</script><img src=x onerror=alert(1)><b>bold</b>";
+export const hostile = "</script><img src=x onerror=alert(origin)><b>bold</b>";
 /** With this in a guide, the model gets revenue right. */
 export const rule = "Leave out refunded orders.";
 

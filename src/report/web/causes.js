@@ -4,7 +4,8 @@ import { card, h, withCode } from "./dom.js";
 import { countOf } from "./format.js";
 import { caseLinks } from "./place.js";
 
-const mostListed = 50;
+const mostUnfolded = 5;
+const mostListed = 200;
 
 /** For a reader who may not see a summary, since that quotes SQL. */
 const causeInWords = new Map([
@@ -48,8 +49,13 @@ export function diagnosis({ causes, witness }) {
 
 /** @param {Child[]} items */
 function listOfSome(items) {
-  const more = items.length > mostListed && h("li", "muted", `And ${items.length - mostListed} more.`);
-  return h("ul", { class: "causes", tabindex: 0 }, items.slice(0, mostListed), more);
+  const list = (/** @type {Child[]} */ some) => h("ul", "causes", some);
+  const unlisted = items.length > mostListed && h("p", "muted", `And ${items.length - mostListed} more.`);
+  const summary = h("summary", "muted", `${items.length - mostUnfolded} more`);
+  return [
+    list(items.slice(0, mostUnfolded)),
+    items.length > mostUnfolded && h("details", "", summary, list(items.slice(mostUnfolded, mostListed)), unlisted),
+  ];
 }
 
 /**

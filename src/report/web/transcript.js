@@ -146,10 +146,9 @@ function variantColumn(trials, variants, verdictOf) {
   const body = h("div", "trial-body");
   const showVariant = (/** @type {string} */ variant) => {
     const samples = trials.filter((trial) => trial.variant === variant);
-    const telling = Math.max(
-      0,
-      samples.findIndex((trial) => trial.verdict === verdictOf(variant)),
-    );
+    const agrees = (/** @type {Trial} */ trial) => trial.verdict === verdictOf(variant);
+    const lucky = samples.findIndex((trial) => agrees(trial) && trial.witness);
+    const telling = lucky >= 0 ? lucky : Math.max(0, samples.findIndex(agrees));
     const showSample = (/** @type {string} */ index) => fill(body, trialBody(samples[Number(index)]));
     /** @type {[string, string][]} */
     const options = samples.map((trial, i) => [String(i), `Sample ${trial.sample}: ${trial.verdict}`]);

@@ -7,7 +7,7 @@ import { api, asSentence } from "./api.js";
 
 const choicesKey = "datacharter-run-form";
 
-/** @typedef {"judge" | "compare_guides" | "ablate"} Switch */
+/** @typedef {"judge" | "compare_guides" | "compare_docs" | "ablate"} Switch */
 /** @typedef {Partial<Pick<Config, Switch | "samples">> & {unticked?: string[]}} Choices */
 
 /**
@@ -61,6 +61,7 @@ function controlsFor(tasks, config) {
       "Comparison",
       tick("compare_guides", "Guides on and off", noGuides),
       tick("ablate", "Rank each guide", noGuides),
+      tick("compare_docs", "Docs on and off"),
     ),
   ];
   const order = () => {

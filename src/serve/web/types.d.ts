@@ -25,6 +25,7 @@ interface Config {
   samples: number;
   judge: boolean;
   compare_guides: boolean;
+  compare_docs: boolean;
   ablate: boolean;
 }
 
