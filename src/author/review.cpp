@@ -285,7 +285,8 @@ bool passes_review(engine::Dataset& data, const Case& eval_case) {
   const std::vector<GuideText> guides(data.workspace().guides.begin(), data.workspace().guides.end());
   Review review;
   Reviewer(data, references, guides, review).review(eval_case);
-  return diagnostics.error_count() == 0 && review.warnings.empty() && review.error.empty();
+  return diagnostics.error_count() == 0 && review.warnings.empty() && review.error.empty() &&
+         (data.charter().runs_on_server() || find_weak_cases({&eval_case}, references, data).empty());
 }
 
 bool gives_away(const std::string& text, const Case& eval_case, engine::Dataset& data,

@@ -118,9 +118,9 @@ private:
   /// Without a measure, the rows are counted.
   void ask_by(const AskedColumn& category, const AskedColumn* measure) {
     add(fmt::format("{} by {}", measure ? measure->name : "rows", category.name),
-        fmt::format("For each value of the column {} in the table {}{}, {}? Use every {}row.", category.name, m_name,
+        fmt::format("For each value of the column {} in the table {}{}, {}? Use {}.", category.name, m_name,
                     category.has_nulls ? ", apart from NULL" : "", asking_for(measure),
-                    category.has_nulls ? "other " : ""),
+                    category.has_nulls ? "all the rows that have a value" : "every row"),
         fmt::format("{}, {}", category.sql, aggregate_of(measure)),
         fmt::format("{} GROUP BY {}", category.has_nulls ? fmt::format(" WHERE {} IS NOT NULL", category.sql) : "",
                     category.sql));

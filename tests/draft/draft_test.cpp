@@ -105,11 +105,12 @@ TEST_CASE_METHOD(Drafting, "only saved queries that run, say something and are n
     SELECT count(*) FROM orders WHERE region = 'east';
     SELECT nothing FROM orders;
     DELETE FROM orders;
+    SELECT avg(amount) FROM orders WHERE region <> 'east';
     SELECT max(amount) FROM orders WHERE placed_on < current_date;)");
   CHECK(exit.status == 0);
-  CHECK(calls() == 2);
+  CHECK(calls() == 3);
   CHECK_THAT(exit.out, says("Wrote 2 cases") && says("(model-written)") && says("2 did not run") &&
-                           says("1 would not pass `check`"));
+                           says("2 would not pass `check`"));
   const auto kept = drafted("queries");
   REQUIRE(kept.size() == 2);
   CHECK(kept[0].tags == Strings{"model-written", "log.csv"});
@@ -124,7 +125,7 @@ TEST_CASE_METHOD(Drafting, "a saved query takes no masked value or filtered row 
     SELECT surname FROM vips;
     SELECT 'Quixote' AS who, count(*) FROM vips WHERE tier = 'iron';
     SELECT sum(pay) FROM staff WHERE team IN ('ops', 'skunkworks');
-    SELECT max(pay) FROM staff WHERE team = 'sales' AND joined < '2025-03-20'; -- as for person7@corp.example)");
+    SELECT sum(pay) FROM staff WHERE team = 'sales' AND joined < '2025-03-20'; -- as for person7@corp.example)");
   CHECK_THAT(exit.out, says("Wrote 1 case ") && says("4 touched protected data"));
   std::string told = exit.out + exit.err + folder.read_all("evals/drafts");
   for (const Request& request : endpoint.requests()) told += util::dump(request.body);
@@ -155,15 +156,15 @@ TEST_CASE_METHOD(Drafting, "a guide's rule gets a case only if no reference test
   CHECK_THAT(draft({"--limit", "1"}).out, says("2 rules that no case tests"));
   endpoint.play([](const Request& request) {
     const bool is_abroad = util::contains(request.question(), "Abroad");
-    return say(util::dump({{"question", is_abroad ? "What did we sell abroad?" : "What did big orders bring?"},
-                           {"sql", is_abroad ? "SELECT sum(amount) FROM orders WHERE region = 'south';"
+    return say(util::dump({{"question", is_abroad ? "How many went abroad?" : "What did big orders bring?"},
+                           {"sql", is_abroad ? "SELECT count(*) FROM orders WHERE region = 'south';"
                                              : "SELECT sum(amount) FROM orders"}}));
   });
   CHECK_THAT(draft({"--draft-model", "writer", "--limit", "2"}).out, says("1 had no fit reply"));
   CHECK(calls() == 2);
   const auto kept = drafted("guides");
   REQUIRE(kept.size() == 1);
-  CHECK(kept[0].question == "What did we sell abroad?");
+  CHECK(kept[0].question == "How many went abroad?");
   CHECK(kept[0].tags == Strings{"model-written", "terms.md"});
   CHECK_THAT(draft({"--limit", "1"}).out, says("1 rule that no case tests"));
 }
