@@ -3,7 +3,7 @@ PRESET ?= release
 PREFIX ?= /usr/local
 BUILD := $(if $(filter release,$(PRESET)),build,build/$(PRESET))
 
-.PHONY: all configure demo test room test-remote test-warehouses test-dbt test-agents test-page test-live test-ollama install check-format package bench bench-postgres defog dialects fuzz lint format clean
+.PHONY: all configure demo test room test-remote test-warehouses test-dbt test-agents test-page test-live improve-live test-ollama install check-format package bench bench-postgres defog dialects fuzz lint format clean
 
 all: configure
 	@cmake --build --preset $(PRESET) --target datacharter
@@ -59,6 +59,9 @@ package: all
 
 test-live: all
 	@scripts/test-live.sh $(BUILD)/datacharter $(ARGS)
+
+improve-live: all
+	@scripts/improve-live.sh $(BUILD)/datacharter $(DATA)
 
 test-ollama: all
 	@scripts/test-ollama.sh $(BUILD)/datacharter $(ARGS)

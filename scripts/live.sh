@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What test-live.sh and test-ollama.sh share. Each takes the binary, then any further flags for `eval`.
+# What the scripts that ask a real model share. Each takes the binary first.
 binary=$1
 live=$PWD/build/live
 server=

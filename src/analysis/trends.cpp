@@ -47,7 +47,8 @@ const record::Regression* Trend::Point::regression() const {
 std::vector<Trend> trends(const std::vector<record::ListedRun>& runs, const RunLoader& load) {
   std::map<std::string, Trend> by_suite;
   for (const record::ListedRun& run : runs) {
-    if (run.header.filtered || !run.header.replay_of.empty()) continue;
+    if (run.header.filtered || !run.header.replay_of.empty() || run.header.purpose() == record::Purpose::improve)
+      continue;
     for (const auto& summary : run.suites) by_suite[summary.suite].points.push_back({&run.header, &summary});
   }
   std::map<std::string, Verdicts> loaded;

@@ -26,6 +26,7 @@ void add_eval(CLI::App& app, Action& action);
 void add_check(CLI::App& app, Action& action);
 void add_import(CLI::App& app, Action& action);
 void add_draft(CLI::App& app, Action& action);
+void add_improve(CLI::App& app, Action& action);
 void add_runs(CLI::App& app, Action& action);
 void add_init(CLI::App& app, Action& action);
 void add_test(CLI::App& app, Action& action);

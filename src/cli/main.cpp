@@ -66,6 +66,7 @@ int dispatch(int argc, char** argv) {
   cli::add_check(app, action);
   cli::add_import(app, action);
   cli::add_draft(app, action);
+  cli::add_improve(app, action);
   cli::add_runs(app, action);
   cli::add_test(app, action);
   cli::add_drift(app, action);

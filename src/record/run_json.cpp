@@ -4,14 +4,14 @@
 
 namespace datacharter::record {
 
-NAMED(Purpose, "measure", "proposal", "blame", "recheck")
+NAMED(Purpose, "measure", "proposal", "blame", "recheck", "improve")
 NAMED(Condition, "--max-turns, --query-timeout or --context-size", "DuckDB's version", "the agent",
       "the built-in prompt or tools", "the charter", "the endpoint", "the rule on lucky passes")
 NAMED(Status, "running", "complete", "incomplete", "interrupted")
 NAMED(Contrast::Kind, "guides", "proposal", "ablation", "model", "change", "docs")
 
 Purpose RunHeader::purpose() const {
-  for (const Purpose other : {Purpose::proposal, Purpose::blame, Purpose::recheck}) {
+  for (const Purpose other : {Purpose::proposal, Purpose::blame, Purpose::recheck, Purpose::improve}) {
     if (trigger == name_of(other)) return other;
   }
   return Purpose::measure;

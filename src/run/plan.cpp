@@ -23,7 +23,7 @@ void Evaluation::make_plan(const RunSpec& spec) {
       .data_may_vary = !data.fingerprint_covers_all(),
       .shard = spec.shard,
       .suites_left_out = spec.cases ? suites_left_out(m_session.m_workspace, m_selection) : m_session.m_suites_left_out,
-      .sequential = spec.purpose == record::Purpose::recheck};
+      .sequential = spec.purpose == record::Purpose::recheck || spec.purpose == record::Purpose::improve};
   workspace::Diagnostics diagnostics;
   for (const auto& [suite, cases] : m_selection) {
     record::PlannedSuite& planned = plan.suites.emplace_back(record::PlannedSuite{suite->name, suite->ref});

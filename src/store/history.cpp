@@ -158,11 +158,11 @@ std::string History::resolve(const std::string& name) {
   const std::scoped_lock lock(m_mutex);
   util::Strings ids;
   m_database.run(
-      "SELECT id FROM runs WHERE (?1 = 'last' AND coalesce(json_extract(header, '$.trigger'), '') NOT IN (?2, ?3)) "
+      "SELECT id FROM runs WHERE (?1 = 'last' AND coalesce(json_extract(header, '$.trigger'), '') NOT IN (?2, ?3, ?4)) "
       "OR "
       "instr(id, ?1) = 1 "
       "ORDER BY number DESC LIMIT 5",
-      {name, name_of(record::Purpose::blame), name_of(record::Purpose::recheck)},
+      {name, name_of(record::Purpose::blame), name_of(record::Purpose::recheck), name_of(record::Purpose::improve)},
       [&](const Row& row) { ids.emplace_back(row.text(0)); });
   if (ids.empty()) throw Error("there is no run '{}'. `datacharter runs list` shows them.", name);
   if (ids.size() > 1 && name != "last")

@@ -64,8 +64,16 @@ void apply_retention(History& history, const workspace::Retention& retention, co
   const auto is_needed = [&](const record::RunHeader& run) {
     return run.id == current_run || run.status == record::Status::running || resumable.contains(run.id);
   };
+  // Runs of `improve` are counted apart, so that they push out no other run's evidence.
+  const auto is_improving = [](const record::RunHeader& run) { return run.purpose() == record::Purpose::improve; };
+  std::map<bool, int> counts;
+  std::set<std::string> expired;
+  for (const auto& [run, suites] : runs) {
+    if (++counts[is_improving(run)] > retention.transcripts) expired.insert(run.id);
+  }
   for (const record::RunHeader& run : history.unpruned_before(retention.transcripts)) {
-    if (!is_needed(run) && !util::cancelled()) history.prune(scores_of(history.load(run.id)));
+    if (expired.contains(run.id) && !is_needed(run) && !util::cancelled())
+      history.prune(scores_of(history.load(run.id)));
   }
 
   if (!fs::is_directory(history.captures_folder())) return;
@@ -73,9 +81,9 @@ void apply_retention(History& history, const workspace::Retention& retention, co
   std::set<std::string> captured;
   for (const auto& entry : fs::directory_iterator(history.captures_folder()))
     captured.insert(entry.path().filename().string());
-  int seen = 0;
+  counts.clear();
   for (const auto& [run, suites] : runs) {
-    if (captured.contains(run.id) && ++seen > retention.captures && !is_needed(run))
+    if (captured.contains(run.id) && ++counts[is_improving(run)] > retention.captures && !is_needed(run))
       fs::remove_all(history.captures_folder() / run.id);
   }
 }

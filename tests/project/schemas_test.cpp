@@ -166,6 +166,10 @@ TEST_CASE_METHOD(Fixture, "reports fit their schemas, and hold no key that those
   };
   check("report", eval({"--compare-guides", "--ablate", "--samples", "2", "--threshold", "0.5"}).json);
   check("history", eval({"--history"}).json);
+  Strings improving = eval_command({"--hold-out", "0"});
+  improving[1] = "improve";
+  Process process(improving, environment);
+  check("improve", finish(process).json);
 }
 
 }  // namespace datacharter::test

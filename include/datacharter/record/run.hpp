@@ -135,7 +135,8 @@ enum class Purpose : uint8_t {
   measure,   ///< To score the workspace as it stands.
   proposal,  ///< To score guides that the workspace has not adopted.
   blame,     ///< To test why another run failed.
-  recheck    ///< To sample afresh what another run broke.
+  recheck,   ///< To sample afresh what another run broke.
+  improve    ///< To prove rules for the guides.
 };
 
 /// A suite's fall below the median of its recent comparable runs.
