@@ -42,6 +42,15 @@ std::optional<Test> test_of(std::string_view sign) {
   return tests.contains(sign) ? std::optional(tests.at(sign)) : std::nullopt;
 }
 
+/// Whether an expression of one column gives each of its values another spelling at most.
+bool keeps_value(Terms terms) {
+  return std::ranges::all_of(terms, [](const Term& term) {
+    return term.is_column() ? keeps_value(term.meaning)
+                            : util::is_one_of(term.key, {"(", ")", "::", "lower", "upper", "trim", "cast", "AS", "TEXT",
+                                                         "VARCHAR", "INT", "INTEGER", "BIGINT"});
+  });
+}
+
 class MentionReader {
 public:
   MentionReader(const QueryParts& parts, const Evaluate& evaluate) : m_parts(parts), m_evaluate(evaluate) {}
@@ -118,12 +127,15 @@ private:
   void add_equality(const Fragment& left, const Fragment& right) {
     const auto ours = left.columns();
     const auto theirs = right.columns();
-    const auto is_plain = [](const Fragment& side) {
-      return !side.has("SELECT") && !util::contains_any(side.key, {"max(", "min(", "sum(", "count("});
+    const auto is_of_a_row = [](const Fragment& side) {
+      return !side.has("SELECT") && !util::contains_any(side.key, {"max(", "min(", "sum(", "count(", "avg("});
     };
-    if (ours.size() == 1 && theirs.size() == 1 && ours[0]->table != theirs[0]->table && is_plain(left) &&
-        is_plain(right))
-      m_found.equalities.push_back({ours[0]->table, ours[0]->origin, theirs[0]->table, theirs[0]->origin});
+    if (ours.size() != 1 || theirs.size() != 1 || ours[0]->table == theirs[0]->table || !is_of_a_row(left) ||
+        !is_of_a_row(right))
+      return;
+    if (keeps_value(left.terms) && !keeps_value(right.terms)) return add_equality(right, left);
+    m_found.equalities.push_back(
+        {ours[0]->table, ours[0]->origin, theirs[0]->table, theirs[0]->origin, !keeps_value(left.terms)});
   }
 
   record::Cell constant_in(Tokens tokens) const {
@@ -183,11 +195,6 @@ bool Mention::accepts(const record::Cell& cell) const {
     case Test::at_least: return (order >= 0) != negated;
     default: return (order >= 0 && order_of(*cell, values.back()) <= 0) != negated;
   }
-}
-
-bool Equality::is_like(const Equality& other) const {
-  return (column == other.column && other_column == other.other_column) ||
-         (column == other.other_column && other_column == other.column);
 }
 
 Mentions find_mentions(const QueryParts& parts, const Evaluate& evaluate) {

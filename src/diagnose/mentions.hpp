@@ -23,8 +23,8 @@ struct Equality {
   sql::Origin column;
   const sql::Node* other_table = nullptr;
   sql::Origin other_column;
+  bool is_computed = false;  ///< The first is made into something else, as a date is into its month.
 
-  bool is_like(const Equality& other) const;
   bool has(const sql::Origin& origin) const { return column == origin || other_column == origin; }
 };
 

@@ -84,7 +84,13 @@ public:
       find_keys(table);
       keep_declared_rules(table);
     }
-    find_links();
+    if (!find_links()) return std::nullopt;
+    const auto outer_joins = [](const QueryParts& parts) {
+      return std::ranges::count_if(parts.conditions, [](const Part& one) {
+        return one.join && one.join->kind != sql::Join::Kind::inner && one.is_link();
+      });
+    };
+    m_plan.differ_in_joins = outer_joins(m_agent) != outer_joins(m_reference);
     if (has_looked_up_a_key() || !fix_stand_ins(has_extra_columns)) return std::nullopt;
     add_tests();
     return std::move(m_plan);
@@ -236,11 +242,21 @@ private:
     }
   }
 
-  void find_links() {
+  /// We cannot work out what a computed value matches, so all that it could match is kept. False when that is too much.
+  bool keep_matches_of(const Equality& equality) {
+    PlannedTable& table = m_plan.tables[table_index(equality.other_column.relation)];
+    column_of(equality.column).is_closed = true;
+    table.is_kept = table.is_whole();
+    return table.is_kept;
+  }
+
+  bool find_links() {
     std::map<std::pair<const sql::Node*, const sql::Node*>, size_t> places;
     std::vector<Link> joins;
     for (Equality one : m_equalities) {
       if (one.column == one.other_column) continue;
+      if (one.is_computed && !keep_matches_of(one)) return false;
+      if (one.is_computed) continue;
       if (places.contains({one.other_table, one.table}))
         one = {one.other_table, one.other_column, one.table, one.column};
       const auto [place, is_new] = places.try_emplace({one.table, one.other_table}, joins.size());
@@ -254,6 +270,7 @@ private:
       add_link(join);
       add_link({join.parent, join.parent_columns, join.child, join.child_columns});
     }
+    return true;
   }
 
   void add_link(Link link) {
@@ -325,14 +342,14 @@ private:
   void add_tests() {
     for (const Part& sort : m_reference.sorts) {
       if ((*sort.select)[ClauseKind::limit].body.empty()) continue;
-      for (const Term* column : sort.fragment.columns())
-        column_of(column->origin).is_ranked = !util::contains(sort.key(), "count(");
+      if (const Term& first = sort.fragment.terms[0]; first.origin.column) column_of(first.origin).is_ranked = true;
     }
     for (const Mentions* mentions : {&m_plan.of_reference, &m_plan.of_agent}) {
       for (const Mention& test : mentions->tests) {
         column_of(test.column).tests.push_back(test);
         for (const Equality& one : m_equalities) {
-          if (one.has(test.column) && test.test != Mention::Test::is_null && one.column != one.other_column)
+          if (one.has(test.column) && !one.is_computed && test.test != Mention::Test::is_null &&
+              one.column != one.other_column)
             column_of(one.column == test.column ? one.other_column : one.column).tests.push_back(test);
         }
       }

@@ -36,6 +36,7 @@ struct PlannedTable {
   std::vector<Row> real;
   std::vector<std::vector<size_t>> keys;  ///< Columns that no two rows share.
   bool is_parent = false;
+  bool is_kept = false;      ///< All its rows stay as they are.
   bool is_disputed = false;  ///< Only one of the queries reads it.
 
   bool is_whole() const { return real.size() < RealRows::k_most_rows; }
@@ -59,6 +60,7 @@ struct SamplePlan {
   std::vector<Link> links;
   Mentions of_agent;
   Mentions of_reference;
+  bool differ_in_joins = false;  ///< One has more outer joins than the other.
 };
 
 /// Nothing when a table cannot be read, or when the queries may agree because of a rule between tables that we cannot

@@ -24,6 +24,7 @@ parser.add_argument("binary", type=Path)
 parser.add_argument("data", type=Path, help="the folder of Defog's databases")
 parser.add_argument("--databases", nargs="*", help="only these")
 parser.add_argument("--engines", nargs="*", default=["duckdb", "sqlite", "postgres"])
+parser.add_argument("--only", choices=["lucky", "rewrites", "causes"], help="only this figure")
 parser.add_argument("--seed", default="1")
 parser.add_argument("--time", action="store_true", help="also run without diagnosis, and give the difference")
 parser.add_argument("--verbose", action="store_true", help="list each miss")
@@ -71,6 +72,10 @@ def queries_of(folder, connection, data):
         kept.parent.mkdir(exist_ok=True)
         kept.write_text(json.dumps([one for question in questions for one in queries_for(question, connection, data)]))
     return json.loads(kept.read_text())
+
+
+def figure_of(query):
+    return "causes" if not query["passes"] else "lucky" if query["kind"] else "rewrites"
 
 
 def script_of(data, engine):
@@ -167,7 +172,7 @@ def main():
         if OPTIONS.databases and folder.name not in OPTIONS.databases:
             continue
         connection, data = load(folder)
-        queries = queries_of(folder, connection, data)
+        queries = [one for one in queries_of(folder, connection, data) if OPTIONS.only in (None, figure_of(one))]
         for engine, own in counts.items():
             measure(engine, folder, data, queries, own)
     met = True
