@@ -105,7 +105,8 @@ void mend_calls(MendList& list) {
       const Fragment& own = found[0]->fragment;
       const bool same_name = own.terms[0].key == theirs.terms[0].key;
       const bool same_argument = key_of(argument_of(own)) == key_of(argument_of(theirs));
-      const bool by_distinct = same_name && own.has("DISTINCT") != theirs.has("DISTINCT");
+      const bool by_distinct = same_name && own.has("DISTINCT") != theirs.has("DISTINCT") &&
+                               (same_argument || kind_of_difference(theirs, own) != Kind::filter);
       Kind kind = same_name ? kind_of_difference(theirs, own) : Kind::aggregate;
       if (by_distinct) kind = Kind::distinct;
       list.add(by_distinct || same_argument ? Reach::word : Reach::clause,

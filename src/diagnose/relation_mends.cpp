@@ -200,6 +200,15 @@ void remove_join(MendList& list, const TableUse& use, const sql::Select& select,
   list.add(Reach::relation, table_cause(CauseKind::join, "also joins {1}", nullptr, use.relation), {splices});
 }
 
+/// Whether the query names such a column, which none of its tables has.
+bool names_unknown(const QueryParts& parts, const std::string& column) {
+  return std::ranges::any_of(parts.outline.all_names(), [&](const auto& entry) {
+    const sql::Node& node = *entry.second.node;
+    return node.kind == sql::Kind::column && util::same_name(node.path[0], column) &&
+           parts.outline.names().meant_by(node).empty();
+  });
+}
+
 /// Joins the tables that one select of the reference has and the agent lacks, with their conditions. Each goes in as a
 /// subquery with names of its own, so that no name of the agent's becomes ambiguous. False when none can be joined.
 bool add_joins(MendList& list, std::vector<const TableUse*> tables, const sql::Select& select) {
@@ -215,7 +224,8 @@ bool add_joins(MendList& list, std::vector<const TableUse*> tables, const sql::S
     util::Strings columns;
     for (const sql::ColumnInfo& column : use.relation->columns) {
       if (column.masked) continue;
-      const std::string name = fmt::format("{}_{}", alias, columns.size());
+      const std::string name = names_unknown(list.agent, column.name) ? list.agent.dialect.quote_name(column.name)
+                                                                      : fmt::format("{}_{}", alias, columns.size());
       columns.push_back(list.agent.dialect.quote_name(column.name) + " AS " + name);
       wider.add(use.relation->table + "." + column.name, name);
     }

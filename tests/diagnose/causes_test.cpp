@@ -45,6 +45,7 @@ TEST_CASE_METHOD(Shop, "each kind of mistake is named, whatever the aliases, CTE
       {"SELECT count(*) FROM orders o JOIN customers c ON c.id = o.customer_id",
        "SELECT count(*) FROM orders o JOIN customers c ON c.id = o.id",
        "join: joins on `customers.id = orders.id` in place of `customers.id = orders.customer_id`"},
+      {k_by_country, "SELECT country, sum(total) FROM orders GROUP BY country", "join: does not join `customers`"},
       {"SELECT count(DISTINCT customer_id) FROM orders", "SELECT count(*) FROM orders",
        "distinct: uses `count(*)` in place of `count(DISTINCT orders.customer_id)`"},
       {"SELECT DISTINCT status FROM orders", "SELECT status FROM orders",
