@@ -3,7 +3,7 @@ PRESET ?= release
 PREFIX ?= /usr/local
 BUILD := $(if $(filter release,$(PRESET)),build,build/$(PRESET))
 
-.PHONY: all configure demo test room test-remote test-warehouses test-dbt test-agents test-page test-live improve-live test-ollama install check-format package bench bench-postgres defog dialects fuzz lint format clean
+.PHONY: all configure demo test room test-remote test-warehouses test-dbt test-agents test-page test-live improve-live test-ollama install check-format package bench bench-postgres defog dialects diagnosis fuzz lint format clean
 
 all: configure
 	@cmake --build --preset $(PRESET) --target datacharter
@@ -78,6 +78,10 @@ defog: configure
 dialects: all
 	@cmake --build --preset $(PRESET) --target datacharter-parse
 	@scripts/servers.sh run postgres mysql -- python3 tests/bench/dialects.py $(BUILD) "$(DATA)"
+
+diagnosis: all
+	@scripts/setup.sh --diagnosis
+	@scripts/servers.sh run postgres -- build/python/bin/python tests/bench/diagnosis.py $(BUILD)/datacharter "$(DATA)" $(ARGS)
 
 bench-postgres: all
 	@scripts/servers.sh run postgres -- python3 tests/bench/postgres.py $(BUILD)/datacharter

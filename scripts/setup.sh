@@ -3,6 +3,7 @@
 #   --test  what `make test` runs    --lint  formatters and linters    --remote  DuckDB's extensions
 #   --package  Debian's tools        --agents  the official SDKs and bubblewrap    --page  Chromium and its driver
 #   --clang  libFuzzer and ThreadSanitizer    --dbt  dbt, with its adapters for DuckDB and PostgreSQL
+#   --diagnosis  sqlglot and DuckDB for Python, which make the mistakes that `make diagnosis` measures on
 #   --postgres, --mysql, --trino, --snowflake  a server for scripts/servers.sh
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -18,7 +19,7 @@ case ${1:-} in
   --mysql) packages+=(mariadb-client mariadb-server procps python3) ;;
   --trino) packages+=(curl procps python3) ;;
   --snowflake) packages+=(bubblewrap procps python3-venv) ;;
-  --dbt) packages+=(python3-venv) ;;
+  --dbt | --diagnosis) packages+=(python3-venv) ;;
   --agents) packages+=(bubblewrap python3-venv) ;;
   --page) command -v chromium >/dev/null || packages+=(chromium) ;;
   --clang) packages+=(clang-19 libclang-rt-19-dev llvm-19) ;;
@@ -195,6 +196,7 @@ case ${1:-} in
   --lint) install_python agents.txt && install_python lint.txt && install_actionlint && install_node_packages && install_rust_linters ;;
   --page) install_node_packages ;;
   --agents) install_python agents.txt ;;
+  --diagnosis) install_python diagnosis.txt ;;
   --dbt) install_python dbt.txt build/dbt ;;
   --remote) install_extensions ;;
   --trino) install_trino ;;
