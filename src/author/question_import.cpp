@@ -89,6 +89,8 @@ const Strings k_tags = {"tags", "tag", "category", "query-category", "difficulty
 
 Strings values_of(const FileRecord& record, const Strings& names) {
   for (const auto& name : names) {
+    if (record.in_conflict.contains(name))
+      throw Error("two columns are named '{}', and their cells differ. Rename one.", name);
     if (const auto found = record.fields.find(name); found != record.fields.end()) return found->second;
   }
   return {};
@@ -204,9 +206,9 @@ bool holds_questions(const sql::Relation& relation) {
 }
 
 std::vector<CaseDraft> import_questions(const std::filesystem::path& path, const std::string& database,
-                                        workspace::Diagnostics& diagnostics) {
+                                        const std::string& encoding, workspace::Diagnostics& diagnostics) {
   constexpr size_t k_most_errors = 20;
-  std::vector<FileRecord> records = read_records(path, names_questions);
+  std::vector<FileRecord> records = read_records(path, encoding, names_questions);
   if (std::ranges::all_of(records, [](const FileRecord& record) { return value_of(record, k_question).empty(); })) {
     throw Error("{}: no questions were found. They need a column named 'question', and one named 'sql' or 'answer'.",
                 path.string());
@@ -215,6 +217,8 @@ std::vector<CaseDraft> import_questions(const std::filesystem::path& path, const
   std::vector<CaseDraft> drafts;
   std::set<std::string> ids;
   for (const FileRecord& record : records) {
+    if (record.has_stray_quote)
+      diagnostics.notice(record.where, R"(a cell has a stray quote, which is dropped. To keep it, write it as "".)");
     try {
       const CaseDraft& draft = drafts.emplace_back(draft_of(record));
       if (!draft.id.empty() && !ids.insert(draft.id).second)

@@ -2,14 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cstdio>
+#include <span>
+#include <sstream>
 
-#include "datacharter/duck/duck.hpp"
-#include "datacharter/sniff/csv_layout.hpp"
-#include "datacharter/sql/sql_text.hpp"
+#include "datacharter/sniff/csv_reader.hpp"
+#include "datacharter/sniff/text_stream.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/json.hpp"
-#include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::author {
@@ -21,12 +20,10 @@ namespace {
 constexpr size_t k_max_megabytes = 64;
 constexpr size_t k_sniffed_lines = 30;
 
-/// Neither reader tells where a record was, so each is looked for in the text, after the one before.
+/// The JSON parser does not tell where a record was, so each is looked for in the text, after the one before.
 class LineFinder {
 public:
-  LineFinder(std::string_view text, int skipped_lines) : m_rest(text) {
-    for (int i = 0; i < skipped_lines && util::has(m_rest, '\n'); ++i) pass(m_rest.find('\n') + 1);
-  }
+  explicit LineFinder(std::string_view text) : m_rest(text) {}
 
   /// The line of the longest plain stretch of the record's values, which no quoting has changed.
   int line_of(const FileRecord& record) {
@@ -91,84 +88,87 @@ Json json_list(const fs::path& path, const std::string& text) {
 
 std::vector<FileRecord> read_json_records(const fs::path& path, const std::string& text) {
   std::vector<FileRecord> records;
+  LineFinder finder(text);
   for (const Json& item : json_list(path, text)) {
     if (!item.is_object())
       throw Error("{}: item {} is not an object with named fields.", path.string(), records.size() + 1);
-    records.push_back(record_of(item));
+    FileRecord& record = records.emplace_back(record_of(item));
+    record.where = {path.string(), finder.line_of(record)};
   }
   return records;
 }
 
-std::optional<sniff::CsvLayout> find_header(const std::string& text,
+/// A reader that has just passed the header.
+std::optional<sniff::CsvReader> find_header(const std::string& text,
                                             const std::function<bool(const util::Strings&)>& is_header) {
-  util::Strings lines = util::split(util::excerpt(text, 1'000'000), '\n');
-  lines.resize(std::min(lines.size(), k_sniffed_lines));
-  std::optional<sniff::CsvLayout> best;
-  for (int line = 1; line <= static_cast<int>(lines.size()) && !best; ++line) {
-    for (const char* delimiter : {",", ";", "\t", "|"}) {
-      try {
-        sniff::CsvLayout layout = sniff::find_csv_layout(lines, true, {.delimiter = delimiter, .header_line = line});
-        if (is_header(util::map(layout.names, util::slug))) best = std::move(layout);
-      } catch (const Error&) {
-        continue;  // An empty line, or one with a name twice, is not the header.
-      }
-    }
+  std::optional<sniff::CsvReader> first;
+  for (const char delimiter : {',', ';', '\t', '|'}) {
+    sniff::CsvReader reader(text, delimiter);
+    bool found = false;
+    while (!found && reader.next() && reader.line() <= k_sniffed_lines)
+      found = is_header(util::map(reader.fields(), util::slug));
+    if (found && (!first || reader.line() < first->line())) first = std::move(reader);
   }
-  return best;
+  return first;
 }
 
-record::Table read_cells(const fs::path& path, const std::string& text, const sniff::CsvLayout& layout) {
-  util::Strings columns;
-  for (size_t i = 0; i < layout.names.size(); ++i) columns.push_back(fmt::format("f{}: 'VARCHAR'", i));
-  // DuckDB reads only files, and only those whose lines all end alike, as the text's do.
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
-  if (!file || std::fputs(text.c_str(), file.get()) < 0 || std::fseek(file.get(), 0, SEEK_SET) != 0)
-    throw Error("cannot write a temporary file. Is the disk full?");
-  duck::Instance instance("");
-  try {
-    return duck::Connection(instance).query(fmt::format(
-        R"(FROM read_csv({}, auto_detect = false, header = false, hive_partitioning = false, parallel = false,
-           null_padding = true, quote = '"', escape = '"', delim = {}, skip = {}, columns = {{{}}}))",
-        fmt::format("'/dev/fd/{}'", fileno(file.get())), sql::quote_text({&layout.delimiter, 1}),
-        layout.records_before_data, util::join(columns)));
-  } catch (const duck::SqlError& error) {
-    const auto line = util::Regex(R"(Line: (\d+))").search(util::printable(util::excerpt(error.what(), 100)));
-    throw Error(
-        "{}: {} does not fit the header. Put quotes around a cell with '{}' or a line end in it, and write a quote "
-        "inside as \"\".",
-        path.string(), line ? "row " + (*line)[1] : "a row", layout.delimiter);
-  }
-}
-
-std::vector<FileRecord> read_csv_records(const fs::path& path, const std::string& text,
-                                         const sniff::CsvLayout& layout) {
-  const record::Table table = read_cells(path, text, layout);
+std::vector<FileRecord> read_csv_records(const fs::path& path, sniff::CsvReader reader) {
+  using enum sniff::CsvReader::Quoting;
+  const util::Strings names = util::map(reader.fields(), util::slug);
   std::vector<FileRecord> records;
-  for (size_t row = 0; row < table.row_count(); ++row) {
-    FileRecord record{.decimal_comma = layout.delimiter == ';'};
-    for (size_t i = 0; i < layout.names.size(); ++i) {
-      if (!layout.names[i].empty()) add_value(record, layout.names[i], table.text(row, i));
+  while (reader.next()) {
+    FileRecord record{.where = {path.string(), static_cast<int>(reader.line())},
+                      .decimal_comma = reader.delimiter() == ';',
+                      .has_stray_quote = reader.quoting() == stray};
+    const std::span cells(reader.fields());
+    const size_t named = std::min(names.size(), cells.size());
+    const auto is_filled = [](std::string_view cell) { return !util::trim(cell).empty(); };
+    if (reader.quoting() == unclosed || std::ranges::any_of(cells.subspan(named), is_filled)) {
+      throw Error(record.where.say(fmt::format(
+          "this row does not fit the header. Put quotes around a cell with '{}' or a line end in it, and write a quote "
+          "inside as \"\".",
+          reader.delimiter())));
+    }
+    for (size_t i = 0; i < named; ++i) {
+      if (!names[i].empty()) add_value(record, names[i], cells[i]);
+    }
+    for (auto& [name, values] : record.fields) {
+      values.erase(std::ranges::unique(values).begin(), values.end());
+      if (values.size() > 1) record.in_conflict.insert(name);
     }
     if (!record.fields.empty()) records.push_back(std::move(record));
   }
   return records;
 }
 
+/// With "\n" line ends.
+std::string decoded_text(const fs::path& path, const std::string& encoding) {
+  std::string text;
+  sniff::TextStream stream(std::make_unique<std::istringstream>(util::read_bytes(path, k_max_megabytes)), encoding);
+  while (stream.read(text, size_t{1} << 16)) {
+  }
+  if (const size_t bad = util::first_invalid_utf8(text); bad != std::string::npos) {
+    throw Error(
+        "{}:{}: this is not {} text. Name its encoding, as in --encoding windows-1252 for Excel's CSV in the West, or "
+        "utf-16 for its Unicode Text.",
+        path.string(), sniff::line_ends_in(text.substr(0, bad)) + 1, encoding.empty() ? "UTF-8" : encoding);
+  }
+  return util::replace_all(util::replace_all(text, "\r\n", "\n"), "\r", "\n");
+}
+
 }  // namespace
 
-std::vector<FileRecord> read_records(const fs::path& path, const std::function<bool(const util::Strings&)>& is_header) {
+std::vector<FileRecord> read_records(const fs::path& path, const std::string& encoding,
+                                     const std::function<bool(const util::Strings&)>& is_header) {
   const std::string extension = util::lower(path.extension().string());
   if (util::is_one_of(extension, {".xlsx", ".xls", ".ods", ".numbers"}))
     throw Error("{}: save the sheet as CSV in UTF-8, and import that.", path.string());
-  const std::string text = util::read_text(path, k_max_megabytes);
-  const bool is_json = util::trim(text).starts_with('[') || util::trim(text).starts_with('{') ||
-                       util::is_one_of(extension, {".json", ".jsonl", ".ndjson"});
-  const auto layout = is_json ? std::nullopt : find_header(text, is_header);
-  if (!is_json && !layout) return {};
-  std::vector<FileRecord> records = layout ? read_csv_records(path, text, *layout) : read_json_records(path, text);
-  LineFinder finder(text, layout ? layout->header_line : 0);
-  for (FileRecord& record : records) record.where = {path.string(), finder.line_of(record)};
-  return records;
+  const std::string text = decoded_text(path, encoding);
+  if (util::trim(text).starts_with('[') || util::trim(text).starts_with('{') ||
+      util::is_one_of(extension, {".json", ".jsonl", ".ndjson"}))
+    return read_json_records(path, text);
+  auto reader = find_header(text, is_header);
+  return reader ? read_csv_records(path, std::move(*reader)) : std::vector<FileRecord>();
 }
 
 }  // namespace datacharter::author

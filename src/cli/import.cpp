@@ -21,6 +21,7 @@ struct ImportOptions {
   std::string workspace = ".";
   std::string suite;
   std::string database;
+  std::string encoding;
 };
 
 fs::path free_path(const ImportOptions& options) {
@@ -69,7 +70,7 @@ int import_file(const ImportOptions& options) {
   require_not_a_source(options);
   const fs::path path = free_path(options);
   workspace::Diagnostics diagnostics;
-  const auto cases = author::import_questions(options.file, options.database, diagnostics);
+  const auto cases = author::import_questions(options.file, options.database, options.encoding, diagnostics);
   diagnostics.throw_if_errors();
   for (const auto& notice : diagnostics.notices()) print_notice(notice);
   add_suite(path,
@@ -96,6 +97,8 @@ void add_import(CLI::App& app, Action& action) {
   add_workspace_flag(*command, options->workspace);
   command->add_option("--suite", options->suite, "The new suite's name (default: the file's)")->option_text("NAME");
   command->add_option("--db", options->database, "Take only the questions about this database")->option_text("NAME");
+  command->add_option("--encoding", options->encoding, "The file's, such as windows-1252 (default: utf-8)")
+      ->option_text("NAME");
   command->callback([options, &action] { action = [options] { return import_file(*options); }; });
 }
 

@@ -1,14 +1,20 @@
 #include "output.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
+#include <condition_variable>
 #include <iostream>
 
 #include "datacharter/terminal/style.hpp"
+#include "datacharter/util/activity.hpp"
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/files.hpp"
+#include "datacharter/util/hash.hpp"
+#include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::cli {
@@ -23,10 +29,67 @@ bool ask(const std::string& question) {
   return util::is_one_of(util::lower(util::trim(reply)), {"y", "yes"});
 }
 
-run::Observer observer_for(terminal::ProgressView& view, bool quiet) {
-  const auto notice = [&view](const std::string& text) {
+std::atomic<bool>& waits_are_quiet() {
+  static std::atomic<bool> quiet = false;
+  return quiet;
+}
+
+void report_waits(const std::stop_token& stop) {
+  constexpr auto k_poll = std::chrono::milliseconds(100);
+  constexpr double k_first_seconds = 1.5;
+  constexpr double k_further_seconds = 5;
+  // Activities that follow one another closely are one wait.
+  constexpr double k_gap_seconds = 0.5;
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any wake;
+  auto began = util::Clock::now();
+  auto last_busy = began;
+  double due = k_first_seconds;
+  while (!wake.wait_for(lock, stop, k_poll, [&] { return stop.stop_requested(); })) {
+    const std::string activity = util::Activity::latest();
+    if (!activity.empty()) last_busy = util::Clock::now();
+    if (util::seconds_since(last_busy) > k_gap_seconds) {
+      began = util::Clock::now();
+      due = k_first_seconds;
+    }
+    if (activity.empty() || waits_are_quiet() || util::seconds_since(began) < due) continue;
+    due = util::seconds_since(began) + k_further_seconds;
+    print(stderr, terminal::Style(stderr).dim(fmt::format("still {}…", util::one_line(activity, 200))) + "\n");
+  }
+}
+
+/// Marks the notice as shown, with an empty file. Where that cannot be made, it is new every time.
+bool is_new_notice(const std::filesystem::path& root, const std::string& message) {
+  std::filesystem::path folder;
+  try {
+    folder = workspace::create_state_folder(root) / "notes";
+    std::filesystem::create_directory(folder);
+  } catch (const std::runtime_error&) {
+    return true;
+  }
+  // A notice names its file by the path that the workspace was given by, and at a line that any edit may move.
+  static const util::Regex place(R"(\A[^\n]*?([^/\n]+\.(?:ya?ml|md))(?::\d+)?: )");
+  const std::string text = util::printable(message);
+  const auto found = place.search(text);
+  const std::string name = util::hash({found ? (*found)[1] : "", text.substr(found ? (*found)[0].size() : 0)});
+  const int mark = open((folder / name).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (mark < 0) return errno != EEXIST;
+  close(mark);
+  return true;
+}
+
+run::Observer observer_for(terminal::ProgressView& view, const std::filesystem::path& root, bool quiet) {
+  waits_are_quiet() = quiet;
+  const auto warning = [&view](const std::string& text) {
     view.clear();
     print_notice(text);
+  };
+  const auto notice = [warning, quiet](const std::string& text) {
+    if (!quiet) warning(text);
+  };
+  const auto standing_notice = [warning, root, quiet](const std::string& text) {
+    if (!quiet && is_new_notice(root, text)) warning(text);
   };
   const auto progress = [&view, quiet](const record::Progress& now) {
     if (!quiet) view.show(now);
@@ -36,7 +99,9 @@ run::Observer observer_for(terminal::ProgressView& view, bool quiet) {
           .progress = progress,
           .confirm = ask,
           // Until then nothing is stored, so a signal may simply end the process.
-          .starting = [](const std::string& /*run*/) { util::cancel_on_signals(); }};
+          .starting = [](const std::string& /*run*/) { util::cancel_on_signals(); },
+          .standing_notice = standing_notice,
+          .warning = warning};
 }
 
 }  // namespace
@@ -59,6 +124,17 @@ void print_notice(std::string_view message) {
   print(stderr, fmt::format("{}{}\n", terminal::Style(stderr).dim("note: "), terminal::plain(message)));
 }
 
+void print_notice_once(const std::filesystem::path& root, const std::string& message) {
+  if (is_new_notice(root, message)) print_notice(message);
+}
+
+void print_notice_again(const std::filesystem::path& root, const std::string& message) {
+  is_new_notice(root, message);
+  print_notice(message);
+}
+
+WaitReporter::WaitReporter() : m_thread(report_waits) {}
+
 void write_output(const std::string& destination, std::string_view text) {
   if (destination != "-") return util::write_file(destination, text);
   print(stdout, text);
@@ -70,7 +146,7 @@ void check_output(const std::string& destination) {
 }
 
 Console::Console(run::Request request, bool quiet, const record::Run* repeats)
-    : observer(observer_for(progress, quiet)), session(std::move(request), observer, repeats) {}
+    : observer(observer_for(progress, request.root, quiet)), session(std::move(request), observer, repeats) {}
 
 int Console::leave(int status) const {
   if (session.has_stragglers()) std::_Exit(status);

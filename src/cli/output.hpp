@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <string>
 #include <string_view>
+#include <thread>
 
 #include "commands.hpp"
 #include "datacharter/analysis/scorecard.hpp"
@@ -17,6 +18,19 @@ void print(std::FILE* stream, std::string_view text);
 /// One line for each line of the message, on standard error.
 void print_error(std::string_view message);
 void print_notice(std::string_view message);
+/// For a notice about a workspace or its data, which is printed only if no command has yet shown it there.
+void print_notice_once(const std::filesystem::path& root, const std::string& message);
+/// The same, but it is printed in any case.
+void print_notice_again(const std::filesystem::path& root, const std::string& message);
+
+/// While it lives, a long util::Activity is told of on standard error, unless a Console is quiet.
+class WaitReporter {
+public:
+  WaitReporter();
+
+private:
+  std::jthread m_thread;
+};
 
 /// To the file, or to standard output for "-".
 void write_output(const std::string& destination, std::string_view text);

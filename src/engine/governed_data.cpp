@@ -10,6 +10,7 @@
 #include "datacharter/source/scratch_folder.hpp"
 #include "datacharter/source/source_readers.hpp"
 #include "datacharter/sql/sql_text.hpp"
+#include "datacharter/util/activity.hpp"
 #include "datacharter/util/unicode.hpp"
 #include "datasets.hpp"
 #include "duck_copy.hpp"
@@ -53,6 +54,7 @@ private:
   QueryOutcome run(const std::string& sql) override;
   void run_with_room(const std::function<void()>& work);
   void govern_and_run(const std::string& sql, QueryOutcome& outcome);
+  std::string with_text_columns(const std::string& message, const sql::Query& query) const;
   void lend(const duck::Dialect::Use& use);
   bool read_masked(const govern::MaskedValues::Limits& limits, const govern::MaskedValues::Take& take);
 
@@ -99,6 +101,7 @@ void GovernedData::lend(const duck::Dialect::Use& use) {
 }
 
 std::string GovernedData::fingerprint() const {
+  const util::Activity activity("taking the data's fingerprint");
   std::string fingerprint;
   m_sandbox.with_loader([&](govern::Loader& loader) { fingerprint = govern::fingerprint_of(charter(), loader); });
   return fingerprint;
@@ -234,11 +237,29 @@ void GovernedData::govern_and_run(const std::string& sql, QueryOutcome& outcome)
     const std::string message = summarised ? error.without_values() : error.what();
     if (error.is_of_storage())
       throw sql::Outage("a query could not use the disk: {}", util::one_line(charter().redacted(message), 500));
-    throw duck::SqlError(message, error.kind());
+    // Only DuckDB's words say that the type which did not fit was text.
+    const bool met_text = util::contains_any(error.what(), {"VARCHAR", "convert string"});
+    throw duck::SqlError(met_text ? with_text_columns(message, query) : message, error.kind());
   }
   require_unchanged();
   outcome.query.tables.assign(tables.begin(), tables.end());
   lease.keep();
+}
+
+/// Names the columns that the query reads which seem to be numbers or dates, and says why they are text. That goes
+/// after the first line, since a long list of candidate functions may follow and be cut.
+std::string GovernedData::with_text_columns(const std::string& message, const sql::Query& query) const {
+  constexpr size_t k_most_named = 5;
+  util::Strings lines;
+  for (const auto& [relation, columns] : sql::column_reads(query)) {
+    const auto& why_text = m_loader->sources().opened(*relation.source).notes.why_text;
+    for (const sql::ColumnInfo& column : relation.columns) {
+      const auto why = why_text.find({relation.table, util::lower(column.name)});
+      if (why != why_text.end() && !column.masked && columns.contains(why->first.second) && lines.size() < k_most_named)
+        lines.push_back(fmt::format(" Column '{}' of {} is text: {}.", column.name, relation.name(), why->second));
+    }
+  }
+  return std::string(message).insert(std::min(message.find('\n'), message.size()), util::join(lines, ""));
 }
 
 }  // namespace

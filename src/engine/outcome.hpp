@@ -26,7 +26,7 @@ inline QueryOutcome outcome_of(const std::string& sql, const std::function<void(
   } catch (const duck::TimedOut& error) {
     fail(Failure::too_slow, error.what());
   } catch (const duck::SqlError& error) {
-    fail(Failure::bad_sql, error.what());
+    fail(Failure::bad_sql, std::string("DuckDB ") + error.what());
   } catch (const sql::Outage& outage) {
     fail(Failure::outage, outage.what());
   }

@@ -7,6 +7,7 @@
 #include "datacharter/sniff/personal_names.hpp"
 #include "datacharter/sniff/personal_values.hpp"
 #include "datacharter/sniff/personal_words.hpp"
+#include "datacharter/sniff/value_shape.hpp"
 #include "datacharter/sql/sql_text.hpp"
 #include "datacharter/util/hash.hpp"
 
@@ -165,8 +166,12 @@ std::string kinds_by_value(duck::Connection& connection, const sql::Relation& re
     if (!kind.empty()) continue;
     uint32_t traits = 0;
     if (search && is_text(column))
-      traits = static_cast<uint32_t>(std::stoul(
-          connection.query("SELECT coalesce(bit_or(shape_of(v)) >> 32, 0) FROM " + rows, limits).text(0, 0)));
+      traits = static_cast<uint32_t>(
+          std::stoul(connection
+                         .query(fmt::format("SELECT coalesce(bit_or(shape_of(v)) >> {}, 0) FROM {}",
+                                            sniff::shape::k_bits_used, rows),
+                                limits)
+                         .text(0, 0)));
     sniff::IdKind ids = tally.id_kind(column);
     if (ids == sniff::IdKind::none && (suspects[i].has_id || (traits & k_id_traits) != 0)) {
       const std::string all =

@@ -87,6 +87,7 @@ std::string fingerprint_of(const workspace::Charter& charter, Loader& loader) {
     try {
       std::ranges::move(parts_of(*source, loader), std::back_inserter(parts));
       std::ranges::copy(loader.sources().opened(*source).viewed_content, std::back_inserter(parts));
+      std::ranges::copy(loader.sources().opened(*source).notes.interpreted, std::back_inserter(parts));
     } catch (const duck::SqlError& error) {
       throw Error(source->where.say(
           fmt::format("cannot read {}: {}", source->written_path, source::safe_reason(error, *source))));

@@ -9,6 +9,7 @@
 #include "datacharter/source/source_readers.hpp"
 #include "datacharter/sql/guard.hpp"
 #include "datacharter/sql/sql_text.hpp"
+#include "datacharter/util/activity.hpp"
 #include "datacharter/util/hash.hpp"
 #include "datacharter/worker/worker.hpp"
 
@@ -60,6 +61,17 @@ void examine(source::Sources& sources, sql::Relation& relation, Diagnostics& dia
   }
 }
 
+/// A rule that names a column means each that has the name in the file.
+void mask_repeats(const source::ColumnNotes& notes, sql::Relation& relation) {
+  for (const auto& [name, first_name] : notes.repeats) {
+    sql::ColumnInfo& column = *std::ranges::find(relation.columns, name, &sql::ColumnInfo::name);
+    const sql::ColumnInfo& first = *std::ranges::find(relation.columns, first_name, &sql::ColumnInfo::name);
+    if (column.set_by_charter || column.masked || !first.masked) continue;
+    column.masked = true;
+    column.personal = first.personal;
+  }
+}
+
 }  // namespace
 
 void fail_to_load(const sql::Relation& relation, const duck::SqlError& error) {
@@ -84,12 +96,15 @@ Loader::Loader(const workspace::Charter& charter, const fs::path& root, Diagnost
   m_all_inputs = util::hash(inputs);
   apply_policies(charter, relations, diagnostics);
   for (sql::Relation& relation : relations) {
+    const util::Activity activity("looking for personal data in " + relation.name(), &relation - relations.data(),
+                                  relations.size());
     if (relation.exposed) {
       examine(m_sources, relation, diagnostics);
     } else {
       // A view may show what a hidden table holds.
       mask_personal_names(relation);
     }
+    mask_repeats(m_sources.opened(*relation.source).notes, relation);
   }
   if (std::ranges::any_of(relations, is_shown_view) && std::ranges::any_of(relations, &sql::Relation::is_protected))
     withhold_revealing_views(relations, m_sources.macros(), m_dialect, diagnostics);

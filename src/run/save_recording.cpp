@@ -37,7 +37,7 @@ void Session::save_recording(const record::Run& run, const std::filesystem::path
   }
   history().each_whole_trial(run.header.id, "", [&](const record::Trial& trial) {
     if (trial.redacted) {
-      m_observer.notice(
+      m_observer.warning(
           fmt::format("{} is left out of the recording: its replies hold a key, and would be graded "
                       "differently without it.",
                       trial.case_id));

@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 
+#include "datacharter/sniff/csv_reader.hpp"
 #include "datacharter/sniff/value_shape.hpp"
 #include "datacharter/util/error.hpp"
 
@@ -12,7 +13,7 @@ namespace datacharter::sniff {
 namespace {
 
 struct Record {
-  util::Strings fields = {""};
+  util::Strings fields;
   int line = 0;
 
   size_t filled() const {
@@ -20,30 +21,12 @@ struct Record {
   }
 };
 
-std::vector<Record> split_records(const util::Strings& lines, bool whole, char delimiter) {
+std::vector<Record> split_records(std::string_view head, bool whole, char delimiter) {
   std::vector<Record> records;
-  bool quoted = false;
-  for (size_t number = 0; number < lines.size(); ++number) {
-    if (quoted) {
-      records.back().fields.back() += ' ';
-    } else {
-      records.push_back({.line = static_cast<int>(number) + 1});
-    }
-    util::Strings& fields = records.back().fields;
-    const std::string& line = lines[number];
-    for (size_t i = 0; i < line.size(); ++i) {
-      if (line[i] == '"' && quoted && line[i + 1] == '"') {
-        fields.back() += line[i++];
-      } else if (line[i] == '"' && (quoted || util::trim(fields.back()).empty())) {
-        quoted = !quoted;
-      } else if (line[i] == delimiter && !quoted) {
-        fields.emplace_back();
-      } else {
-        fields.back() += line[i];
-      }
-    }
+  for (CsvReader reader(head, delimiter); records.size() < k_head_records && reader.next();) {
+    if (!whole && !records.empty() && reader.quoting() == CsvReader::Quoting::unclosed) break;
+    records.push_back({{reader.fields().begin(), reader.fields().end()}, static_cast<int>(reader.line())});
   }
-  if (quoted && !whole && records.size() > 1) records.pop_back();
   return records;
 }
 
@@ -54,8 +37,8 @@ struct Split {
   size_t agreeing = 0;  ///< How many records have it.
 };
 
-Split split_by(const util::Strings& lines, bool whole, char delimiter) {
-  Split split{delimiter, split_records(lines, whole, delimiter)};
+Split split_by(std::string_view head, bool whole, char delimiter) {
+  Split split{delimiter, split_records(head, whole, delimiter)};
   std::map<size_t, size_t> widths;
   for (const Record& record : split.records) {
     if (record.filled() > 0) ++widths[record.fields.size()];
@@ -68,11 +51,11 @@ Split split_by(const util::Strings& lines, bool whole, char delimiter) {
   return split;
 }
 
-Split best_split(const util::Strings& lines, bool whole, const std::string& delimiter) {
-  Split best = split_by(lines, whole, delimiter.empty() ? ',' : delimiter[0]);
+Split best_split(std::string_view head, bool whole, const std::string& delimiter) {
+  Split best = split_by(head, whole, delimiter.empty() ? ',' : delimiter[0]);
   if (!delimiter.empty()) return best;
   for (const char candidate : {';', '\t', '|'}) {
-    Split split = split_by(lines, whole, candidate);
+    Split split = split_by(head, whole, candidate);
     if (split.width == 1) continue;
     if (best.width == 1 || std::pair(split.agreeing, split.width) > std::pair(best.agreeing, best.width))
       best = std::move(split);
@@ -99,38 +82,40 @@ bool could_be_header(const Record& record, size_t columns) {
 /// Whether the first of the rows is all words, over a column of numbers or dates.
 bool starts_with_names(std::span<const Record> rows) {
   const auto shape_at = [](const Record& row, size_t i) {
-    return i < row.fields.size() ? shape::of(row.fields[i]) : shape::k_blank;
+    return i < row.fields.size() ? shape::of(row.fields[i]) & shape::k_shapes : shape::k_blank;
   };
   bool over_values = false;
   for (size_t i = 0; !rows.empty() && i < rows[0].fields.size(); ++i) {
     if (shape_at(rows[0], i) != shape::k_text) return false;
-    uint32_t below = 0;
-    for (const Record& row : rows.subspan(1)) below |= shape_at(row, i) & ~shape::k_blank;
-    over_values =
-        over_values || (rows.size() > 2 && below != 0 && (below & (shape::k_text | shape::k_missing_word)) == 0);
+    shape::Bits below = 0;
+    for (const Record& row : rows.subspan(1)) below |= shape_at(row, i) & ~(shape::k_blank | shape::k_missing_word);
+    over_values = over_values || (rows.size() > 2 && below != 0 && (below & (shape::k_text | shape::k_filler)) == 0);
   }
   return over_values;
 }
 
-util::Strings names_in(const Record& header) {
-  util::Strings names;
-  std::set<std::string> seen;
+/// A name that is repeated gets the first number that makes it a new one.
+void name_columns(const Record& header, CsvLayout& layout) {
+  std::set<std::string> taken;
   for (const auto& field : header.fields) {
-    const std::string& name = names.emplace_back(util::trim(field));
-    if (!name.empty() && !seen.insert(util::lower(name)).second) {
-      throw Error(
-          "line {} has the same name for two columns (the second is number {}). Rename one. If the line is not the "
-          "header, set options: {{header_line: N}}, with 0 for none.",
-          header.line, names.size());
-    }
+    std::string name = util::replace_all(util::trim(field), "\r\n", " ");
+    std::ranges::replace_if(name, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    taken.insert(util::lower(layout.names.emplace_back(std::move(name))));
   }
-  return names;
+  std::map<std::string, std::pair<std::string, int>> seen;
+  for (std::string& name : layout.names) {
+    auto& [first, number] = seen.try_emplace(util::lower(name), name, 0).first->second;
+    if (name.empty() || ++number == 1) continue;
+    while (!taken.insert(util::lower(fmt::format("{}_{}", name, number))).second) ++number;
+    name = fmt::format("{}_{}", name, number);
+    layout.repeats[name] = first;
+  }
 }
 
 }  // namespace
 
-CsvLayout find_csv_layout(const util::Strings& lines, bool whole, const workspace::FileOptions& options) {
-  const Split split = best_split(lines, whole, options.delimiter);
+CsvLayout find_csv_layout(std::string_view head, bool whole, const workspace::FileOptions& options) {
+  const Split split = best_split(head, whole, options.delimiter);
   if (split.agreeing == 0) throw Error("the file is empty. It needs a line of column names.");
   if (options.header_line == 0) return {.delimiter = split.delimiter, .names = util::Strings(split.width)};
 
@@ -145,7 +130,7 @@ CsvLayout find_csv_layout(const util::Strings& lines, bool whole, const workspac
     throw Error("the header could be line {} or line {}. Say which: options: {{header_line: N}}", header->line,
                 (header + 1)->line);
   }
-  return {
+  CsvLayout layout{
       .delimiter = split.delimiter,
       .records_before_data = static_cast<size_t>(header - split.records.begin()) + 1,
       .header_line = header->line,
@@ -156,8 +141,9 @@ CsvLayout find_csv_layout(const util::Strings& lines, bool whole, const workspac
                              ((header - 1)->filled() > 1 || (header - 1)->fields.size() < split.width),
       .spaced = header->fields.size() > 1 && std::all_of(header->fields.begin() + 1, header->fields.end(),
                                                          [](const auto& name) { return name.starts_with(' '); }),
-      .names = names_in(*header),
   };
+  name_columns(*header, layout);
+  return layout;
 }
 
 }  // namespace datacharter::sniff

@@ -14,9 +14,9 @@ namespace {
 
 using util::is_digit;
 
-constexpr uint32_t k_date_shapes = shape::k_date | shape::k_day_first | shape::k_month_first | shape::k_day_or_month |
-                                   shape::k_timestamp | shape::k_zoned_timestamp | shape::k_spelt_timestamp |
-                                   shape::k_named_date | shape::k_short_date;
+constexpr shape::Bits k_date_shapes = shape::k_date | shape::k_day_first | shape::k_month_first |
+                                      shape::k_day_or_month | shape::k_timestamp | shape::k_zoned_timestamp |
+                                      shape::k_named_date;
 
 bool is_letter(char c) {
   return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c & 0x80) != 0;

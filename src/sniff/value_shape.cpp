@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <bit>
 #include <chrono>
 
 #include "datacharter/util/text.hpp"
@@ -69,7 +70,7 @@ bool take_time(Cursor& cursor) {
   return !fraction.empty() && fraction.find_first_not_of('0', 6) == std::string_view::npos;
 }
 
-uint32_t shape_after_date(Cursor& cursor) {
+Bits shape_after_date(Cursor& cursor) {
   if (cursor.done()) return k_date;
   if (!cursor.take("T ") || !take_time(cursor)) return k_text;
   if (cursor.done()) return k_timestamp;
@@ -80,27 +81,36 @@ uint32_t shape_after_date(Cursor& cursor) {
   return sound && cursor.done() && number(offset.substr(0, 2)) < 16 ? k_zoned_timestamp : k_text;
 }
 
-uint32_t temporal_shape(std::string_view value) {
-  if (Cursor clock(value); value.size() >= 8 && value[2] == ':')
-    return take_time(clock) && clock.done() ? k_time : k_text;
+bool is_date_of_any_year(std::string_view year, std::string_view month, std::string_view day) {
+  return year.size() == 2 ? is_date("20" + std::string(year), month, day) : is_date(year, month, day);
+}
+
+Bits iso_shape(std::string_view value) {
+  Cursor cursor(value);
+  if (value.size() >= 8 && value[2] == ':') return take_time(cursor) && cursor.done() ? k_time : k_text;
+  const std::string_view year = cursor.digits();
+  const char separator = cursor.take("-/");
+  const std::string_view month = cursor.digits();
+  if (separator == 0 || cursor.take("-/") != separator) return k_text;
+  return is_date(year, month, cursor.digits()) ? shape_after_date(cursor) : k_text;
+}
+
+Bits numbered_date_shape(std::string_view value) {
   Cursor cursor(value);
   const std::string_view first = cursor.digits();
   const char separator = cursor.take("-/.");
   const std::string_view second = cursor.digits();
   if (separator == 0 || cursor.take("-/.") != separator) return k_text;
-  const std::string_view third = cursor.digits();
-  if (separator != '.' && is_date(first, second, third)) return shape_after_date(cursor);
-  if (separator != '.' && cursor.done() && third.size() == 2 &&
-      (is_date("2024", second, first) || is_date("2024", first, second)))
-    return k_short_date;
-  const bool day_first = is_date(third, second, first);
-  const bool month_first = separator != '.' && is_date(third, first, second);
-  if (!cursor.done())
-    return (day_first || month_first) && cursor.take(" ") && !cursor.digits().empty() && cursor.take(":")
-               ? k_spelt_timestamp
-               : k_text;
-  if (day_first) return month_first ? k_day_or_month : k_day_first;
-  return month_first ? k_month_first : k_text;
+  const std::string_view year = cursor.digits();
+  const Bits flags = year.size() == 2 ? k_short_year : 0;
+  // 1.2.26 is more often a version.
+  if (!cursor.done() || (flags != 0 && separator == '.' && first.size() + second.size() < 4)) return k_text;
+  const bool day_first = is_date_of_any_year(year, second, first);
+  const bool month_first = is_date_of_any_year(year, first, second);
+  // Points put the day first, but 10.11.12 alone is too little to go by.
+  if (separator == '.' && (flags == 0 || !day_first)) return day_first ? k_day_first : k_text;
+  if (day_first) return (month_first ? k_day_or_month : k_day_first) | flags;
+  return month_first ? k_month_first | flags : k_text;
 }
 
 /// The number of the English month, whole or in three letters, that starts the cursor's text. 0 if none does.
@@ -118,7 +128,7 @@ int take_month(Cursor& cursor) {
   return 0;
 }
 
-uint32_t named_date_shape(std::string_view value) {
+Bits named_date_shape(std::string_view value) {
   if (value.size() < 8 || value.size() > 18 || value.back() < '0' || value.back() > '9') return k_text;
   Cursor cursor(value);
   std::string_view day = cursor.digits();
@@ -131,8 +141,36 @@ uint32_t named_date_shape(std::string_view value) {
     if (!cursor.take(" ")) return k_text;
   }
   const std::string_view year = cursor.digits();
-  if (!cursor.done() || !is_date(year.size() == 2 ? "2024" : year, std::to_string(month), day)) return k_text;
-  return year.size() == 2 ? k_short_date : k_named_date;
+  if (!cursor.done() || !is_date_of_any_year(year, std::to_string(month), day)) return k_text;
+  return k_named_date | (year.size() == 2 ? k_short_year : 0);
+}
+
+/// 9:05 or 9:05:30, with or without AM or PM.
+bool is_clock(std::string_view value) {
+  Cursor cursor(value);
+  const std::string_view hour = cursor.digits();
+  if (hour.empty() || hour.size() > 2 || !cursor.take(":") || !two_digits_below(cursor, 60)) return false;
+  if (cursor.take(":") && !two_digits_below(cursor, 60)) return false;
+  if (cursor.done()) return number(hour) < 24;
+  return (util::same_name(cursor.rest(), " am") || util::same_name(cursor.rest(), " pm")) && number(hour) >= 1 &&
+         number(hour) <= 12;
+}
+
+/// A date as a locale writes it.
+Bits spelt_date_shape(std::string_view value) {
+  constexpr size_t k_longest = 32;
+  if (value.size() < 6 || value.size() > k_longest) return k_text;
+  Bits flags = 0;
+  if (const size_t colon = value.find(':'); colon != std::string_view::npos) {
+    const size_t space = value.rfind(' ', colon);
+    if (space == std::string_view::npos || !is_clock(value.substr(space + 1))) return k_text;
+    value = value.substr(0, space);
+    if (value.ends_with(',')) value.remove_suffix(1);
+    flags = k_with_clock;
+  }
+  Bits shape = numbered_date_shape(value);
+  if (shape == k_text) shape = named_date_shape(value);
+  return shape == k_text ? k_text : shape | flags;
 }
 
 std::string significant_digits(std::string_view text) {
@@ -152,7 +190,7 @@ bool survives_double(std::string_view value) {
 }
 
 /// The cursor stands after `whole` and a first `mark`, which is a decimal mark or separates thousands.
-uint32_t marked_number_shape(std::string_view value, std::string_view whole, char mark, Cursor& cursor) {
+Bits marked_number_shape(std::string_view value, std::string_view whole, char mark, Cursor& cursor) {
   std::string_view part = cursor.digits();
   if (part.empty()) return k_text;
   const bool may_group = !whole.empty() && whole.size() <= 3 && whole[0] != '0' && part.size() == 3;
@@ -167,11 +205,11 @@ uint32_t marked_number_shape(std::string_view value, std::string_view whole, cha
   if (!may_group || part.size() != 3 || significant_digits(value).size() > k_double_digits) return k_text;
   if (cursor.done()) return mark == '.' ? k_dotted_groups : k_grouped_point;
   if (!cursor.take(mark == '.' ? "," : ".") || cursor.digits().empty() || !cursor.done()) return k_text;
-  return mark == '.' ? k_comma : k_grouped_point;
+  return mark == '.' ? k_sure_comma : k_grouped_point;
 }
 
 // A leading zero or plus sign makes a code or a phone number, and 12E3 is more often a code than 12000.
-uint32_t number_shape(std::string_view value) {
+Bits number_shape(std::string_view value) {
   Cursor cursor(value);
   cursor.take("-");
   const std::string_view whole = cursor.digits();
@@ -183,34 +221,147 @@ uint32_t number_shape(std::string_view value) {
   return util::parse_integer(value) ? k_long_integer : k_wide;
 }
 
-uint32_t near_number_shape(std::string_view value) {
-  if (value.find_first_not_of("0123456789", value.starts_with('+') ? 1 : 0) == std::string_view::npos) return k_code;
-  for (const std::string_view unit : {"$", "€", "£", "¥", "%"}) {
-    if (!value.starts_with(unit) && !value.ends_with(unit)) continue;
-    return number_shape(util::trim(util::replace_all(value, unit, ""))) == k_text ? k_text : k_with_unit;
-  }
-  return k_text;
+// Those that are written with a decimal point come first. One in letters needs a space beside it.
+constexpr size_t k_point_currencies = 17;
+constexpr std::array<std::string_view, 40> k_currencies = {
+    "$",   "£",   "¥",   "￥",  "₹",   "₩",   "₪",   "₱",   "US$", "A$", "C$", "USD", "GBP", "JPY",
+    "CNY", "INR", "AUD", "€",   "₽",   "₺",   "₫",   "₴",   "₦",   "฿",  "R$", "EUR", "CHF", "CAD",
+    "NZD", "SEK", "NOK", "DKK", "PLN", "CZK", "BRL", "MXN", "ZAR", "kr", "zł", "Kč"};
+constexpr int k_currency_width = 6;
+constexpr Bits k_currency_mask = (1U << k_currency_width) - 1;
+
+/// The currency's number beside its complement, so that the union of two that differ has a bit in both halves.
+Bits currency_bits(size_t index) {
+  return (index | ((~index & k_currency_mask) << k_currency_width)) << std::countr_zero(k_money);
 }
 
-uint32_t word_shape(std::string_view value) {
-  if (value.size() > 5) return k_text;
+Bits currency_in(Bits bits) {
+  return (bits >> std::countr_zero(k_money)) & k_currency_mask;
+}
+
+/// How many times it took one of the parts out.
+size_t remove_all(std::string& text, std::initializer_list<std::string_view> parts) {
+  size_t count = 0;
+  for (const std::string_view part : parts) {
+    for (size_t at = 0; (at = text.find(part, at)) != std::string::npos; ++count) text.erase(at, part.size());
+  }
+  return count;
+}
+
+size_t remove_spaces(std::string& text) {
+  return remove_all(text, {" ", "\u00A0", "\u202F", "\u2009"});
+}
+
+/// Digits whose thousands may be parted by spaces or apostrophes, which leaves no doubt about a decimal mark.
+Bits spaced_number_shape(std::string_view value) {
+  if (value.find_first_not_of("0123456789.,") == std::string_view::npos) return number_shape(value);
+  std::string plain(value);
+  for (const std::string_view gap : {"\u00A0", "\u202F", "\u2009", "'", "’"})
+    plain = util::replace_all(plain, gap, " ");
+  Cursor cursor(plain);
+  const size_t lead = cursor.digits().size();
+  size_t groups = 1;
+  for (; cursor.take(" "); ++groups) {
+    if (lead == 0 || lead > 3 || cursor.digits().size() != 3) return k_text;
+  }
+  if (cursor.take(".,")) cursor.digits();
+  if (!cursor.done()) return k_text;
+  remove_spaces(plain);
+  const Bits shape = number_shape(plain);
+  if (shape == k_integer && lead == 3 && groups > 2) return k_number_or_code;
+  return shape == k_comma ? k_sure_comma : shape;
+}
+
+/// What a spreadsheet's number formats add: -$5, (500.00), 500.00-, 1 250,50 €, and "$ -" for zero.
+Bits formatted_number_shape(std::string_view before, std::string_view digits, std::string_view after) {
+  Bits shape = digits.empty() ? k_integer : spaced_number_shape(digits);
+  if (shape == k_text) return k_text;
+  std::string prefix(before);
+  std::string suffix(after);
+  const size_t spaces = remove_spaces(prefix) + remove_spaces(suffix);
+  const size_t brackets = remove_all(prefix, {"("});
+  const size_t leading = remove_all(prefix, {"-", "−"});
+  const size_t trailing = remove_all(suffix, {"-"});
+  if (remove_all(suffix, {")"}) != brackets || brackets + leading + trailing > 1) return k_text;
+  if (prefix.empty() && suffix.empty()) {
+    if (digits.empty()) return k_text;
+    return (shape == k_integer && brackets + trailing > 0 ? k_number_or_code : shape) | k_formatted;
+  }
+  if ((!prefix.empty() && !suffix.empty()) || (digits.empty() && leading == 0)) return k_text;
+  const std::string& unit = prefix.empty() ? suffix : prefix;
+  const auto* currency = std::ranges::find(k_currencies, unit);
+  if (currency == k_currencies.end()) {
+    const bool is_unit =
+        suffix == "%" ||
+        (spaces > 0 && util::is_one_of(util::lower(suffix),
+                                       {"kg", "g", "mg", "t", "lb",  "lbs", "oz", "km",  "m",  "cm", "mm", "mi",
+                                        "ft", "l", "ml", "h", "min", "s",   "ms", "pcs", "kb", "mb", "gb", "kwh"}));
+    return is_unit ? k_with_unit : k_text;
+  }
+  if (spaces == 0 && unit[0] >= 'A' && unit[0] <= 'z' && !unit.ends_with('$')) return k_text;
+  if (shape == k_number_or_code) shape = k_integer;
+  if (shape == k_comma || shape == k_dotted_groups) shape = k_sure_comma;
+  return shape | k_formatted | currency_bits(static_cast<size_t>(currency - k_currencies.begin()));
+}
+
+Bits near_number_shape(std::string_view value) {
+  constexpr size_t k_longest = 48;
+  constexpr size_t k_longest_affix = 16;
+  if (std::ranges::all_of(value.substr(value.starts_with('+') ? 1 : 0), util::is_digit)) return k_code;
+  if (value.size() > k_longest) return k_text;
+  size_t start = static_cast<size_t>(std::ranges::find_if(value, util::is_digit) - value.begin());
+  if (start == value.size()) return util::has(value, '-') ? formatted_number_shape(value, "", "") : k_text;
+  if (start > 0 && value[start - 1] == '.') --start;
+  size_t end = value.size();
+  while (!util::is_digit(value[end - 1])) --end;
+  if (start > k_longest_affix || value.size() - end > k_longest_affix) return k_text;
+  return formatted_number_shape(value.substr(0, start), value.substr(start, end - start), value.substr(end));
+}
+
+Bits word_shape(std::string_view value) {
+  if (value.size() > 7) return k_text;
   const std::string word = util::lower(value);
   if (word == "true" || word == "false") return k_boolean;
-  return util::is_one_of(word, {"na", "n/a", "#n/a", "nan", "null", "none", "nil", "-", "?", "\\n"}) ? k_missing_word
-                                                                                                     : k_text;
+  if (util::has(k_missing_words, word)) return k_missing_word;
+  return util::is_one_of(word, {"nil", "-", "--", "–", "—", "?"}) ? k_filler : k_text;
+}
+
+bool is_total_label(std::string_view value) {
+  constexpr size_t k_longest = 40;
+  if (value.size() > k_longest) return false;
+  if (value.ends_with(':')) value.remove_suffix(1);
+  const auto is_label = [](std::string_view word) {
+    return std::ranges::any_of(
+        std::initializer_list<std::string_view>{
+            "total",     "totals", "subtotal", "sum",    "summe",  "gesamt", "gesamtsumme", "gesamtergebnis",
+            "insgesamt", "totaal", "totale",   "totalt", "totaux", "suma",   "summa",       "razem",
+            "toplam",    "Итого",  "Всего",    "合计",   "总计",   "合計",   "総計",        "합계"},
+        [&](std::string_view label) { return word.size() == label.size() && util::same_name(word, label); });
+  };
+  const size_t last_space = value.rfind(' ');
+  return is_label(value.substr(0, value.find(' '))) ||
+         (last_space != std::string_view::npos && is_label(value.substr(last_space + 1)));
 }
 
 }  // namespace
 
-uint32_t of(std::string_view value) {
+Bits of(std::string_view value) {
   while (value.starts_with(' ')) value.remove_prefix(1);
   while (value.ends_with(' ')) value.remove_suffix(1);
   if (value.empty()) return k_blank;
-  if (const uint32_t shape = number_shape(value); shape != k_text) return shape;
-  const uint32_t shape = value[0] >= '0' && value[0] <= '9' ? temporal_shape(value) : word_shape(value);
-  if (shape != k_text) return shape;
-  const uint32_t date = named_date_shape(value);
-  return date == k_text ? near_number_shape(value) : date;
+  Bits shape = number_shape(value);
+  if (shape == k_text) shape = util::is_digit(value[0]) ? iso_shape(value) : word_shape(value);
+  if (shape == k_text) shape = spelt_date_shape(value);
+  if (shape == k_text) shape = near_number_shape(value);
+  return shape == k_text && is_total_label(value) ? k_text | k_total_label : shape;
+}
+
+bool has_several_currencies(Bits column) {
+  return (currency_in(column) & currency_in(column >> k_currency_width)) != 0;
+}
+
+bool has_point_currency(Bits column) {
+  return (column & k_money) != 0 && currency_in(column) < k_point_currencies;
 }
 
 }  // namespace datacharter::sniff::shape

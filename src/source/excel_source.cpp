@@ -12,7 +12,6 @@ namespace datacharter::source {
 
 namespace {
 
-constexpr size_t k_head_rows = 200;
 constexpr size_t k_widest_sheet = 2000;
 constexpr size_t k_spare_columns = 8;
 
@@ -69,7 +68,7 @@ public:
     for (size_t i = 0; i < formats.size(); ++i)
       selected.push_back(
           fmt::format("{} AS c{}", spelt(cells.emplace_back(sql::quote_name(letters_of(i))), formats[i]), i));
-    return fmt::format("SELECT {} FROM {} WHERE coalesce({}) IS NOT NULL", util::join(selected), body(),
+    return fmt::format("(SELECT {} FROM {} WHERE trim(concat({})) <> '')", util::join(selected), body(),
                        util::join(cells));
   }
 
@@ -87,7 +86,7 @@ private:
 
   sniff::CsvLayout find_layout() const {
     const record::Table head = m_reading.connection.query(
-        "FROM " + reader(fmt::format("A1:{}{}", letters_of(k_widest_sheet), k_head_rows), true));
+        "FROM " + reader(fmt::format("A1:{}{}", letters_of(k_widest_sheet), sniff::k_head_records), true));
     size_t width = 0;
     for (size_t i = 0; i < head.cells.size(); ++i) {
       if (head.cells[i]) width = std::max(width, (i % head.columns.size()) + 1);
@@ -98,12 +97,14 @@ private:
     util::Strings lines;
     for (size_t row = 0; row < head.row_count(); ++row) {
       util::Strings fields;
-      for (size_t i = 0; i < width; ++i) fields.push_back(sql::quote_name(head.text(row, i)));
+      // A line is a row, so that `header_line` counts rows.
+      for (size_t i = 0; i < width; ++i)
+        fields.push_back(sql::quote_name(util::replace_all(util::replace_all(head.text(row, i), "\r", ""), "\n", " ")));
       lines.push_back(util::join(fields, ","));
     }
     workspace::FileOptions options = m_reading.source.options;
     options.delimiter = ",";
-    sniff::CsvLayout layout = sniff::find_csv_layout(lines, true, options);
+    sniff::CsvLayout layout = sniff::find_csv_layout(util::join(lines, "\n"), true, options);
     // Room for a cell that stands further right, far down. Those that stay empty are dropped.
     layout.names.resize(width + k_spare_columns);
     return layout;
@@ -177,8 +178,12 @@ sql::Relation read_excel(const SourceReading& reading) {
   }
   note_what_is_not_read(reading);
   if (first->has_title) reading.notice(title_notice(*first));
-  return type_sheet(reading, *first, fmt::format("({})", util::join(selects, " UNION ALL ")),
-                    {.date_format = reading.source.options.date_format});
+  return type_table(reading,
+                    {.columns = sheet_columns(*first),
+                     .from = fmt::format("({})", util::join(selects, " UNION ALL ")),
+                     .from_file = [&](size_t file) { return selects[file]; },
+                     .hints = {.has_own_numbers = true}},
+                    &*first);
 }
 
 }  // namespace datacharter::source

@@ -6,6 +6,7 @@
 #include "datacharter/source/scratch_folder.hpp"
 #include "datacharter/source/source_readers.hpp"
 #include "datacharter/sql/sql_text.hpp"
+#include "datacharter/util/activity.hpp"
 #include "datacharter/util/cancel.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/hash.hpp"
@@ -51,6 +52,7 @@ Sources::Sources(const workspace::Charter& charter, const fs::path& root, worksp
   m_connection.define("hash_of", util::hash_number);
   m_connection.execute("SET file_search_path = " + sql::quote_text(m_root.string()));
   for (const Source& source : charter.sources) {
+    const util::Activity activity("reading " + source.written_path, m_opened.size(), charter.sources.size());
     try {
       open(source);
       std::ranges::move(read(source, diagnostics), std::back_inserter(m_relations));
@@ -124,7 +126,8 @@ void Sources::open(const Source& source) {
 }
 
 std::vector<sql::Relation> Sources::read(const Source& source, workspace::Diagnostics& diagnostics) {
-  const SourceReading reading{source, opened(source).files, m_connection, *opened(source).scans, diagnostics};
+  Opened& opened = m_opened.at(&source);
+  const SourceReading reading{source, opened.files, m_connection, *opened.scans, diagnostics, opened.notes};
   switch (source.type) {
     case SourceType::csv: return {read_csv(reading)};
     case SourceType::json: return {read_json(reading)};
@@ -132,7 +135,7 @@ std::vector<sql::Relation> Sources::read(const Source& source, workspace::Diagno
     case SourceType::excel: return {read_excel(reading)};
     case SourceType::duckdb: return read_duckdb(reading);
     case SourceType::sqlite: return read_sqlite(reading);
-    default: return read_server(reading, *opened(source).server, m_server_functions);
+    default: return read_server(reading, *opened.server, m_server_functions);
   }
 }
 

@@ -80,11 +80,12 @@ void describe(const SourceReading& reading, const client::SqliteConnection& file
     declared.push_back(type);
     columns.push_back({.name = name,
                        .expression = fmt::format("c{}", columns.size()),
-                       .dates_only = util::contains_any(type, {"char", "clob", "text", "blob"})});
+                       .is_string = util::contains_any(type, {"char", "clob", "text", "blob"})});
   }
   const std::string from =
       fmt::format("{}({}, {})", sql::quote_name(function), sql::quote_text(relation.table), columns.size());
-  std::vector<Typing> typings = choose_types(reading.scans, from, columns, {.has_options = false});
+  std::vector<Typing> typings =
+      choose_types(reading.scans, from, columns, scan_columns(reading.scans, from, columns), {.is_database = true});
   for (size_t i = 0; i < columns.size(); ++i) {
     const std::string meant = declared_type(declared[i]);
     if (typings[i].shapes == 0 && meant != "VARCHAR") typings[i] = {meant, "NULL::" + meant};
@@ -96,7 +97,7 @@ void describe(const SourceReading& reading, const client::SqliteConnection& file
                       relation.table, columns[i].name, declared[i]));
     }
   }
-  adopt_types(relation, from, columns, typings);
+  adopt_types(reading, relation, from, columns, typings);
 }
 
 /// SQLite knows a shadow table only through its module, and a view can show one under any name.

@@ -2,6 +2,7 @@
 
 #include "datacharter/sniff/value_shape.hpp"
 #include "datacharter/sql/sql_text.hpp"
+#include "total_rows.hpp"
 
 namespace datacharter::source {
 
@@ -14,7 +15,8 @@ void check_header(const sniff::CsvLayout& layout, const std::vector<Typing>& typ
   for (size_t i = 0; i < typings.size(); ++i) {
     if (typings[i].type == "VARCHAR" || layout.names[i].empty()) continue;
     ++typed;
-    if ((sniff::shape::of(layout.names[i]) & (sniff::shape::k_text | sniff::shape::k_missing_word)) == 0)
+    if ((sniff::shape::of(layout.names[i]) &
+         (sniff::shape::k_text | sniff::shape::k_missing_word | sniff::shape::k_filler)) == 0)
       ++like_their_values;
   }
   const bool has_address = std::ranges::any_of(
@@ -26,51 +28,132 @@ void check_header(const sniff::CsvLayout& layout, const std::vector<Typing>& typ
       layout.header_line);
 }
 
-std::vector<TextColumn> columns_of(const sniff::CsvLayout& layout, const workspace::FileOptions& options) {
-  std::vector<TextColumn> columns;
-  for (const auto& name : layout.names) {
-    std::string field = fmt::format("c{}", columns.size());
-    if (!options.null_values.empty())
-      field = fmt::format("if(trim({0}) IN {1}, NULL, {0})", field, sql::quote_list(options.null_values));
-    columns.push_back({name.empty() ? fmt::format("column{}", columns.size()) : name, field});
+void apply_options(const workspace::FileOptions& options, std::vector<TextColumn>& columns) {
+  for (TextColumn& column : columns) {
+    if (options.null_values.empty()) break;
+    const std::string test = fmt::format("trim({}) IN {}", column.expression, sql::quote_list(options.null_values));
+    column.expression = fmt::format("if({}, NULL, {})", test, column.expression);
+    if (!column.own_type.empty()) column.own_expression = fmt::format("if({}, NULL, {})", test, column.own_expression);
   }
   const auto named = [&](const char* option, const std::string& name) -> TextColumn& {
     const auto column =
         std::ranges::find_if(columns, [&](const TextColumn& one) { return util::same_name(one.name, name); });
-    if (column == columns.end())
-      throw Error("{}: there is no column '{}'. {}", option, name, util::suggest(name, layout.names));
+    if (column == columns.end()) {
+      throw Error("{}: there is no column '{}'. {}", option, name,
+                  util::suggest(name, util::map(columns, &TextColumn::name)));
+    }
     return *column;
   };
   for (const auto& name : options.text_columns) named("text_columns", name).wanted_type = "VARCHAR";
   for (const auto& [name, type] : options.column_types) named("column_types", name).wanted_type = type;
-  return columns;
+}
+
+/// "column 'a'", or "columns 'a', 'b', 'c' and 7 more".
+std::string column_phrase(util::Strings names) {
+  constexpr size_t k_named = 5;
+  const size_t count = names.size();
+  names.resize(std::min(count, k_named));
+  return fmt::format("column{} '{}'{}", count == 1 ? "" : "s", util::join(names, "', '"),
+                     count > k_named ? fmt::format(" and {} more", util::with_commas(count - k_named)) : "");
+}
+
+/// One notice for each reading that the user may not expect, however many columns it bears on.
+void tell_of_assumptions(const SourceReading& reading, const std::vector<TextColumn>& columns,
+                         const std::vector<Typing>& typings) {
+  constexpr const char* k_to_keep = "To keep a column as typed, list it in options: {text_columns: [...]}";
+  for (const auto& [shapes, what, fix] :
+       std::initializer_list<std::tuple<sniff::shape::Bits, const char*, const char*>>{
+           {sniff::shape::k_missing_word, "words such as N/A, NaN or #DIV/0! are read as NULL", k_to_keep},
+           {sniff::shape::k_money, "amounts are read as numbers, without their currency", k_to_keep},
+           {sniff::shape::k_short_year, "the last two digits of a date are read as a year from 1969 to 2068",
+            "If they are not, set options: {date_format: ...}"}}) {
+    util::Strings names;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      if ((typings[i].interpreted & shapes) != 0) names.push_back(columns[i].name);
+    }
+    if (!names.empty()) reading.notice(fmt::format("in {}, {}. {}", column_phrase(names), what, fix));
+  }
+}
+
+void tell_of_text(const SourceReading& reading, const std::vector<TextColumn>& columns,
+                  const std::vector<Typing>& typings) {
+  std::map<std::string, std::pair<const TextReason*, util::Strings>> by_reason;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const TextReason& reason = typings[i].why_text;
+    if (!reason.fix.empty())
+      by_reason.try_emplace(reason.seen + reason.fix, &reason, util::Strings())
+          .first->second.second.push_back(columns[i].name);
+  }
+  for (const auto& [key, group] : by_reason) {
+    const auto& [reason, names] = group;
+    const bool is_one = names.size() == 1;
+    const std::string place = reason->row.empty() ? ""
+                                                  : fmt::format(", first in row {} of {}", reason->row,
+                                                                is_one ? "the data" : "'" + names[0] + "'");
+    reading.notice(fmt::format("{} {} text: {}{}. {}", column_phrase(names), is_one ? "stays" : "stay", reason->seen,
+                               place, util::replace_all(reason->fix, "NAME", names[0])));
+  }
+}
+
+void tell_of_repeats(const SourceReading& reading, const sniff::CsvLayout& layout) {
+  reading.notes.repeats = layout.repeats;
+  if (layout.repeats.empty()) return;
+  reading.notice(fmt::format("the header repeats a name, so a number is added to it in {}.",
+                             column_phrase(util::map(layout.repeats, [](const auto& pair) { return pair.first; }))));
 }
 
 }  // namespace
 
-sql::Relation type_sheet(const SourceReading& reading, const sniff::CsvLayout& layout, const std::string& from,
-                         const TypingHints& hints) {
+std::vector<TextColumn> sheet_columns(const sniff::CsvLayout& layout) {
+  std::set<std::string> taken;
+  for (const auto& name : layout.names) taken.insert(util::lower(name));
+  std::vector<TextColumn> columns;
+  for (std::string name : layout.names) {
+    if (name.empty()) {
+      name = fmt::format("column{}", columns.size());
+      while (taken.contains(name)) name += '_';
+    }
+    columns.push_back({name, fmt::format("c{}", columns.size())});
+  }
+  return columns;
+}
+
+sql::Relation type_table(const SourceReading& reading, TextTable table, const sniff::CsvLayout* layout) {
   const workspace::FileOptions& options = reading.source.options;
-  const std::vector<TextColumn> all_columns = columns_of(layout, options);
-  const std::vector<Typing> all_typings = choose_types(reading.scans, from, all_columns, hints);
-  if (!options.header_line) check_header(layout, all_typings);
+  apply_options(options, table.columns);
+  table.hints.decimal_mark = options.decimal_mark;
+  table.hints.date_format = options.date_format;
+  const auto choose = [&] {
+    if (!table.scanned) table.scanned = scan_columns(reading.scans, table.from, table.columns);
+    return choose_types(reading.scans, table.from, table.columns, *table.scanned, table.hints);
+  };
+  std::vector<Typing> all_typings = choose();
+  if (const auto from = without_total_rows(reading, table, all_typings)) {
+    table.from = *from;
+    table.scanned.reset();
+    reading.notes.interpreted.emplace_back("without totals");
+    all_typings = choose();
+  }
+  if (layout && !options.header_line) check_header(*layout, all_typings);
 
   std::vector<TextColumn> columns;
   std::vector<Typing> typings;
-  for (size_t i = 0; i < all_columns.size(); ++i) {
-    if (layout.names[i].empty() && all_typings[i].shapes == 0) continue;
-    columns.push_back(all_columns[i]);
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    if (layout && layout->names[i].empty() && all_typings[i].shapes == 0) continue;
+    columns.push_back(table.columns[i]);
     typings.push_back(all_typings[i]);
-    if (!typings.back().advice.empty())
-      reading.notice(fmt::format("column '{}' stays text: {}", columns.back().name, typings.back().advice));
+    if (typings.back().interpreted != 0) reading.notes.interpreted.push_back(columns.back().name);
   }
+  if (layout) tell_of_repeats(reading, *layout);
+  tell_of_assumptions(reading, columns, typings);
+  tell_of_text(reading, columns, typings);
   sql::Relation relation{.source = &reading.source, .table = reading.source.name};
-  adopt_types(relation, from, columns, typings);
+  adopt_types(reading, relation, table.from, columns, typings);
   return relation;
 }
 
-void adopt_types(sql::Relation& relation, const std::string& from, const std::vector<TextColumn>& columns,
-                 const std::vector<Typing>& typings) {
+void adopt_types(const SourceReading& reading, sql::Relation& relation, const std::string& from,
+                 const std::vector<TextColumn>& columns, const std::vector<Typing>& typings) {
   util::Strings typed;
   for (size_t i = 0; i < columns.size(); ++i) {
     const Typing& typing = typings[i];
@@ -78,6 +161,8 @@ void adopt_types(sql::Relation& relation, const std::string& from, const std::ve
         {.name = columns[i].name, .type = typing.type, .collation = typing.collation, .personal = typing.personal});
     typed.push_back(fmt::format("{}{} AS {}", typing.expression, sql::collate_clause(typing.collation),
                                 sql::quote_name(columns[i].name)));
+    if (!typing.why_text.seen.empty())
+      reading.notes.why_text[{relation.table, util::lower(columns[i].name)}] = typing.why_text.seen;
   }
   relation.raw = fmt::format("(SELECT {} FROM {})", util::join(typed), from);
 }

@@ -30,12 +30,9 @@ std::map<std::string, std::string> read_column_types(const Field& field) {
 }
 
 FileOptions read_options(const Field& field, SourceType type) {
-  util::Strings keys = {"header_line", "date_format", "null_values", "text_columns", "column_types"};
-  if (type == SourceType::excel) {
-    keys.emplace_back("sheet");
-  } else {
-    keys.insert(keys.end(), {"delimiter", "encoding", "decimal_mark"});
-  }
+  util::Strings keys = {"decimal_mark", "date_format", "null_values", "text_columns", "column_types"};
+  if (type == SourceType::excel) keys.insert(keys.end(), {"header_line", "sheet"});
+  if (type == SourceType::csv) keys.insert(keys.end(), {"header_line", "delimiter", "encoding"});
   field.only_keys(keys);
   const auto one_character = [](const std::string& text) -> std::string {
     if (text == "\\t" || text == "tab") return "\t";
@@ -44,7 +41,7 @@ FileOptions read_options(const Field& field, SourceType type) {
   };
   return {
       .delimiter = field["delimiter"].parsed(one_character).value_or(""),
-      .encoding = field["encoding"].choice({"utf-8", "utf-16", "latin-1"}),
+      .encoding = field["encoding"].text(),
       .header_line = field["header_line"].parsed([](const std::string& text) { return parse_count(text, 0, 100); }),
       .decimal_mark = field["decimal_mark"].choice({".", ","}),
       .date_format = field["date_format"].text(),
@@ -117,10 +114,10 @@ Source read_source(const Field& entry, Variables& variables) {
   if (!util::has(k_source_types, entry["type"].text())) return source;
 
   read_location(entry, variables, source);
-  if (source.type == SourceType::csv || source.type == SourceType::excel) {
+  if (source.type == SourceType::csv || source.type == SourceType::excel || source.type == SourceType::json) {
     source.options = read_options(entry["options"], source.type);
   } else if (entry["options"]) {
-    entry["options"].fail("'options' is for csv and excel sources only.");
+    entry["options"].fail("'options' is for csv, excel and json sources only.");
   }
   if (entry["max_rows"]) entry["max_rows"].notice("'max_rows' has no effect in an eval.");
   source.functions = entry["functions"].texts();

@@ -83,6 +83,14 @@ TEST_CASE_METHOD(Importing, "a sheet imports the same however it was saved") {
     CHECK(suite_from("q.csv", saved) == plain);
 }
 
+TEST_CASE_METHOD(Importing, "import reads a stray quote as Python does, and the encoding that it is given") {
+  const Exit exit = import_file("q.csv", "question,answer\n\"Who said \"no\"?\",1\r  \n5\" pipes?,2\r\n");
+  CHECK_THAT(exit.err, says("q.csv:2: a cell has a stray quote"));
+  CHECK_THAT(folder.read("evals/q.yaml"), says(R"(Who said no\"?\")") && says(R"(5\" pipes?)"));
+  CHECK_THAT(suite_from("q.csv", "question,note,answer,note\nCaf\xE9?,a,5 \x80,b\n", {"--encoding", "cp1252"}),
+             says("Café?") && says("equals: 5"));
+}
+
 TEST_CASE_METHOD(Importing, "Spider's, BIRD's and sql-eval's files import") {
   const std::string spider = R"([
     {"db_id": "shop", "question": "SELECT 2", "query": "SELECT count(*) FROM orders WHERE region = \"north\"", "sql": {}},
@@ -112,6 +120,8 @@ TEST_CASE_METHOD(Importing, "import overwrites nothing, and writes nothing from 
            {"q.csv", "id,question,answer\n1,a,2\n1,b,3\n", "has the id '1' too"},
            {"q.csv", "question,answer\na,1,2\n", "does not fit the header"},
            {"q.csv", "question,answer\ncaf\xE9,1\n", "q.csv:2: this is not UTF-8"},
+           {"q.csv", "question,answer\na,1\n\"b,2\n", "q.csv:3: this row does not fit"},
+           {"q.csv", "question,answer,Answer\na,1,2\n", "q.csv:2: two columns are named 'answer'"},
            {"q.csv", "name,city\na,b\n", "no questions were found"},
            {"q.json", "[{\"question\": ", "not valid JSON"},
            {"q.json", "```json\n[{\"question\": \"a\", \"answer\": 1}]\n```", "no comment or ``` fence"},

@@ -159,19 +159,18 @@ void feed_message(const std::string& message) {
 }
 
 void feed_csv(const std::string& text) {
-  // DuckDB has checked the encoding.
+  // The file's reader has checked the encoding.
   if (util::first_invalid_utf8(text) != std::string::npos) return;
   for (const auto& value : util::split(text, ';')) {
-    const uint32_t shape = sniff::shape::of(value);
-    require(std::has_single_bit(shape), "a value has one shape");
+    const sniff::shape::Bits shape = sniff::shape::of(value);
+    require(std::has_single_bit(shape & sniff::shape::k_shapes), "a value has one shape");
     require(shape != sniff::shape::k_integer || util::parse_integer(util::trim(value)), "an integer is one");
     sniff::trait::of(value);
     sniff::trait::spans_in(value);
     sniff::clue_in(value, sniff::RowSubject::people);
   }
   try {
-    require(!sniff::find_csv_layout(util::split(text, '\n'), text.size() % 2 == 0, {}).names.empty(),
-            "a table has a column");
+    require(!sniff::find_csv_layout(text, text.size() % 2 == 0, {}).names.empty(), "a table has a column");
   } catch (const Error& refusal) {
     require(*refusal.what() != '\0', "a refusal gives a reason");
   }

@@ -1,3 +1,5 @@
+#include "datacharter/util/files.hpp"
+
 #include "remote/remote_fixture.hpp"
 
 namespace datacharter::test {
@@ -37,9 +39,34 @@ TEST_CASE_METHOD(RemoteFile, "a workbook as people save it reads like a clean on
   CHECK(rows_of(outputs[1]) == R"([["DATE"]])");
 }
 
+TEST_CASE_METHOD(RemoteFile, "a workbook's totals, amounts, gaps and typed dates read as a CSV file's do",
+                 "[.remote]") {
+  workbook(
+      "[['id', 'n', 'price', 'at', 'n'], [1, 1.125, '85.186,35 €', '1/15/2026 9:05', '#N/A'], ['  '], "
+      "[2, 'N/A', '(500,00 €)', '1/16/26', 4], ['Total', 1.125, '84.686,35 €', None, 4]]");
+  CHECK(ask({"FROM t"})[0] ==
+        R"({"columns":["id","n","price","at","n_2"],"rows":[)"
+        R"([1,1.125,85186.35,"2026-01-15 09:05:00",null],[2,null,-500.0,"2026-01-16 00:00:00",4]]})");
+  CHECK_THAT(run_command(*this, "check").err, says("the last row is left out") && says("read as NULL"));
+}
+
+TEST_CASE_METHOD(RemoteFile, "a remote CSV file is read like a local one, or by DuckDB if it is large", "[.remote]") {
+  const auto read_remote = [&](const std::string& content, const std::string& options) {
+    util::write_file(util::environment("REMOTE_FILES") + "/shop/saved.csv", content);
+    charter(fmt::format("sources:\n  t: {{type: csv, path: 'https://127.0.0.1:{}/shop/saved.csv', options: {{{}}}}}\n",
+                        util::environment("REMOTE_HTTPS_PORT"), options));
+    return rows_of(ask({"SELECT sum(n), count(*) FROM t"})[0]);
+  };
+  environment["SSL_CERT_FILE"] = util::environment("REMOTE_CERTIFICATE");
+  CHECK(read_remote("item,n\r\nth\xE9,5 \x80\n  \npot,2 \x80\rTotal,7 \x80", "encoding: windows-1252") == "[[7,2]]");
+  std::string large = "item,n\n";
+  for (int i = 0; i < 7'000; ++i) large += fmt::format("{},$1\n", std::string(10'000, ' '));
+  CHECK(read_remote(large, "") == "[[7000,7000]]");
+}
+
 TEST_CASE_METHOD(RemoteFile, "a workbook's late text, sheets and faults", "[.remote]") {
-  workbook("[['id', 'v']] + [[i, i] for i in range(3000)] + [[-1, 'n/a']]");
-  CHECK(rows_of(ask({"SELECT v FROM t WHERE id = -1"})[0]) == R"([["n/a"]])");
+  workbook("[['id', 'v']] + [[i, i] for i in range(3000)] + [[-1, 'soon']]");
+  CHECK(rows_of(ask({"SELECT v FROM t WHERE id = -1"})[0]) == R"([["soon"]])");
   workbook("[['id']] + [[i] for i in range(300)] + [[-1, 'late']]");
   CHECK(rows_of(ask({"FROM t WHERE id = -1"})[0]) == R"([[-1,"late"]])");
   workbook("[['v'], [timedelta(hours=12)], [timedelta(hours=36)]]");

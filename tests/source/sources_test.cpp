@@ -1,18 +1,8 @@
-#include "support/fixture.hpp"
+#include "source/one_file.hpp"
 
 namespace datacharter::test {
 
 namespace {
-
-class OneFile : public Fixture {
-public:
-  void csv(const std::string& content, const std::string& options = "") const {
-    write("t.csv", content);
-    charter("sources:\n  t: {type: csv, path: t.csv, options: {" + options + "}}\n");
-  }
-
-  std::string whole() { return ask({"FROM t"})[0]; }
-};
 
 std::string numbers_then(const std::string& last) {
   std::string text = "id,v\n";
@@ -26,7 +16,8 @@ TEST_CASE_METHOD(OneFile, "a late odd value in a column of integers keeps its va
   const auto [value, shown] = GENERATE(table<std::string, std::string>({
       {"1.6", "[[1.6]]"},
       {"01234", R"([["01234"]])"},
-      {"n/a", R"([["n/a"]])"},
+      {"n/a", "[[null]]"},
+      {"soon", R"([["soon"]])"},
       {"+15550100", R"([["+15550100"]])"},
       {"9007199254740993", "[[9007199254740993]]"},
       {"12345678901234567890.5", "[[12345678901234567890.5]]"},
@@ -86,14 +77,12 @@ TEST_CASE_METHOD(OneFile, "what a CSV file leaves open is never guessed") {
   csv("1,tea\n2,pot\n", "header_line: 0");
   CHECK(rows_of(whole()) == R"([[1,"tea"],[2,"pot"]])");
 
-  csv("day,ids,n\n01/02/2024,\"1,2\",N/A\n03/04/2024,\"3,4\",5\n");
-  CHECK(rows_of(whole()) == R"([["01/02/2024","1,2","N/A"],["03/04/2024","3,4","5"]])");
-  CHECK_THAT(eval().err, says("date_format") && says("decimal_mark") && says("null_values"));
-  csv("id,n\n1,N/A\n2,5\n", "null_values: [N/A]");
+  csv("day,ids,n\n01/02/2024,\"1,2\",-\n03/04/2024,\"3,4\",5\n");
+  CHECK(rows_of(whole()) == R"([["01/02/2024","1,2","-"],["03/04/2024","3,4","5"]])");
+  CHECK_THAT(notes(), says("date_format") && says("decimal_mark") && says("null_values"));
+  csv("id,n\n1,-\n2,5\n", "null_values: ['-']");
   CHECK(rows_of(whole()) == "[[1,null],[2,5]]");
 
-  csv("id,price,version\n1,$5,1.10\nTotal,$5,1.1\n");
-  CHECK_THAT(eval().err, says("'id' stays text") && says("'price' stays text"));
   csv("id,price,version\n1,$5,1.10\nTotal,$5,1.1\n", "text_columns: [id, price, version]");
   CHECK(rows_of(whole()) == R"([["1","$5","1.10"],["Total","$5","1.1"]])");
   CHECK(eval().err.empty());
@@ -104,13 +93,11 @@ TEST_CASE_METHOD(OneFile, "what a CSV file leaves open is never guessed") {
   CHECK_THAT(rejection(), says("line 1 or line 2"));
   csv("tags\nred;blue\ngreen;red\nblack;white\n");
   CHECK_THAT(rejection(), says("header_line"));
-  csv("at\n01/31/2024 10:00\n");
-  CHECK_THAT(eval().err, says("date_format"));
+  csv("at\n01/02/2024 10:00\n");
+  CHECK_THAT(notes(), says("date_format: '%d/%m/%Y %H:%M'"));
 
   csv("a,b\n1,caf\xE9\n");
-  CHECK_THAT(rejection(), says("line 2") && says("encoding: latin-1"));
-  csv("email,Email\na,b\n");
-  CHECK_THAT(rejection(), says("the same name for two columns"));
+  CHECK_THAT(rejection(), says("line 2") && says("encoding: windows-1252"));
 }
 
 TEST_CASE_METHOD(OneFile, "the files of a pattern are matched by column name") {
@@ -134,7 +121,7 @@ TEST_CASE_METHOD(OneFile, "JSON with mixed values or a byte-order mark is not mi
   write("t.json", R"([{"a": "x"}, {"a": 5}])");
   CHECK(rows_of(whole()) == R"([["x"],["5"]])");
   write("t.json", "\uFEFF[{\"a\": 1}, {\"a\": 2}]");
-  CHECK_THAT(rejection(), says("byte-order mark"));
+  CHECK(rows_of(whole()) == "[[1],[2]]");
 }
 
 TEST_CASE_METHOD(OneFile, "JSON keeps late keys and ambiguous dates") {
@@ -200,8 +187,8 @@ TEST_CASE_METHOD(OneFile, "dates with a month's name are dates, and other spelli
   csv("a,b\n5 Jan 2024,\"January 5, 2024\"\n29-FEB-2024,Mar 1 2024\n");
   CHECK(rows_of(whole()) == R"([["2024-01-05","2024-01-05"],["2024-02-29","2024-03-01"]])");
   csv("a,b\n1/5/24,2024-01-05\n2/5/24,5 Jan 2024\n");
-  CHECK_THAT(eval().err, says("'a' stays text: its years have two digits") &&
-                             says("'b' stays text: its dates are not all written the same way"));
+  CHECK_THAT(eval().err, says("'a' stays text: the dates could be day first or month first") &&
+                             says("'b' stays text: the dates are not all written the same way"));
 }
 
 TEST_CASE_METHOD(OneFile, "column_types is obeyed only where it loses nothing") {

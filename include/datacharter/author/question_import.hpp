@@ -30,9 +30,9 @@ std::string suite_text(const std::string& description, const std::vector<CaseDra
 bool holds_questions(const sql::Relation& relation);
 
 /// Cases for the questions in a spreadsheet export or a JSON list, each with the check that suits its SQL or answer.
-/// `database` keeps only the questions about that one, in a benchmark that has several.
+/// `database` keeps only the questions about that one, in a benchmark that has several. `encoding` is "" for UTF-8.
 std::vector<CaseDraft> import_questions(const std::filesystem::path& path, const std::string& database,
-                                        workspace::Diagnostics& diagnostics);
+                                        const std::string& encoding, workspace::Diagnostics& diagnostics);
 
 /// The DuckDB queries that a benchmark's reference stands for. Semicolons part alternatives, and `{a, b}` means any of
 /// those columns, as in sql-eval. `sqlite_strings`: "x" after a comparison is a string, as in Spider.

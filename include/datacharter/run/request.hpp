@@ -75,6 +75,10 @@ struct Observer {
   std::function<void(const record::Event&)> event;  ///< Optional. Called from many threads at once.
   /// Nothing of a run is stored before this is told its id.
   std::function<void(const std::string& run)> starting;
+  /// A notice about the workspace or its data, which every run would repeat.
+  std::function<void(const std::string&)> standing_notice = notice;
+  /// Something that was asked for, such as an alert, was not done.
+  std::function<void(const std::string&)> warning = notice;
 };
 
 }  // namespace datacharter::run

@@ -13,11 +13,16 @@ struct CsvLayout {
   bool title_may_be_header = false;  ///< It is not the one filled cell of a full row, as a spreadsheet's title is.
   bool spaced = false;               ///< A space follows each delimiter, as in "a, b, c".
   util::Strings names;               ///< "" for a column that has none.
+  /// The names that were made for columns which repeat an earlier column's, each with that earlier name.
+  std::map<std::string, std::string> repeats;
 
   bool operator==(const CsvLayout&) const = default;
 };
 
+/// How many records a layout is worked out from.
+constexpr size_t k_head_records = 200;
+
 /// Works the layout out from the file's first lines, where the options leave it open. `whole`: there are no more.
-CsvLayout find_csv_layout(const util::Strings& lines, bool whole, const workspace::FileOptions& options);
+CsvLayout find_csv_layout(std::string_view head, bool whole, const workspace::FileOptions& options);
 
 }  // namespace datacharter::sniff

@@ -8,6 +8,16 @@
 
 namespace datacharter::source {
 
+/// What reading a source has shown about its columns, beyond their types.
+struct ColumnNotes {
+  /// By table, and by column in lower case.
+  std::map<std::pair<std::string, std::string>, std::string> why_text;
+  /// As in sniff::CsvLayout.
+  std::map<std::string, std::string> repeats;
+  /// A text for each column, or row, that is not read plainly as it is written. They are part of the fingerprint.
+  util::Strings interpreted;
+};
+
 /// A source whose files were found, and the loader's connection to read it with.
 struct SourceReading {
   const workspace::Source& source;
@@ -15,6 +25,7 @@ struct SourceReading {
   duck::Connection& connection;
   ScanCache& scans;
   workspace::Diagnostics& diagnostics;
+  ColumnNotes& notes;
 
   std::string file_list() const;
   /// Throws when the path matches several.
@@ -29,6 +40,8 @@ std::string safe_reason(const duck::SqlError& error, const workspace::Source& so
 /// Throws for a table too wide to work with.
 void check_width(size_t columns);
 void check_table_count(size_t tables);
+/// From DESCRIBE's rows for a file. Throws if two names differ only by case.
+std::vector<sql::ColumnInfo> described_columns(const record::Table& description);
 
 // Each checks that the source is sound and describes its relations, with no rule applied yet.
 sql::Relation read_csv(const SourceReading& reading);

@@ -9,6 +9,7 @@
 #include "datacharter/duck/duck.hpp"
 #include "datacharter/source/cache.hpp"
 #include "datacharter/source/scan_cache.hpp"
+#include "datacharter/source/source_readers.hpp"
 #include "datacharter/sql/catalog.hpp"
 #include "datacharter/workspace/diagnostics.hpp"
 #include "datacharter/workspace/workspace.hpp"
@@ -27,6 +28,7 @@ public:
     std::map<std::string, std::string> stamps;
     std::unique_ptr<ScanCache> scans;
     client::Client* server = nullptr;
+    ColumnNotes notes;
   };
 
   /// Reports each source that cannot be read to `diagnostics`.

@@ -6,13 +6,24 @@
 
 namespace datacharter::source {
 
-/// The relation of a CSV file or a sheet. `from` gives its rows as text, in columns c0, c1 and so on.
-sql::Relation type_sheet(const SourceReading& reading, const sniff::CsvLayout& layout, const std::string& from,
-                         const TypingHints& hints);
+/// The rows of a source's CSV files, sheets or JSON files, before they have types.
+struct TextTable {
+  std::vector<TextColumn> columns;
+  std::string from;
+  std::function<std::string(size_t file)> from_file;  ///< The same for one of the source's files.
+  TypingHints hints;
+  std::optional<ScannedColumns> scanned;  ///< If its reader has seen every value already.
+};
+
+/// For rows of text in columns c0, c1 and so on.
+std::vector<TextColumn> sheet_columns(const sniff::CsvLayout& layout);
+
+/// Applies the source's options, leaves out totals, chooses types, and says what it did. JSON has no `layout`.
+sql::Relation type_table(const SourceReading& reading, TextTable table, const sniff::CsvLayout* layout);
 
 /// Gives the relation these columns, and the SQL that reads them typed.
-void adopt_types(sql::Relation& relation, const std::string& from, const std::vector<TextColumn>& columns,
-                 const std::vector<Typing>& typings);
+void adopt_types(const SourceReading& reading, sql::Relation& relation, const std::string& from,
+                 const std::vector<TextColumn>& columns, const std::vector<Typing>& typings);
 
 std::string title_notice(const sniff::CsvLayout& layout);
 

@@ -1,0 +1,178 @@
+#include "source/one_file.hpp"
+
+namespace datacharter::test {
+
+namespace {
+
+/// A file with a column for each list of cells.
+std::string columns_as_csv(const std::vector<Strings>& columns) {
+  std::string text;
+  for (size_t row = 0; row <= columns[0].size(); ++row) {
+    Strings cells;
+    for (const Strings& column : columns)
+      cells.push_back(row == 0 ? fmt::format("v{}", cells.size()) : '"' + column[row - 1] + '"');
+    text += util::join(cells, ",") + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(OneFile, "a last row that is labelled as a total and equals the sums is left out") {
+  const auto [content, rows] = GENERATE(table<std::string, std::string>({
+      {"item,n\nA,1\nB,2\nTotal,3\n", R"([["A",1],["B",2]])"},
+      {"id,n,day\n1,$0.33,2026-01-05\n2,$333.33,2026-01-06\n,,\nGrand total:,$333.67,\n",
+       R"([[1,0.33,"2026-01-05"],[2,333.33,"2026-01-06"]])"},
+      {"Ort;n;m\nTotal Wine;1,5;1\nUlm;2;\nSumme;3,5;\n", R"([["Total Wine",1.5,1],["Ulm",2.0,null]])"},
+  }));
+  csv(content);
+  CHECK(rows_of(whole()) == rows);
+  CHECK_THAT(notes(), says("the last row is left out") && !says("stays text"));
+}
+
+TEST_CASE_METHOD(OneFile, "any other row that is labelled as a total is kept") {
+  csv("firm,n,m\nBP,1,1\nShell,2,1\nTotal,3,5\n");
+  CHECK(rows_of(ask({"SELECT sum(n) FROM t"})[0]) == "[[6]]");
+  CHECK_THAT(notes(), says("row 3 of the data is labelled as a total, but its numbers are not the sums"));
+  csv("firm,n\nTotal,3\nBP,1\nShell,2\n");
+  CHECK(rows_of(ask({"SELECT sum(n) FROM t"})[0]) == "[[6]]");
+  CHECK_THAT(notes(), says("row 1 of the data is labelled as a total, but it is not the last"));
+  csv("firm,n\nBP,1\nTotal,7\nShell,2\n");
+  CHECK_THAT(notes(), !says("total"));
+}
+
+TEST_CASE_METHOD(OneFile, "each file of a pattern has its own total") {
+  write("parts/1.csv", "item,n\nA,1\nB,2\nTotal,3\n");
+  write("parts/2.csv", "n,item\n4,C\n");
+  write("parts/3.csv", "item;n\nD;5\nTotal;5\n");
+  charter("sources:\n  t: {type: csv, path: 'parts/*.csv'}\n");
+  CHECK(rows_of(whole()) == R"([["A",1],["B",2],["C",4],["D",5]])");
+  CHECK_THAT(notes(), says("the last row of 2 files is left out"));
+}
+
+TEST_CASE_METHOD(OneFile, "amounts in one currency are numbers") {
+  const auto [columns, rows] = GENERATE(table<std::vector<Strings>, std::string>({
+      {{{"$1,250.00", "-$5"}, {"($500.00)", " $ -   "}, {"(500.00)", "12"}, {"£1,250", "£3"}, {"USD 7", "8.5-"}},
+       "[[1250.0,-500.0,-500.0,1250,7.0],[-5.0,0.0,12.0,3,-8.5]]"},
+      {{{"85.186,35 €", "1.250 €"}, {"1 250", "−3"}, {"1\u202F250,5", "2"}, {"3,5\u00A0€", "-1 €"}},
+       "[[85186.35,1250,1250.5,3.5],[1250.0,-3,2.0,-1.0]]"},
+      {{{"CHF 1'250.50", "CHF 2"}, {"$12345678901234567.89", "$1"}}, "[[1250.5,12345678901234567.89],[2.0,1.00]]"},
+  }));
+  csv(columns_as_csv(columns));
+  CHECK(rows_of(whole()) == rows);
+  CHECK_THAT(notes(), says("amounts are read as numbers, without their currency") && !says(" text:"));
+}
+
+TEST_CASE_METHOD(OneFile, "a column that stays text has one note, which says what was seen") {
+  const auto [cells, seen] = GENERATE(table<Strings, std::string>({
+      {{"$5", "5 €"}, "more than one currency"},
+      {{"1.250 €", "3 €"}, "the points could mark decimals or thousands"},
+      {{"12.5%", "3%"}, "the numbers have a unit"},
+      {{"1", "2", "about 3"}, "other text stands among the numbers, first in row 3 of the data"},
+      {{"2026-01-05", "soon"}, "other text stands among the dates"},
+      {{"612 345 678", "(555)"}, "could be codes or numbers"},
+      {{"(1,2)", "(3,4)"}, "the commas could mark"},
+      {{"1/2/26", "3/4/26"}, "'%d/%m/%y'"},
+  }));
+  csv(columns_as_csv({cells, cells}));
+  CHECK(rows_of(ask({"SELECT v0 FROM t LIMIT 1"}, {"--quiet"})[0]) ==
+        util::dump(Json::array({Json::array({cells[0]})})));
+  const std::string told = notes();
+  CHECK_THAT(told, says("columns 'v0', 'v1' stay text: ") && says(util::replace_all(seen, "the data", "'v0'")));
+  CHECK(util::split(told, '\n').size() == 2);
+}
+
+TEST_CASE_METHOD(OneFile, "words for a missing value are NULL among numbers and dates, and text elsewhere") {
+  csv(columns_as_csv({{"N/A", "#N/A", "1"},
+                      {" NaN", "null", "1.5"},
+                      {"#DIV/0!", "", "2026-01-05"},
+                      {"NA", "NA", "NA"},
+                      {"NA", "None", "DE"}}));
+  CHECK(rows_of(whole()) ==
+        R"([[null,null,null,"NA","NA"],[null,null,null,"NA","None"],[1,1.5,"2026-01-05","NA","DE"]])");
+  CHECK_THAT(notes(), says("in columns 'v0', 'v1', 'v2', words such as N/A"));
+}
+
+TEST_CASE_METHOD(OneFile, "dates and times are read in the order that the file shows") {
+  const auto [columns, rows] = GENERATE(table<std::vector<Strings>, std::string>({
+      {{{"1/15/2026 9:05", "2/3/2026"}, {"1/15/26", "2/3/99"}, {"2/3/26, 12:05:30 AM", "2/4/26 1:00 pm"}},
+       R"([["2026-01-15 09:05:00","2026-01-15","2026-02-03 00:05:30"],)"
+       R"(["2026-02-03 00:00:00","1999-02-03","2026-02-04 13:00:00"]])"},
+      {{{"15.01.26", "03.02.26"}, {"15-Jan-26", "3 Feb 2026 17:30:00"}, {"1.2.26", "1.3.26"}},
+       R"([["2026-01-15","2026-01-15 00:00:00","1.2.26"],["2026-02-03","2026-02-03 17:30:00","1.3.26"]])"},
+  }));
+  csv(columns_as_csv(columns));
+  CHECK(rows_of(whole()) == rows);
+  CHECK_THAT(notes(), says("a year from 1969 to 2068"));
+}
+
+TEST_CASE_METHOD(OneFile, "encoding takes any name that iconv knows, and is never guessed") {
+  using namespace std::string_literals;
+  const auto [content, encoding, rows] = GENERATE(table<std::string, std::string, std::string>({
+      {"item,price\nth\xE9,5 \x80\n", "windows-1252", R"([["thé",5]])"},
+      {"item,price\nth\xE9,5 \x80\n", "latin-1", R"([["thé",5]])"},
+      {"item,price\n\x92\x83\x83\x7C,5\n", "Shift_JIS", R"([["茶ポ",5]])"},
+      {"\xFF\xFEv\0\t\0n\0\n\0\xE9\0\t\0005\0"s, "utf-16", R"([["é",5]])"},
+  }));
+  csv(content);
+  CHECK_THAT(rejection(), says("is not UTF-8") && says("encoding: windows-1252"));
+  csv(content, "encoding: no-such");
+  CHECK_THAT(rejection(), says("the encoding 'no-such' is unknown"));
+  csv(content, "encoding: ascii");
+  CHECK_THAT(rejection(), says("is not in the encoding ascii"));
+  csv(content, "encoding: " + encoding);
+  CHECK(rows_of(whole()) == rows);
+}
+
+TEST_CASE_METHOD(OneFile, "mixed line ends, lines of spaces and padding are read, in a file of any size") {
+  const std::string odd = GENERATE("", "1,\"a\r\n\"\"b\"\"\"\r\n", "   \n", "1,a\r", " , \n1, \"a\" ,,\n");
+  std::string filler;
+  for (int i = 0; i < 45'000; ++i) filler += fmt::format("0,\"é,\n{:090}\"\n", i);
+  const bool is_large = GENERATE(false, true);
+  csv("n,note\n" + (is_large ? filler : "") + "2,5\" pipe\n\n,\n" + odd + "3,\"\"");
+  const int extra = util::has(odd, '1') ? 1 : 0;
+  const int rows = (is_large ? 45'000 : 0) + 2 + extra;
+  CHECK(rows_of(ask({"SELECT sum(n), count(*), count(note), max(note) FILTER (n = 2) FROM t"})[0]) ==
+        fmt::format(R"([[{},{},{},"5\" pipe"]])", 5 + extra, rows, rows - 1));
+}
+
+TEST_CASE_METHOD(OneFile, "a stray quote in data is refused at its line, since it may have swallowed rows") {
+  csv("n,note\n1,\"two\nlines\"\n2,\"open\n3,\"x\"\n");
+  CHECK_THAT(rejection(), says("line 4 has a quote that is not closed"));
+}
+
+TEST_CASE_METHOD(OneFile, "a repeated column name is numbered, and keeps the first one's mask") {
+  csv("code,n,Code,n,n_2\nPLANTED,1,PLANTED,2,3\n", "", "pii: {t: [code]}");
+  CHECK(whole() == R"({"columns":["code","n","Code_2","n_3","n_2"],"rows":[["•••",1,"•••",2,3]]})");
+  CHECK_THAT(notes(), says("the header repeats a name") && says("'Code_2', 'n_3'"));
+}
+
+TEST_CASE_METHOD(OneFile, "JSON as people save it is read by the same rules") {
+  json(R"([{"id": 1, "n": 1, "x": 1.125, "price": "$1,250.00", "at": "1/15/2026 9:05", "ref": "12"},
+           {"id": 2, "n": "N/A", "x": NaN, "price": "$5", "at": "N/A", "ref": "9"},
+           {"id": "Total", "n": 1, "price": "$1,255.00"}])");
+  CHECK(rows_of(whole()) == R"([[1,1,1.125,1250.0,"2026-01-15 09:05:00","12"],[2,null,null,5.0,null,"9"]])");
+  CHECK_THAT(notes(), says("the last row is left out") && says("in columns 'n', 'x', 'at', words such as N/A") &&
+                          says("'ref' stays text: the numbers are written as strings"));
+  json(R"({"ref": "12", "price": "$5", "n": 5})", "column_types: {ref: integer}, text_columns: [price, n]");
+  CHECK(rows_of(whole()) == R"([[12,"$5","5"]])");
+}
+
+TEST_CASE_METHOD(OneFile, "a failed sum names the engine, the column and why it is text") {
+  csv("item,price\nA,$5\nB,5 €\n");
+  CHECK_THAT(ask({"SELECT item, sum(price) FROM t GROUP BY 1"})[0],
+             says("DuckDB Binder Error") &&
+                 says("Column 'price' of t is text: the amounts are in more than one currency.") && !says("'item'"));
+  cases({{"SELECT 1", "{type: result_scalar, sql: SELECT sum(price) FROM t}"}});
+  CHECK_THAT(rejection(), says("DuckDB") && says("Column 'price' of t is text"));
+}
+
+TEST_CASE_METHOD(OneFile, "the fingerprint tells a file that was interpreted from the same file as typed") {
+  cases({{"SELECT 1", "{type: result_scalar, equals: 1}"}});
+  csv("item,n\nA,$1\n");
+  const std::string interpreted = fingerprint_of(*this);
+  csv("item,n\nA,$1\n", "text_columns: [n]");
+  CHECK(fingerprint_of(*this) != interpreted);
+}
+
+}  // namespace datacharter::test
