@@ -19,7 +19,7 @@ struct DriftOptions {
 int report_drift(const DriftOptions& options) {
   const author::Drift drift =
       author::find_drift(workspace::load_charter_alone(options.workspace), options.workspace, options.update);
-  for (const auto& notice : drift.notices) print_notice(notice);
+  for (const auto& notice : drift.notices) print_notice_once(options.workspace, notice);
   const terminal::Style style(stdout);
   const std::string mark = style.mark(record::Verdict::fail);
   std::string text;

@@ -14,9 +14,9 @@ namespace {
 
 int serve_stdio(const std::string& root) {
   const workspace::Workspace workspace = workspace::load_workspace(root);
-  for (const auto& notice : workspace.notices) print_notice(notice);
+  for (const auto& notice : workspace.notices) print_notice_once(root, notice);
   const auto data = engine::open_dataset(workspace);
-  for (const auto& notice : data->notices()) print_notice(notice);
+  for (const auto& notice : data->notices()) print_notice_once(root, notice);
   const agent::Tools tools(*data);
   std::vector<record::Variant::Guide> guides;
   for (const auto& guide : workspace.guides) guides.push_back({guide.name, guide.text});

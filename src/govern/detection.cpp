@@ -18,6 +18,7 @@ namespace {
 using Needs = sniff::NameClue::Needs;
 
 constexpr size_t k_sampled_rows = 2000;
+constexpr size_t k_sampled_letters = 4000;
 constexpr size_t k_searched_rows = 1'000'000;
 constexpr size_t k_sampled_bytes = size_t{64} << 20;
 constexpr double k_view_seconds = 15;
@@ -135,16 +136,26 @@ sniff::IdKind id_kind_of_all(duck::Connection& connection, const std::string& va
 }
 
 /// The kind of each suspect, by its values, separated by commas.
-std::string kinds_by_value(duck::Connection& connection, const sql::Relation& relation,
+std::string kinds_by_value(source::Sources& sources, const sql::Relation& relation,
                            const std::vector<Suspect>& suspects) {
+  duck::Connection& connection = sources.connection();
   const duck::Limits limits{.bytes = k_sampled_bytes,
                             .seconds = relation.is_view ? k_view_seconds : duck::Limits().seconds};
   const auto text_of = [](const Suspect& one) {
-    return fmt::format("left({}::VARCHAR, 4000)", sql::quote_name(one.column->name));
+    return fmt::format("left({}::VARCHAR, {})", sql::quote_name(one.column->name), k_sampled_letters);
   };
-  const record::Table head = connection.query(
-      fmt::format("SELECT {} FROM {} LIMIT {}", util::join(util::map(suspects, text_of)), relation.raw, k_sampled_rows),
-      limits);
+  std::optional<record::Table> sample;
+  const auto& direct_rows = sources.opened(*relation.source).notes.direct_rows;
+  if (const auto direct = direct_rows.find(relation.table); direct != direct_rows.end()) {
+    // A letter takes up to four bytes.
+    sample = direct->second.head(util::map(suspects, [](const Suspect& one) { return one.column->name; }),
+                                 4 * k_sampled_letters, {k_sampled_rows, k_sampled_bytes});
+  }
+  const record::Table head =
+      sample ? std::move(*sample)
+             : connection.query(fmt::format("SELECT {} FROM {} LIMIT {}", util::join(util::map(suspects, text_of)),
+                                            relation.raw, k_sampled_rows),
+                                limits);
   const bool has_more = head.capped || head.row_count() == k_sampled_rows;
   // Files of text were searched whole when their types were found. A server is spared the work.
   const bool search = has_more && !relation.source->is_remote() &&
@@ -153,13 +164,15 @@ std::string kinds_by_value(duck::Connection& connection, const sql::Relation& re
   util::Strings kinds;
   for (size_t i = 0; i < suspects.size(); ++i) {
     const sql::ColumnInfo& column = *suspects[i].column;
-    const std::string rows =
-        fmt::format("(SELECT {} AS v FROM {} LIMIT {})", text_of(suspects[i]), relation.raw, k_searched_rows);
+    // Made only when it is needed, since the SQL of a wide table is long.
+    const auto rows = [&] {
+      return fmt::format("(SELECT {} AS v FROM {} LIMIT {})", text_of(suspects[i]), relation.raw, k_searched_rows);
+    };
     TraitCounts tally;
     for (size_t row = 0; row < head.row_count(); ++row) tally.add(head.text(row, i));
     if (tally.empty() && has_more) {
       for (const auto& later :
-           connection.query(fmt::format("FROM {} WHERE v <> '' LIMIT {}", rows, k_sampled_rows), limits).cells)
+           connection.query(fmt::format("FROM {} WHERE v <> '' LIMIT {}", rows(), k_sampled_rows), limits).cells)
         tally.add(later.value_or(""));
     }
     std::string& kind = kinds.emplace_back(tally.kind(column, suspects[i].clue));
@@ -169,14 +182,14 @@ std::string kinds_by_value(duck::Connection& connection, const sql::Relation& re
       traits = static_cast<uint32_t>(
           std::stoul(connection
                          .query(fmt::format("SELECT coalesce(bit_or(shape_of(v)) >> {}, 0) FROM {}",
-                                            sniff::shape::k_bits_used, rows),
+                                            sniff::shape::k_bits_used, rows()),
                                 limits)
                          .text(0, 0)));
     sniff::IdKind ids = tally.id_kind(column);
     if (ids == sniff::IdKind::none && (suspects[i].has_id || (traits & k_id_traits) != 0)) {
       const std::string all =
           fmt::format("(SELECT {}::VARCHAR AS v FROM {})", sql::quote_name(column.name), relation.raw);
-      ids = id_kind_of_all(connection, search ? rows : all, limits);
+      ids = id_kind_of_all(connection, search ? rows() : all, limits);
     }
     kind = sniff::trait::kind_of((traits & ~k_id_traits) | sniff::trait::of(ids));
   }
@@ -255,7 +268,7 @@ void mask_personal_names(sql::Relation& relation) {
 void mask_personal_columns(source::Sources& sources, sql::Relation& relation) {
   const std::vector<Suspect> suspects = suspects_in(relation);
   if (!suspects.empty()) {
-    const auto find = [&] { return kinds_by_value(sources.connection(), relation, suspects); };
+    const auto find = [&] { return kinds_by_value(sources, relation, suspects); };
     const bool repeatable = !relation.is_view || !sources.has_outside_views(*relation.source);
     const util::Strings kinds = util::split(
         repeatable ? sources.opened(*relation.source).scans->text(search_key(relation, suspects), find) : find(), ',');

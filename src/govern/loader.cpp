@@ -62,7 +62,7 @@ void examine(source::Sources& sources, sql::Relation& relation, Diagnostics& dia
 }
 
 /// A rule that names a column means each that has the name in the file.
-void mask_repeats(const source::ColumnNotes& notes, sql::Relation& relation) {
+void mask_repeats(const source::SourceNotes& notes, sql::Relation& relation) {
   for (const auto& [name, first_name] : notes.repeats) {
     sql::ColumnInfo& column = *std::ranges::find(relation.columns, name, &sql::ColumnInfo::name);
     const sql::ColumnInfo& first = *std::ranges::find(relation.columns, first_name, &sql::ColumnInfo::name);

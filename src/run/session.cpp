@@ -3,6 +3,7 @@
 #include "datacharter/analysis/trends.hpp"
 #include "datacharter/run/preflight.hpp"
 #include "datacharter/run/variants.hpp"
+#include "datacharter/util/activity.hpp"
 #include "datacharter/util/process.hpp"
 #include "stored_run.hpp"
 
@@ -37,20 +38,23 @@ Session::Session(Request request, const Observer& observer, const record::Run* r
   m_suites_left_out = m_unfinished ? m_unfinished->plan.suites_left_out : suites_left_out(m_workspace, m_selection);
   if (m_request.shard) keep_shard(m_selection, *m_request.shard);
   if (!repeats) check_settings(m_workspace, m_request.proposals);
-  for (const auto& notice : m_workspace.notices) observer.notice(notice);
+  for (const auto& notice : m_workspace.notices) observer.standing_notice(notice);
 
   // Setting up the history waits on the disk, so it overlaps with reading the sources.
   auto history_ready = std::async(std::launch::async, [this] { history(); });
+  std::optional<util::Activity> activity("opening the data");
   m_data = engine::open_dataset(m_workspace);
   engine::Dataset& data = *m_data;
-  for (const auto& notice : data.notices()) observer.notice(notice);
+  for (const auto& notice : data.notices()) observer.standing_notice(notice);
   m_fingerprint = data.fingerprint();
   workspace::Diagnostics diagnostics;
   m_coverage.emplace(check_selection(data, m_selection, diagnostics));
   diagnostics.throw_if_errors();
   std::vector<const workspace::Case*> cases;
   for (const auto& suite : m_selection) cases.insert(cases.end(), suite.cases.begin(), suite.cases.end());
+  activity.emplace("running the reference SQL");
   m_references.emplace(cases, data);
+  activity.reset();
   m_tools.emplace(data);
   m_diagnoser.emplace(data);
   history_ready.get();

@@ -145,6 +145,7 @@ private:
         return fmt::format("{}('{}', {})", function, file, files[0].fields.size());
       };
     }
+    if (!m_is_streamed) table.open_rows = [all = m_files] { return csv_rows(*all); };
     table.hints.commas_likely =
         std::ranges::any_of(files, [](const CsvFile& one) { return one.layout.delimiter == ';'; });
     return type_table(m_reading, std::move(table), &files[0].layout);

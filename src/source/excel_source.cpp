@@ -80,8 +80,11 @@ private:
                        range, sheet.empty() ? "" : ", sheet = " + sql::quote_text(sheet));
   }
 
+  /// The range starts at the header, since DuckDB finds no columns in one that has no rows.
   std::string body() const {
-    return reader(fmt::format("A{}:{}", m_layout.records_before_data + 1, letters_of(m_layout.names.size() - 1)), true);
+    const size_t header = m_layout.records_before_data;
+    const std::string range = fmt::format("A{}:{}", std::max<size_t>(header, 1), letters_of(m_layout.names.size() - 1));
+    return fmt::format("(FROM {} OFFSET {})", reader(range, true), header > 0 ? 1 : 0);
   }
 
   sniff::CsvLayout find_layout() const {

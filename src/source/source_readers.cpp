@@ -1,11 +1,32 @@
 #include "datacharter/source/source_readers.hpp"
 
 #include "datacharter/sql/sql_text.hpp"
+#include "datacharter/util/unicode.hpp"
 
 namespace datacharter::source {
 
 std::string file_list(const util::Strings& files) {
   return util::contains(files.at(0), "://") ? sql::quote_list(files) : sql::quote_files(files);
+}
+
+std::optional<record::Table> DirectRows::head(const util::Strings& columns, size_t value_bytes,
+                                              const duck::Limits& limits) const {
+  record::Table table;
+  std::vector<size_t> cells;
+  for (const auto& name : columns) {
+    const auto place = places.find(name);
+    if (place == places.end()) return std::nullopt;
+    cells.push_back(place->second);
+    table.columns.push_back({name});
+  }
+  size_t bytes = 0;
+  for (const auto rows = open(); table.row_count() < limits.rows && !table.capped && rows->next();) {
+    for (const size_t cell : cells)
+      bytes += sizeof(record::Cell) +
+               table.cells.emplace_back(util::excerpt(rows->cell(cell).value_or(""), value_bytes))->size();
+    table.capped = bytes >= limits.bytes;
+  }
+  return table;
 }
 
 std::string SourceReading::file_list() const {

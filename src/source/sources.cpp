@@ -50,6 +50,9 @@ Sources::Sources(const workspace::Charter& charter, const fs::path& root, worksp
       m_connection(m_instance) {
   define_shape_function(m_connection);
   m_connection.define("hash_of", util::hash_number);
+  // That step of DuckDB 2's planning takes time by the square of a table's columns, and gains a plain copy nothing.
+  if (!duck::engine_version().starts_with("v1."))
+    m_connection.execute("SET disabled_optimizers = 'projection_placement'");
   m_connection.execute("SET file_search_path = " + sql::quote_text(m_root.string()));
   for (const Source& source : charter.sources) {
     const util::Activity activity("reading " + source.written_path, m_opened.size(), charter.sources.size());

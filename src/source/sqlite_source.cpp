@@ -1,9 +1,13 @@
+#include <nlohmann/json.hpp>
 
 #include "datacharter/client/sqlite_rows.hpp"
 #include "datacharter/source/text_table.hpp"
 #include "datacharter/sql/sql_text.hpp"
+#include "datacharter/util/activity.hpp"
+#include "datacharter/util/json.hpp"
 #include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
+#include "value_scanner.hpp"
 
 namespace datacharter::source {
 
@@ -71,6 +75,21 @@ void add_keys_and_formulas(const client::SqliteConnection& file, const std::stri
   }
 }
 
+ScannedColumns scan_table(const SourceReading& reading, const client::SqliteConnection& file, const std::string& table,
+                          size_t width) {
+  const auto scan = [&] {
+    ValueScanner values(width);
+    for (client::SqliteRows rows(file, select_all(table)); rows.next();) {
+      util::throw_if_cancelled();
+      for (size_t i = 0; i < width; ++i) {
+        if (const auto cell = rows.cell(i)) values.add(i, *cell);
+      }
+    }
+    return util::dump(values.columns());
+  };
+  return Json::parse(reading.scans.text("scan " + table, scan)).get<ScannedColumns>();
+}
+
 // A declared type binds no cell in SQLite, so the values decide, as in a CSV file. Only text is sure to be text.
 void describe(const SourceReading& reading, const client::SqliteConnection& file, const std::string& function,
               sql::Relation& relation) {
@@ -84,8 +103,8 @@ void describe(const SourceReading& reading, const client::SqliteConnection& file
   }
   const std::string from =
       fmt::format("{}({}, {})", sql::quote_name(function), sql::quote_text(relation.table), columns.size());
-  std::vector<Typing> typings =
-      choose_types(reading.scans, from, columns, scan_columns(reading.scans, from, columns), {.is_database = true});
+  std::vector<Typing> typings = choose_types(
+      reading.scans, from, columns, scan_table(reading, file, relation.table, columns.size()), {.is_database = true});
   for (size_t i = 0; i < columns.size(); ++i) {
     const std::string meant = declared_type(declared[i]);
     if (typings[i].shapes == 0 && meant != "VARCHAR") typings[i] = {meant, "NULL::" + meant};
@@ -98,6 +117,12 @@ void describe(const SourceReading& reading, const client::SqliteConnection& file
     }
   }
   adopt_types(reading, relation, from, columns, typings);
+  // Only DuckDB could stop a slow view.
+  if (relation.is_view) return;
+  const auto open = [file, sql = select_all(relation.table)] {
+    return std::make_unique<client::SqliteRows>(file, sql);
+  };
+  reading.notes.direct_rows[relation.table] = direct_rows(open, columns, typings);
 }
 
 /// SQLite knows a shadow table only through its module, and a view can show one under any name.
@@ -147,6 +172,7 @@ std::vector<sql::Relation> read_sqlite(const SourceReading& reading) {
   std::vector<sql::Relation> readable;
   util::Strings without_module;
   for (sql::Relation& relation : relations) {
+    const util::Activity activity("reading " + relation.name(), &relation - relations.data(), relations.size());
     const size_t faults = file.sql_faults();
     try {
       describe(reading, file, function, relation);

@@ -2,6 +2,8 @@
 
 #include "datacharter/sniff/value_shape.hpp"
 #include "datacharter/sql/sql_text.hpp"
+#include "datacharter/util/regex.hpp"
+#include "datacharter/util/unicode.hpp"
 #include "total_rows.hpp"
 
 namespace datacharter::source {
@@ -95,6 +97,31 @@ void tell_of_text(const SourceReading& reading, const std::vector<TextColumn>& c
   }
 }
 
+/// A spreadsheet counts days from 1900 in a cell that has lost its format, and pandas writes milliseconds from 1970.
+void tell_of_numbered_dates(const SourceReading& reading, const std::string& from,
+                            const std::vector<TextColumn>& columns, const std::vector<Typing>& typings) {
+  static const util::Regex date_name(R"((^|-)(date|datum|fecha|day|timestamp)(-|$)|-(on|at)$)");
+  util::Strings names;
+  util::Strings tests;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const bool is_number = util::is_one_of(typings[i].type, {"BIGINT", "UBIGINT", "DOUBLE"});
+    if (!is_number || !columns[i].wanted_type.empty() || !date_name.search(util::slug(columns[i].name))) continue;
+    names.push_back(columns[i].name);
+    tests.push_back(
+        fmt::format("bool_and({0} BETWEEN 10000 AND 80000 OR {0} BETWEEN 1e11 AND 5e12)", typings[i].expression));
+  }
+  if (names.empty()) return;
+  const record::Table found = reading.scans.query(fmt::format("SELECT {} FROM {}", util::join(tests), from));
+  util::Strings numbered;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (found.text(0, i) == "true") numbered.push_back(names[i]);
+  }
+  if (numbered.empty()) return;
+  reading.notice(fmt::format(
+      "in {}, dates seem to be saved as counts of days or milliseconds, and are read as numbers. Save them as dates.",
+      column_phrase(numbered)));
+}
+
 void tell_of_repeats(const SourceReading& reading, const sniff::CsvLayout& layout) {
   reading.notes.repeats = layout.repeats;
   if (layout.repeats.empty()) return;
@@ -131,6 +158,7 @@ sql::Relation type_table(const SourceReading& reading, TextTable table, const sn
   if (const auto from = without_total_rows(reading, table, all_typings)) {
     table.from = *from;
     table.scanned.reset();
+    table.open_rows = nullptr;
     reading.notes.interpreted.emplace_back("without totals");
     all_typings = choose();
   }
@@ -147,6 +175,9 @@ sql::Relation type_table(const SourceReading& reading, TextTable table, const sn
   if (layout) tell_of_repeats(reading, *layout);
   tell_of_assumptions(reading, columns, typings);
   tell_of_text(reading, columns, typings);
+  tell_of_numbered_dates(reading, table.from, columns, typings);
+  if (table.open_rows && options.null_values.empty())
+    reading.notes.direct_rows[reading.source.name] = direct_rows(table.open_rows, table.columns, all_typings);
   sql::Relation relation{.source = &reading.source, .table = reading.source.name};
   adopt_types(reading, relation, table.from, columns, typings);
   return relation;
@@ -165,6 +196,17 @@ void adopt_types(const SourceReading& reading, sql::Relation& relation, const st
       reading.notes.why_text[{relation.table, util::lower(columns[i].name)}] = typing.why_text.seen;
   }
   relation.raw = fmt::format("(SELECT {} FROM {})", util::join(typed), from);
+}
+
+DirectRows direct_rows(decltype(DirectRows::open) open, const std::vector<TextColumn>& columns,
+                       const std::vector<Typing>& typings) {
+  constexpr sniff::shape::Bits k_plain_digits = sniff::shape::k_integer | sniff::shape::k_long_integer;
+  DirectRows rows{std::move(open)};
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (typings[i].type == "VARCHAR" || (typings[i].type == "BIGINT" && (typings[i].shapes & ~k_plain_digits) == 0))
+      rows.places[columns[i].name] = i;
+  }
+  return rows;
 }
 
 std::string title_notice(const sniff::CsvLayout& layout) {

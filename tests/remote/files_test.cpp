@@ -73,6 +73,8 @@ TEST_CASE_METHOD(RemoteFile, "a workbook's late text, sheets and faults", "[.rem
   CHECK(rows_of(ask({"FROM t"})[0]) == "[[0.5],[1.5]]");
   workbook(GENERATE("[['v'], [date(2024, 1, 5)], [30]]", "[['v'], [0], [date(2024, 1, 5)]]"));
   CHECK_THAT(rejection(), says("column A mixes dates with plain numbers"));
+  workbook("[['v', 'w']]");
+  CHECK(rows_of(ask({"SELECT count(w) FROM t"})[0]) == "[[0]]");
   workbook("[['v'], [5]]", "sheet: Data", "sheet = book.create_sheet('Data')");
   CHECK(rows_of(ask({"FROM t"})[0]) == "[[5]]");
   charter("sources:\n  t: {type: excel, path: t.xlsx}\n");

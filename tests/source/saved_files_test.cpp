@@ -106,6 +106,23 @@ TEST_CASE_METHOD(OneFile, "dates and times are read in the order that the file s
   CHECK_THAT(notes(), says("a year from 1969 to 2068"));
 }
 
+TEST_CASE_METHOD(OneFile, "dates that were saved as numbers are pointed out") {
+  csv("Order Date,sold_at,day,total\n46053,1769817600000,3,46053\n");
+  CHECK_THAT(notes(), says("in columns 'Order Date', 'sold_at', dates seem to be saved as counts"));
+}
+
+TEST_CASE_METHOD(OneFile, "a note is shown once, but not under --quiet, and check shows it again") {
+  csv("item,n\nA,1\nB,N/A\n");
+  cases({{"SELECT 1", "{type: result_scalar, equals: 1}"}});
+  CHECK(eval({"--quiet", "--reuse"}).err.empty());
+  CHECK_THAT(eval().err, says("read as NULL"));
+  write("charter.yaml", "# A line more.\n" + folder.read("charter.yaml"));
+  CHECK_THAT(eval().err + run_command(*this, "drift").err, !says("note:"));
+  CHECK_THAT(notes(), says("read as NULL"));
+  csv("item,n\nA,$1\nB,N/A\n");
+  CHECK_THAT(eval().err, says("without their currency") && !says("read as NULL"));
+}
+
 TEST_CASE_METHOD(OneFile, "encoding takes any name that iconv knows, and is never guessed") {
   using namespace std::string_literals;
   const auto [content, encoding, rows] = GENERATE(table<std::string, std::string, std::string>({

@@ -8,14 +8,25 @@
 
 namespace datacharter::source {
 
-/// What reading a source has shown about its columns, beyond their types.
-struct ColumnNotes {
+/// A table's rows without DuckDB, whose planning of a query takes longer than reading a small table does.
+struct DirectRows {
+  std::function<std::unique_ptr<duck::RowReader>()> open;
+  /// By name, the cell of each column whose values DuckDB would print just as they are written.
+  std::map<std::string, size_t> places;
+
+  /// The start of each value in the first rows, or nothing if a column has no place.
+  std::optional<record::Table> head(const util::Strings& columns, size_t value_bytes, const duck::Limits& limits) const;
+};
+
+/// What reading a source has shown, beyond its relations.
+struct SourceNotes {
   /// By table, and by column in lower case.
   std::map<std::pair<std::string, std::string>, std::string> why_text;
   /// As in sniff::CsvLayout.
   std::map<std::string, std::string> repeats;
   /// A text for each column, or row, that is not read plainly as it is written. They are part of the fingerprint.
   util::Strings interpreted;
+  std::map<std::string, DirectRows> direct_rows;  ///< By table.
 };
 
 /// A source whose files were found, and the loader's connection to read it with.
@@ -25,7 +36,7 @@ struct SourceReading {
   duck::Connection& connection;
   ScanCache& scans;
   workspace::Diagnostics& diagnostics;
-  ColumnNotes& notes;
+  SourceNotes& notes;
 
   std::string file_list() const;
   /// Throws when the path matches several.

@@ -28,7 +28,7 @@ public:
     std::map<std::string, std::string> stamps;
     std::unique_ptr<ScanCache> scans;
     client::Client* server = nullptr;
-    ColumnNotes notes;
+    SourceNotes notes;
   };
 
   /// Reports each source that cannot be read to `diagnostics`.

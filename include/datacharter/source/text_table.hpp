@@ -13,6 +13,7 @@ struct TextTable {
   std::function<std::string(size_t file)> from_file;  ///< The same for one of the source's files.
   TypingHints hints;
   std::optional<ScannedColumns> scanned;  ///< If its reader has seen every value already.
+  decltype(DirectRows::open) open_rows;   ///< Empty when only DuckDB can read them.
 };
 
 /// For rows of text in columns c0, c1 and so on.
@@ -24,6 +25,10 @@ sql::Relation type_table(const SourceReading& reading, TextTable table, const sn
 /// Gives the relation these columns, and the SQL that reads them typed.
 void adopt_types(const SourceReading& reading, sql::Relation& relation, const std::string& from,
                  const std::vector<TextColumn>& columns, const std::vector<Typing>& typings);
+
+/// `open` gives a cell for each of the columns.
+DirectRows direct_rows(decltype(DirectRows::open) open, const std::vector<TextColumn>& columns,
+                       const std::vector<Typing>& typings);
 
 std::string title_notice(const sniff::CsvLayout& layout);
 
