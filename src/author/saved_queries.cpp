@@ -37,7 +37,7 @@ util::Strings scripts_in(const std::filesystem::path& file) {
     return std::ranges::find_first_of(names, k_query_columns) != names.end();
   };
   util::Strings scripts;
-  for (const FileRecord& record : read_records(file, names_a_query)) {
+  for (const FileRecord& record : read_records(file, "", names_a_query)) {
     const auto name =
         std::ranges::find_if(k_query_columns, [&](const auto& one) { return record.fields.contains(one); });
     if (name != k_query_columns.end()) scripts.push_back(record.fields.at(*name)[0]);

@@ -140,9 +140,9 @@ private:
       table.from_file = [&](size_t file) { return read_by_duckdb(files.subspan(file, 1)); };
     } else {
       const std::string function = define_rows();
-      table.from = fmt::format("{}('', {})", function, table.columns.size());
+      table.from = fmt::format("{}('', {}::USMALLINT)", function, table.columns.size());
       table.from_file = [&, function](size_t file) {
-        return fmt::format("{}('{}', {})", function, file, files[0].fields.size());
+        return fmt::format("{}('{}', {}::USMALLINT)", function, file, files[0].fields.size());
       };
     }
     if (!m_is_streamed) table.open_rows = [all = m_files] { return csv_rows(*all); };

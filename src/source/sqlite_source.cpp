@@ -102,7 +102,7 @@ void describe(const SourceReading& reading, const client::SqliteConnection& file
                        .is_string = util::contains_any(type, {"char", "clob", "text", "blob"})});
   }
   const std::string from =
-      fmt::format("{}({}, {})", sql::quote_name(function), sql::quote_text(relation.table), columns.size());
+      fmt::format("{}({}, {}::USMALLINT)", sql::quote_name(function), sql::quote_text(relation.table), columns.size());
   std::vector<Typing> typings = choose_types(
       reading.scans, from, columns, scan_table(reading, file, relation.table, columns.size()), {.is_database = true});
   for (size_t i = 0; i < columns.size(); ++i) {

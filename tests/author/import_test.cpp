@@ -86,7 +86,7 @@ TEST_CASE_METHOD(Importing, "a sheet imports the same however it was saved") {
 TEST_CASE_METHOD(Importing, "import reads a stray quote as Python does, and the encoding that it is given") {
   const Exit exit = import_file("q.csv", "question,answer\n\"Who said \"no\"?\",1\r  \n5\" pipes?,2\r\n");
   CHECK_THAT(exit.err, says("q.csv:2: a cell has a stray quote"));
-  CHECK_THAT(folder.read("evals/q.yaml"), says(R"(Who said no\"?\")") && says(R"(5\" pipes?)"));
+  CHECK_THAT(folder.read("evals/q.yaml"), says("Who said no\"?\"\n") && says("5\" pipes?"));
   CHECK_THAT(suite_from("q.csv", "question,note,answer,note\nCaf\xE9?,a,5 \x80,b\n", {"--encoding", "cp1252"}),
              says("Café?") && says("equals: 5"));
 }

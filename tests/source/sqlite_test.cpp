@@ -145,7 +145,7 @@ TEST_CASE_METHOD(SqliteSource, "blobs stay apart in a UTF-16 file, and a view th
       "(x'01D8');"
       "CREATE VIEW broken AS SELECT json('{' || rowid) AS j FROM t");
   CHECK(rows_of(ask({"SELECT count(DISTINCT b) FROM t"})[0]) == "[[4]]");
-  CHECK_THAT(eval().err, says("'broken' is hidden") && says("malformed JSON"));
+  CHECK_THAT(run_command(*this, "check").err, says("'broken' is hidden") && says("malformed JSON"));
 }
 
 }  // namespace datacharter::test
