@@ -84,6 +84,7 @@ int dispatch(int argc, char** argv) {
     cli::print_error(explain(app, error));
     return k_not_judged;
   }
+  const cli::WaitReporter waits;
   return action();
 }
 

@@ -120,18 +120,19 @@ TEST_CASE_METHOD(Undeclared, "detection is announced once, and the charter has t
   const std::string content = "id,email,phone\n1,ann@example.com,415-555-0100\n";
   cases({{"FROM t", "{type: answer_contains, value: ann@}"}, {"SELECT 1", "{type: result_scalar, equals: 1}"}});
   source("t", content);
-  const Result detected = eval({"--quiet"});
+  const Result detected = eval();
   CHECK(detected.verdicts() == "fail pass");
-  CHECK(std::ranges::count(detected.err, '\n') == 1);
+  CHECK(detected.err.find("note:") == detected.err.rfind("note:"));
+  CHECK_THAT(eval().err, !says("note:"));
   CHECK_THAT(detected.err, says("t.email (email), t.phone (phone)") && says("agent_access"));
   CHECK_THAT(everything_told(*this, detected), !says("example.com") && !says("555-0100"));
 
   source("t", content,
          GENERATE("agent_access: {source: true}", "agent_access: {tables: {t: true}}",
                   "agent_access: {columns: {t.email: true}}, pii: {t: [phone]}"));
-  const Result ruled = eval({"--quiet"});
+  const Result ruled = eval();
   CHECK(ruled.verdicts() == "pass pass");
-  CHECK(ruled.err.empty());
+  CHECK_THAT(ruled.err + run_command(*this, "check").err, !says("note:"));
 }
 
 TEST_CASE_METHOD(Undeclared, "a view's columns that are made from detected ones are masked, or the view is hidden") {

@@ -1,3 +1,4 @@
+#include "support/commands.hpp"
 #include "support/protected.hpp"
 
 namespace datacharter::test {
@@ -67,9 +68,10 @@ TEST_CASE_METHOD(Guarded, "a view over a protected table is hidden until it has 
   check_refused({{"FROM shop.contacts", k_no_table + " 'shop.contacts'"},
                  {"FROM outer_view", k_no_table + " 'outer_view'"},
                  {"FROM by_macro", k_no_table + " 'by_macro'"},
-                 {"SELECT shop.a_phone()", "Catalog Error: Scalar Function with name a_phone does not exist"}});
-  CHECK_THAT(eval().err, says("the view 'shop.contacts' is hidden") && says("the view 'shop.outer_view' is hidden") &&
-                             says("the view 'shop.by_macro' is hidden"));
+                 {"SELECT shop.a_phone()", "DuckDB Catalog Error: Scalar Function with name a_phone does not exist"}});
+  CHECK_THAT(run_command(*this, "check").err, says("the view 'shop.contacts' is hidden") &&
+                                                  says("the view 'shop.outer_view' is hidden") &&
+                                                  says("the view 'shop.by_macro' is hidden"));
 
   charter(
       "sources:\n  shop: {type: duckdb, path: shop.duckdb, pii: {members: [phone]}, agent_access: {tables: {contacts: "
@@ -99,7 +101,7 @@ TEST_CASE_METHOD(Guarded, "a view cannot read a protected source's file") {
       "sources:\n  dbt: {type: duckdb, path: dbt.duckdb}\n  folk: {type: csv, path: people.csv, pii: {folk: "
       "[email]}}\n");
   check_all_refused({"FROM staged", "FROM dbt.staged"}, k_no_table);
-  CHECK_THAT(eval().err, says("the view 'dbt.staged' is hidden"));
+  CHECK_THAT(run_command(*this, "check").err, says("the view 'dbt.staged' is hidden"));
 }
 
 TEST_CASE_METHOD(Protected, "names that are data do not slip past the rules") {

@@ -79,7 +79,7 @@ TEST_CASE_METHOD(OneFile, "a column that stays text has one note, which says wha
         util::dump(Json::array({Json::array({cells[0]})})));
   const std::string told = notes();
   CHECK_THAT(told, says("columns 'v0', 'v1' stay text: ") && says(util::replace_all(seen, "the data", "'v0'")));
-  CHECK(util::split(told, '\n').size() == 2);
+  CHECK(told.find("note:") == told.rfind("note:"));
 }
 
 TEST_CASE_METHOD(OneFile, "words for a missing value are NULL among numbers and dates, and text elsewhere") {
@@ -121,6 +121,13 @@ TEST_CASE_METHOD(OneFile, "a note is shown once, but not under --quiet, and chec
   CHECK_THAT(notes(), says("read as NULL"));
   csv("item,n\nA,$1\nB,N/A\n");
   CHECK_THAT(eval().err, says("without their currency") && !says("read as NULL"));
+}
+
+TEST_CASE_METHOD(OneFile, "a long wait before a run says what it is for, unless --quiet") {
+  cases({{"SELECT 1",
+          "{type: result_scalar, sql: 'SELECT sum(a.range * b.range) FROM range(10000000) a, range(10000000) b'}"}});
+  CHECK_THAT(rejection({"--query-timeout", "2.5"}), says("still running the reference SQL"));
+  CHECK_THAT(rejection({"--query-timeout", "2.5", "--quiet"}), !says("still"));
 }
 
 TEST_CASE_METHOD(OneFile, "encoding takes any name that iconv knows, and is never guessed") {

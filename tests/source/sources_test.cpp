@@ -85,7 +85,7 @@ TEST_CASE_METHOD(OneFile, "what a CSV file leaves open is never guessed") {
 
   csv("id,price,version\n1,$5,1.10\nTotal,$5,1.1\n", "text_columns: [id, price, version]");
   CHECK(rows_of(whole()) == R"([["1","$5","1.10"],["Total","$5","1.1"]])");
-  CHECK(eval().err.empty());
+  CHECK_THAT(notes(), !says("note:"));
   csv("region, city\nnorth, Oslo\n");
   CHECK(rows_of(whole()) == R"([["north","Oslo"]])");
 
