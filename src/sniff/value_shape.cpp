@@ -339,7 +339,8 @@ bool is_total_label(std::string_view value) {
         [&](std::string_view label) { return word.size() == label.size() && util::same_name(word, label); });
   };
   const size_t last_space = value.rfind(' ');
-  return is_label(value.substr(0, value.find(' '))) ||
+  // pandas calls it All.
+  return value == "All" || is_label(value.substr(0, value.find(' '))) ||
          (last_space != std::string_view::npos && is_label(value.substr(last_space + 1)));
 }
 

@@ -79,6 +79,12 @@ auto members_of(auto& layout) {
                   layout.title_may_be_header, layout.spaced, layout.names, layout.repeats);
 }
 
+/// By its name, as DuckDB tells it.
+bool is_compressed(const std::string& path) {
+  const std::string name = util::lower(util::contains(path, "://") ? path.substr(0, path.find('?')) : path);
+  return name.ends_with(".gz") || name.ends_with(".zst");
+}
+
 std::string bytes_of_hex(std::string_view hex) {
   std::string bytes(hex.size() / 2, '\0');
   for (size_t i = 0; i < bytes.size(); ++i) {
@@ -129,7 +135,7 @@ private:
   sql::Relation describe() {
     const bool is_remote = m_reading.source.is_remote();
     const uintmax_t bytes = total_bytes();
-    m_is_streamed = is_remote && bytes > k_most_fetched;
+    m_is_streamed = (is_remote && bytes > k_most_fetched) || std::ranges::any_of(m_reading.files, is_compressed);
     for (const auto& path : m_reading.files) add_file(path);
     const std::span<const CsvFile> files(*m_files);
     TextTable table{.columns = sheet_columns(files[0].layout)};
@@ -196,7 +202,9 @@ private:
 
   sniff::CsvLayout streamed_layout(const std::string& path) const {
     if (!sniff::is_utf8(m_options.encoding) && !util::is_one_of(m_options.encoding, {"utf-16", "latin-1"}))
-      throw Error("remote files of over 64 MB in all can be read only as utf-8, utf-16 or latin-1. Download them.");
+      throw Error(
+          "a compressed file, or a remote one of over 64 MB, can be read only as utf-8, utf-16 or latin-1. Use an "
+          "unpacked local copy.");
     const std::string whole_lines = R"(delim = '\0', quote = '', escape = '', strict_mode = false, parallel = false)";
     const util::Strings lines = m_reading.connection.column(
         fmt::format("FROM {} LIMIT {}", reader({path}, 1, m_options.encoding, whole_lines), sniff::k_head_records));
@@ -233,7 +241,7 @@ private:
   const SourceReading& m_reading;
   const workspace::FileOptions& m_options;
   std::shared_ptr<std::vector<CsvFile>> m_files = std::make_shared<std::vector<CsvFile>>();
-  bool m_is_streamed = false;  ///< Too large to fetch, so that DuckDB alone reads it.
+  bool m_is_streamed = false;  ///< Compressed, or too large to fetch, so that DuckDB alone reads it.
   std::vector<int> m_title_lines;
   std::string m_blamed;  ///< The file to blame for an error.
 };

@@ -88,10 +88,23 @@ TextColumn json_column(const sql::ColumnInfo& column, bool nests) {
           .own_expression = is_double ? fmt::format("nullif({}, 'NaN'::DOUBLE)", name) : name};
 }
 
+/// An API wraps its list in an object, and pandas saves an object of columns unless it is told not to.
+void tell_if_wrapped(const SourceReading& reading, const JsonFiles& files) {
+  const auto is_nested = [](const sql::ColumnInfo& one) { return util::contains_any(one.type, {"STRUCT(", "[]"}); };
+  if (std::ranges::none_of(files.columns(), is_nested)) return;
+  // The SQL names nested keys, but only its hash is stored.
+  const std::string count = fmt::format("SELECT count(*) FROM (FROM {} LIMIT 2)", files.from(reading.files));
+  if (reading.scans.query(count).text(0, 0) != "1") return;
+  reading.notice(
+      "it holds one object, which is read as one row. If the records are inside it, save them as a list of objects, as "
+      "pandas does with orient='records'.");
+}
+
 }  // namespace
 
 sql::Relation read_json(const SourceReading& reading) {
   const JsonFiles files(reading);
+  tell_if_wrapped(reading, files);
   const std::set<std::string> nesting = nesting_mixtures(reading, files);
   TextTable table{.from = files.from(reading.files),
                   .from_file = [&](size_t file) { return files.from({reading.files[file]}); },

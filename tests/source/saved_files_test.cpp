@@ -182,6 +182,19 @@ TEST_CASE_METHOD(OneFile, "JSON as people save it is read by the same rules") {
   CHECK(rows_of(whole()) == R"([[12,"$5","5"]])");
 }
 
+TEST_CASE_METHOD(OneFile, "JSON that wraps its records in one object is pointed out") {
+  json(GENERATE(R"({"data": [{"n": 1}, {"n": 2}]})", R"({"n": {"0": 1, "1": 2}})"));
+  CHECK_THAT(notes(), says("it holds one object, which is read as one row"));
+}
+
+TEST_CASE_METHOD(OneFile, "a compressed CSV file is read by the same rules") {
+  const std::string file = GENERATE("t.csv.gz", "t.csv.zst");
+  prepare("COPY (FROM (VALUES ('A', '$1'), ('B', '$2'), ('All', '$3')) AS v(item, n)) TO '{}/" + file +
+          "' (FORMAT csv)");
+  charter("sources:\n  t: {type: csv, path: " + file + "}\n");
+  CHECK(rows_of(whole()) == R"([["A",1],["B",2]])");
+}
+
 TEST_CASE_METHOD(OneFile, "a failed sum names the engine, the column and why it is text") {
   csv("item,price\nA,$5\nB,5 €\n");
   CHECK_THAT(ask({"SELECT item, sum(price) FROM t GROUP BY 1"})[0],
