@@ -53,10 +53,12 @@ int draft_command(const DraftOptions& options) {
     progress.clear();
     print_notice(text);
   };
-  const run::Observer observer{.notice = notice,
-                               .status = [&](const std::string& status) { progress.show_status(status); },
-                               .confirm = [](const std::string& /*question*/) { return false; },
-                               .starting = [](const std::string& /*run*/) { util::cancel_on_signals(); }};
+  const run::Observer observer{
+      .notice = notice,
+      .status = [&](const std::string& status) { progress.show_status(status); },
+      .confirm = [](const std::string& /*question*/) { return false; },
+      .starting = [](const std::string& /*run*/) { util::cancel_on_signals(); },
+      .standing_notice = [&](const std::string& text) { print_notice_once(options.workspace, text); }};
   const draft::Drafted drafted = draft::draft_suites(options.drafting, observer);
   progress.clear();
   print(stdout, describe_drafts(drafted));

@@ -59,7 +59,7 @@ std::string variable_lines(const author::Scaffold& result) {
 int init(const InitOptions& options) {
   const author::Scaffold result =
       options.demo ? author::scaffold_demo(options.folder) : author::scaffold(options.folder, origin_of(options));
-  for (const auto& notice : result.notices) print_notice(notice);
+  for (const auto& notice : result.notices) print_notice_again(options.folder, notice);
   for (const auto& problem : result.problems) print_notice("left out, as a comment in the charter: " + problem);
   std::string text;
   for (const auto& file : result.written) text += fmt::format("wrote {}\n", terminal::plain(file));

@@ -117,7 +117,7 @@ int blame(const RunsOptions& options) {
   for (auto& [reference, spec] : plans) {
     if (request.flags.contains("samples")) spec.samples = settings.samples;
     record::Run tried = console.session.run(spec);
-    experiment::finish_run(console.session.history(), tried, settings, console.observer.notice);
+    experiment::finish_run(console.session.history(), tried, settings, console.observer.warning);
     console.progress.clear();
     print(stdout, terminal::blame_view(reference, run, tried, terminal::Style(stdout)));
     if (!tried.header.stop_reason.empty()) print_error(tried.header.stop_reason);

@@ -24,7 +24,7 @@ int run_tests(const TestOptions& options) {
   workspace::Diagnostics diagnostics;
   const auto data = engine::open_raw_data(charter, options.workspace, diagnostics);
   diagnostics.throw_if_errors();
-  for (const auto& notice : diagnostics.notices()) print_notice(notice);
+  for (const auto& notice : diagnostics.notices()) print_notice_once(options.workspace, notice);
 
   const terminal::Style style(stdout);
   record::Tally tally;

@@ -67,8 +67,8 @@ Drafted draft_suites(const DraftRequest& request, const run::Observer& observer)
   run::assign_flags(request.request.flags, workspace.settings);
   require_in_workspace(root, folder);
   const auto data = engine::open_dataset(workspace);
-  for (const auto& notice : workspace.notices) observer.notice(notice);
-  for (const auto& notice : data->notices()) observer.notice(notice);
+  for (const auto& notice : workspace.notices) observer.standing_notice(notice);
+  for (const auto& notice : data->notices()) observer.standing_notice(notice);
   const std::vector<author::SavedQuery> queries = author::read_saved_queries(request.from, data->dialect());
   const std::vector<workspace::Suite> drafted = load_drafted(folder, workspace.charter);
   const std::vector<UntestedRule> rules = find_untested_rules(*data, drafted);

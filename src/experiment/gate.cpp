@@ -104,7 +104,7 @@ record::Run evaluate(run::Session& session) {
 
   record::Run run = evaluation.execute();
   if (baseline) hold_to_baseline(session, run, *baseline);
-  finish_run(session.history(), run, session.workspace().settings, session.observer().notice);
+  finish_run(session.history(), run, session.workspace().settings, session.observer().warning);
   return run;
 }
 

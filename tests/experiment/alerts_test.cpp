@@ -72,7 +72,7 @@ TEST_CASE_METHOD(Harmable, "mail goes over TLS to a server that is trusted, past
   write("eval.config.yaml", "notify: [gone@example.com, bo@example.com]\n");
   eval();
   spoil_guide();
-  CHECK_THAT(eval().err, says("mail alert was not sent") && says("SSL_CERT_FILE"));
+  CHECK_THAT(eval({"--quiet"}).err, says("mail alert was not sent") && says("SSL_CERT_FILE"));
   CHECK(inbox.latest().is_discarded());
 
   environment["SSL_CERT_FILE"] = inbox.certificate();
