@@ -5,6 +5,7 @@
 #include "datacharter/govern/detection.hpp"
 #include "datacharter/run/preflight.hpp"
 #include "datacharter/terminal/style.hpp"
+#include "datacharter/util/activity.hpp"
 #include "datacharter/workspace/dbt.hpp"
 #include "output.hpp"
 
@@ -21,9 +22,10 @@ struct CheckOptions {
 
 int check(const CheckOptions& options) {
   const workspace::Workspace workspace = workspace::load_workspace(options.workspace);
-  for (const auto& notice : workspace.notices) print_notice(notice);
+  for (const auto& notice : workspace.notices) print_notice_again(options.workspace, notice);
+  const util::Activity activity("checking the workspace");
   const auto data = engine::open_dataset(workspace);
-  for (const auto& notice : data->notices()) print_notice(notice);
+  for (const auto& notice : data->notices()) print_notice_again(options.workspace, notice);
 
   for (const auto& column : options.verbose ? govern::detected_columns(data->catalog().relations()) : util::Strings())
     print(stdout, fmt::format("masked: {}\n", terminal::plain(column)));
