@@ -124,8 +124,8 @@ TEST_CASE("the schemas and the loader know the same keys and values") {
 TEST_CASE("the examples fit the schemas") {
   for (const auto& example : fs::directory_iterator(k_root / "examples")) {
     if (example.path().filename() == "agents") continue;
-    // `init --dbt` writes a dbt project's.
-    if (!fs::exists(example.path() / "dbt_project.yml"))
+    // `init` writes the charter of a dbt project, and the tutorial's.
+    if (!fs::exists(example.path() / "dbt_project.yml") && example.path().filename() != "tutorial")
       CHECK(valid("charter", read_yaml(read_bytes(example.path() / "charter.yaml"))));
     for (const auto& suite : fs::directory_iterator(example.path() / "evals"))
       CHECK(valid("suite", read_yaml(read_bytes(suite.path()))));
