@@ -29,7 +29,8 @@ bool is_none(const Passage& answer, size_t at) {
   return true;
 }
 
-/// Such a word must come before any figure and any failure, or else name what the question narrows to.
+/// A word such as "none" gives the answer 0 only if it comes before any admission of failure. It must also come before
+/// any figure, unless it names what the question narrows to.
 bool says_none(const Passage& answer, const Question& question) {
   constexpr size_t k_reach = 8;
   const auto first = std::ranges::find_if(answer.figures, &Figure::is_stated);
@@ -53,7 +54,7 @@ bool says_none(const Passage& answer, const Question& question) {
   return false;
 }
 
-/// The signs that the figure may be read with. The size of a fall is that size, and a change below zero too.
+/// The signs that the figure may be read with. For example, "fell by 7" can mean both 7 and -7.
 std::vector<bool> signs_of(const Passage& answer, const Figure& figure, const Question& question) {
   static const Phrases before_loss = "is (|was (|: (|of (";
   const int direction = direction_of(answer, figure);

@@ -92,7 +92,8 @@ private:
            std::all_of(m_tokens.begin() + a.end, m_tokens.begin() + b.at, is_filler);
   }
 
-  /// Three or more with nothing to tell them apart are a list of guesses, and so are the commas before an "or".
+  /// Three or more figures with no labels to tell them apart are a list of guesses. So are figures that commas join to
+  /// a final "or".
   void find_lists() {
     const auto is_candidate = [](const Figure& one) { return one.is_stated() || one.role == Role::alternative; };
     for (size_t first = 0, last = 0; first < m_figures.size(); first = ++last) {

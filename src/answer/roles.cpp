@@ -85,7 +85,7 @@ private:
                                [&](const Figure& asked) { return asked.value == figure.value; });
   }
 
-  /// A number of the question is an echo when it keeps a neighbour that it had there.
+  /// A number only echoes the question when it has the same word before it, or the same unit, as it had there.
   bool is_echo(const Figure& figure) const {
     if (token(0) == "yes" || !is_asked(figure)) return false;
     if (m_answer.follows_in_clause(figure, k_failures)) return true;
@@ -202,8 +202,8 @@ private:
     }
   }
 
-  /// Asked how many were not shipped, or how many more there were, only a figure that says so is the answer, if one
-  /// does.
+  /// If the question asks how many were "not" shipped, or how many "more" there were, and some figure comes with such a
+  /// word, then figures without one are not the answer.
   void find_asked_kind() {
     const bool asks_gap = m_question.passage.has("how many more|how many fewer|how much more|how much less");
     const bool asks_not = m_question.asks_count && m_question.passage.has("not|never");

@@ -61,7 +61,7 @@ public:
 private:
   bool ends_sentence(size_t at) const { return is_one_of(m_answer.token(at), {"\n", ".", "!", "?", ";"}); }
 
-  /// The words between two figures go to the first as far as its clause does.
+  /// Where the figure's label ends. Words between two figures describe the first, up to the end of its clause.
   size_t label_end(const Figure& figure, size_t next) const {
     const size_t limit = std::min(next, figure.at + k_label_reach);
     size_t sentence_end = figure.at + 1;
@@ -117,7 +117,7 @@ private:
   /// How many of the question's topics the label has, besides its subject.
   size_t qualifiers_in(const Stems& topics) const { return topics.size() - topics.count(m_question.subject); }
 
-  /// A few figures that say they are what was asked, against which the rest are weighed.
+  /// Up to eight figures whose labels fit the question. The other figures are compared with these.
   std::vector<size_t> rivals() const {
     constexpr size_t k_most_rivals = 8;
     std::vector<size_t> found;

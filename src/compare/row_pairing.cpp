@@ -57,7 +57,8 @@ private:
         m_loose, [&](const ColumnPair& pair) { return pair.cells_match(m_expected[expected], m_actual[actual]); });
   }
 
-  /// The places of the rows that the first loose column leaves in question.
+  /// The range of actual rows that could match this expected row, going by the first column that is not compared
+  /// exactly.
   std::pair<size_t, size_t> candidates(size_t expected) const {
     const ColumnPair& first = m_loose[0];
     const double value = first.expected_numbers()[m_expected[expected]];

@@ -20,8 +20,8 @@ struct IdenticalColumns {
   size_t count = 1;
 };
 
-/// In lower case. Only the names that someone chose can be crossed: DuckDB makes up `col0` and `sum(x)`, and it calls a
-/// second `name` `name_1`, which leaves the first no better than the second.
+/// The column names that someone chose, in lower case, since only those can be crossed. DuckDB makes up names such as
+/// `col0` and `sum(x)`. It also renames a second `name` to `name_1`, and then neither of the two counts.
 std::set<std::string> names_that_count(const record::Table& table, Names names) {
   std::set<std::string> all;
   std::set<std::string> made_up = {""};
@@ -126,8 +126,9 @@ private:
     return ours == theirs || (m_names != Names::binding && (ours.empty() || theirs.empty()));
   }
 
-  /// Columns with the same candidates would be tried in every order. So this is false at once when those are too few;
-  /// and when all are needed, each row's cells in them, in any order, go into its key.
+  /// Spares the search from trying, in every order, expected columns that have the same candidates. Returns false if
+  /// there are fewer candidates than such columns. If there are exactly as many, each row's cells in those columns are
+  /// added to its key, without regard to their order.
   bool settle_rivals(const std::vector<Wanted>& wanted, Keys& expected_keys, Keys& actual_keys) const {
     std::map<Columns, Columns> rivals_for;
     for (const Wanted& one : wanted) rivals_for[one.candidates].push_back(one.identical);
@@ -202,8 +203,9 @@ bool same_table(const record::Table& expected, const record::Table& actual, cons
       .succeeds(rules.tie_groups.empty() ? Keys(expected.row_count()) : rules.tie_groups);
 }
 
-// Inside a tie, the first rows one way are never the first rows the other way, unless all are alike. So a group ends
-// where both results have had the same rows. Looking from the end as well serves a result whose OFFSET cuts a tie.
+// The two tables are the same result with its ties broken in opposite directions. Part way through a tie they have
+// shown different rows, unless the tied rows are identical. So a group of tied rows ends wherever both have shown the
+// same rows so far. The same test is made from the end, for a result whose OFFSET cuts through a tie.
 Keys tie_groups_of(const record::Table& ascending, const record::Table& descending) {
   const size_t rows = ascending.row_count();
   Keys lead(rows + 1);

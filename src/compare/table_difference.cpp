@@ -121,7 +121,8 @@ private:
       keys[row] = combine(keys[row], key_of(table.at(row, column), table.columns[column].kind, reading));
   }
 
-  /// Keys know neither tolerance nor rounding, so rows within those would be listed as differing.
+  /// Rows were paired by exact keys. This pairs those that differ only within the tolerance or by rounding, so that
+  /// they are not listed as differences.
   void forgive_near_rows(const TableRules& rules) {
     std::vector<ColumnValues> columns;
     columns.reserve(m_mapping.size() * 2);

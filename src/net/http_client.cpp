@@ -85,7 +85,7 @@ Response HttpClient::send(const Request& request, const std::function<bool(Respo
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request.body.data());
   }
 
-  // The multi interface, because the easy one looks up from a silent connection only once a second.
+  // With libcurl's easy interface, we could check for cancellation only once a second while a connection is silent.
   CURLM* multi = m_multi.get();
   curl_multi_add_handle(multi, easy);
   const auto remove = [multi](CURL* handle) { curl_multi_remove_handle(multi, handle); };

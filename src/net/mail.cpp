@@ -82,7 +82,7 @@ void send_mail(const MailServer& server, const Mail& mail, double seconds) {
   const Delivery to_all = deliver_to(util::map(mail.to, parse_mail_address));
   if (to_all.failure.empty()) return;
   if (!to_all.refused || mail.to.size() == 1) throw Error(to_all.failure);
-  // libcurl gives up on all for one address that is refused, and does not say which.
+  // If one address is refused, libcurl sends to none and does not say which it was. So each is tried alone.
   util::Strings failures;
   for (const auto& address : mail.to) {
     if (const Delivery to_one = deliver_to({address}); !to_one.failure.empty())

@@ -35,7 +35,8 @@ Query guard(Tree tree, const Dialect& dialect, const Catalog& catalog, const Fin
   Query query{std::move(tree)};
   walk(query.tree.root(), [&](const Node& node) {
     require_only_reading(node, dialect);
-    // So that no disagreement with the engine about scope can pass a table under policy off as a CTE.
+    // A CTE may not have the name of a table under a policy. If we and the engine disagreed about the CTE's scope, the
+    // table would be read unchecked.
     const Relation* shadowed = node.kind == Kind::cte ? relation_at({node.alias}) : nullptr;
     if (shadowed && shadowed->policy.any()) throw Refusal("Give the CTE another name than the table '{}'.", node.alias);
     if (!node.is_stored_table()) return true;

@@ -48,7 +48,7 @@ void add_origins(Field& field, const Fields& from) {
   }
 }
 
-/// Whether `COLUMNS(selector)` picks the column. One that cannot be worked out is taken to.
+/// Whether `COLUMNS(selector)` picks the column. If we cannot tell, we assume that it does.
 bool is_picked(const Node& selector, const std::string& name) {
   if (!selector.constant_text().empty()) {
     try {
@@ -263,7 +263,8 @@ Fields Resolution::expand(const Node& star, const Scope& scope) {
   return m_bindings[&star].meant = columns;
 }
 
-/// A number means a column of the result. So does a sort key that is one of its names, or ALL.
+/// Binds a key of GROUP BY or ORDER BY. A number is the position of a result column. A sort key may also be the name of
+/// a result column, or ALL.
 void Resolution::bind_key(const Node& key, const Scope& scope) {
   Fields meant = at_position(scope.selected, key.constant_text());
   if (key.role != Role::group && key.kind == Kind::star) meant = scope.selected;

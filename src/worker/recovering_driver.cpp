@@ -16,7 +16,7 @@ public:
     try {
       run_or_repeat([&](Driver& driver) { driver.execute(sql, limits); });
     } catch (const duck::SqlError& error) {
-      // One that fails has effects too: it ends a transaction, or uses up a sequence's numbers.
+      // A failed statement is replayed too, because it may have ended a transaction or used up a sequence's numbers.
       if (error.is_of_statement()) m_journal.push_back({sql, limits, true});
       throw;
     }

@@ -8,7 +8,7 @@ namespace datacharter::worker {
 
 namespace {
 
-// A statement that has not heeded an interrupt by then is inside one long call.
+// How long a statement has to stop after an interrupt. One that takes longer is stuck in a call that ignores it.
 constexpr double k_grace_seconds = 0.25;
 // Under a very short time limit, a busy machine would otherwise fail to parse sound SQL.
 constexpr double k_least_call_seconds = 2;
@@ -114,7 +114,7 @@ private:
     if (!util::cancelled() && !(request.allowance && request.allowance->has_run_out())) return;
     if (!request.interrupted) request.interrupted = request.supervised;
     if (util::seconds_since(*request.interrupted) > k_grace_seconds) throw_interruption();
-    // It is sent each time, since one that arrives before the request has begun is lost.
+    // The interrupt is sent again on every check, because the worker loses one that arrives before the request starts.
     m_worker.m_control.post(request.number);
   }
 
