@@ -6,7 +6,11 @@
 #include <utility>
 
 #include "datacharter/analysis/gate.hpp"
+#include "datacharter/analysis/run_diff.hpp"
+#include "datacharter/record/json.hpp"
 #include "datacharter/util/error.hpp"
+#include "datacharter/util/unicode.hpp"
+#include "moved_values.hpp"
 
 namespace datacharter::analysis {
 
@@ -22,9 +26,30 @@ std::optional<bool> passed(std::string_view verdict) {
   return util::is_one_of(verdict, {"pass", "fail"}) ? std::optional(verdict == "pass") : std::nullopt;
 }
 
+std::vector<record::Expected> read_expected(const Json& reported) {
+  std::vector<record::Expected> all;
+  for (const Json& stored : reported) {
+    const record::Expected& one = all.emplace_back(stored.get<record::Expected>());
+    const auto is_ragged = [&](const util::Strings& row) { return row.size() != one.columns.size(); };
+    if ((one.is_single() && one.columns.empty()) || std::ranges::any_of(one.rows, is_ragged))
+      throw Error("an expected value in it does not fit its columns.");
+  }
+  return all;
+}
+
+record::Plan read_settings(const Json& run) {
+  Json stored = Json::object();
+  for (const char* key : {"samples", "judge_model", "conditions", "protection"}) stored[key] = member(run, key);
+  auto settings = stored.get<record::Plan>();
+  // Until 0.4.0, a report had no other condition.
+  if (!text_of(run, "charter").empty()) settings.conditions[record::Condition::charter] = text_of(run, "charter");
+  return settings;
+}
+
 Baseline::Case read_case(const std::string& suite, const Json& reported) {
   Baseline::Case eval_case{suite, text_of(reported, "id"), text_of(reported, "question"),
                            passed(text_of(reported, "verdict"))};
+  eval_case.expected = read_expected(member(reported, "expected"));
   const Json& trials = member(reported, "trials");
   for (const Json& trial : trials) {
     // The first variant's trials come first.
@@ -116,6 +141,36 @@ void add_pair(record::BaselineChange& change, const CaseName& name, const Baseli
   }
 }
 
+std::vector<record::InputChange> changed_inputs(const Baseline& baseline, const record::Run& run) {
+  constexpr size_t k_diff_bytes = 4000;
+  record::Run before{{.fingerprint = baseline.fingerprint, .engine = baseline.engine}, baseline.settings};
+  record::Variant& variant = before.plan.variants.emplace_back(baseline.variant.value_or(run.plan.variants[0]));
+  variant.model = baseline.model;
+  std::vector<record::InputChange> changes;
+  for (const Change& change : changes_between(before, run)) {
+    if (change.kind != Change::Kind::docs)
+      changes.push_back({change.description, util::excerpt(text_diff(before, run, change), k_diff_bytes)});
+  }
+  return changes;
+}
+
+void add_suite_changes(std::vector<record::InputChange>& changes, const Baseline& baseline,
+                       std::span<const workspace::Suite> suites) {
+  std::set<std::string> earlier;
+  for (const Baseline::Case& one : baseline.cases) earlier.insert(one.suite);
+  const auto add = [&](const std::string& name, const char* what) {
+    changes.push_back({fmt::format("suite {} was {}", name, what)});
+  };
+  for (const workspace::Suite& suite : suites) {
+    if (earlier.erase(suite.name) > 0) {
+      if (!util::has(baseline.suite_refs, suite.ref)) add(suite.name, "edited");
+    } else if (!baseline.filtered && !util::has(baseline.suites_left_out, suite.name)) {
+      add(suite.name, "added");
+    }
+  }
+  for (const std::string& name : earlier) add(name, "removed");
+}
+
 }  // namespace
 
 Baseline baseline_of(const record::Run& run) {
@@ -124,11 +179,19 @@ Baseline baseline_of(const record::Run& run) {
                     .suite_refs = util::map(run.plan.suites, &record::PlannedSuite::ref),
                     .suites_left_out = run.plan.suites_left_out,
                     .filtered = run.header.filtered,
-                    .variant = run.plan.variants[0]};
+                    .variant = run.plan.variants[0],
+                    .model = run.plan.variants[0].model,
+                    .engine = run.header.engine,
+                    .settings = {.samples = run.plan.samples,
+                                 .judge_model = run.plan.judge_model,
+                                 .conditions = run.plan.conditions,
+                                 .data_may_vary = run.plan.data_may_vary,
+                                 .protection = run.plan.protection}};
   for (const SuiteScore& suite : score(run).suites) {
     for (const CaseScore& scored : suite.cases) {
       Baseline::Case& eval_case = baseline.cases.emplace_back(Baseline::Case{
           suite.planned->name, scored.planned->id, scored.planned->question, passed(name_of(scored.main().verdict))});
+      eval_case.expected = scored.planned->expected;
       for (const record::Trial* trial : scored.main().trials) {
         if (const auto verdict = passed(name_of(trial->verdict))) eval_case.samples[trial->sample] = *verdict;
       }
@@ -137,14 +200,17 @@ Baseline baseline_of(const record::Run& run) {
   return baseline;
 }
 
-Baseline baseline_of(const Json& report) {
+Baseline baseline_of(const Json& report) try {
   const Json& run = member(report, "run");
   if (member(report, "schema") != 1 || !member(report, "suites").is_array())
     throw Error("it is not a report that --json wrote.");
   Baseline baseline{.run = text_of(run, "id"),
                     .fingerprint = text_of(run, "fingerprint"),
                     .suites_left_out = util::map(member(run, "suites_left_out"), util::as_text),
-                    .filtered = member(run, "partial") == true || report.contains("shard")};
+                    .filtered = member(run, "partial") == true || report.contains("shard"),
+                    .model = text_of(run, "model"),
+                    .engine = run.contains("engine") ? text_of(run, "engine") : record::RunHeader().engine,
+                    .settings = read_settings(run)};
   for (const Json& suite : report["suites"]) {
     baseline.suite_refs.push_back(text_of(suite, "ref"));
     for (const Json& one : member(suite, "cases")) baseline.cases.push_back(read_case(text_of(suite, "name"), one));
@@ -164,6 +230,8 @@ Baseline baseline_of(const Json& report) {
       (*variant.parameters)[key] = util::as_text(value);
   }
   return baseline;
+} catch (const Json::exception&) {
+  throw Error("it is damaged, or was written by a newer datacharter.");
 }
 
 record::BaselineChange compare_with(const Baseline& baseline, const record::Run& run, const Scorecard& card,
@@ -173,11 +241,18 @@ record::BaselineChange compare_with(const Baseline& baseline, const record::Run&
       .run = baseline.run, .other_data = baseline.fingerprint != run.header.fingerprint, .shared = pairing.size()};
   if (const auto& docs = run.plan.variants[0].docs; docs && baseline.variant && baseline.variant->docs)
     change.docs = record::doc_changes(*baseline.variant->docs, *docs);
+  change.inputs = changed_inputs(baseline, run);
+  add_suite_changes(change.inputs, baseline, suites);
+  ValueComparison values(baseline.settings, run.plan);
   for (const Baseline::Case* one : pairing.removed()) change.removed.push_back(one->suite + "/" + one->id);
   for (const SuiteScore& suite : card.suites) {
     for (const CaseScore& one : suite.cases) {
       const CaseName name(suite.planned->name, one.planned->id);
       const Baseline::Case* before = pairing.find(name);
+      if (before) {
+        values.add(fmt::format("{}/{}", name.first, name.second), before->expected, one.planned->expected,
+                   !util::has(baseline.suite_refs, suite.planned->ref));
+      }
       if (before && before->passed && one.main().is_graded()) {
         add_pair(change, name, *before, one.main());
         continue;
@@ -187,6 +262,7 @@ record::BaselineChange compare_with(const Baseline& baseline, const record::Run&
       if (one.main().verdict == Verdict::fail && (before || pairing.may_be_old(name))) change.unjudged.push_back(shown);
     }
   }
+  change.values = values.changes();
   change.dropped = is_broad_drop(change, run.plan.shard ? run.plan.shard->count : 1);
   return change;
 }
@@ -230,6 +306,9 @@ record::BaselineChange merge_changes(std::span<const record::BaselineChange> sha
     for (const auto names : {&Change::fixed, &Change::unpaired, &Change::added, &Change::unjudged})
       std::ranges::copy(part.*names, std::back_inserter(whole.*names));
     std::ranges::copy(part.broken, std::back_inserter(whole.broken));
+    whole.values.compared += part.values.compared;
+    whole.values.unrecorded += part.values.unrecorded;
+    std::ranges::copy(part.values.moved, std::back_inserter(whole.values.moved));
     whole.usage += part.usage;
     if (whole.undecided.empty()) whole.undecided = part.undecided;
   }

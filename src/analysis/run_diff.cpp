@@ -8,6 +8,7 @@
 #include "datacharter/util/hash.hpp"
 #include "datacharter/util/json.hpp"
 #include "datacharter/util/line_diff.hpp"
+#include "moved_values.hpp"
 
 namespace datacharter::analysis {
 
@@ -79,6 +80,22 @@ RunDiff pair_cases(const Outcomes& before, const Outcomes& after) {
   for (const auto& [name, outcome] : unmatched) diff.removed.push_back(name);
   diff.cases.p_value = diff.cases.raw_p_value();
   return diff;
+}
+
+record::ValueChanges compare_values(const record::Plan& before, const record::Plan& after, size_t suites) {
+  ValueComparison values(before, after);
+  for (const record::PlannedSuite& suite : after.suites) {
+    const auto earlier = std::ranges::find(before.suites, suite.name, &record::PlannedSuite::name);
+    if (earlier == before.suites.end()) continue;
+    std::map<std::string_view, const record::PlannedCase*> by_id;
+    for (const record::PlannedCase& one : earlier->cases) by_id[one.id] = &one;
+    for (const record::PlannedCase& one : suite.cases) {
+      if (const auto was = by_id.find(one.id); was != by_id.end())
+        values.add(suites > 1 ? suite.name + "/" + one.id : one.id, was->second->expected, one.expected,
+                   earlier->ref != suite.ref);
+    }
+  }
+  return values.changes();
 }
 
 const std::string k_all_changes = "all the changes";
@@ -205,6 +222,7 @@ std::vector<Change> changes_between(const record::Run& before, const record::Run
   compare(Kind::model, "the model", was.model, now.model);
   if (was.parameters && now.parameters)
     compare(Kind::parameters, "the parameters", spell(*was.parameters), spell(*now.parameters));
+  compare(Kind::other, "the engine", before.header.engine, after.header.engine);
   compare(Kind::other, "the judge", before.plan.judge_model, after.plan.judge_model);
   compare(Kind::other, "--samples", std::to_string(before.plan.samples), std::to_string(after.plan.samples));
 
@@ -256,6 +274,7 @@ RunDiff diff_runs(const record::Run& before, const record::Run& after) {
   if (before.header.filtered) diff.added.clear();
   if (after.header.filtered) diff.removed.clear();
   diff.changes = changes_between(before, after);
+  diff.values = compare_values(before.plan, after.plan, refs.size());
   for (const auto& [name, contents] : refs) {
     if (contents.size() > 1) diff.changes.push_back({Kind::other, fmt::format("suite {} was edited", name)});
   }

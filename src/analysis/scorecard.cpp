@@ -104,6 +104,16 @@ size_t variant_index(const record::Plan& plan, const std::string& name) {
   return std::ranges::find(plan.variants, name, &record::Variant::name) - plan.variants.begin();
 }
 
+util::Strings flaky_cases(const Scorecard& card) {
+  util::Strings flaky;
+  for (const SuiteScore& suite : card.suites) {
+    for (const CaseScore& one : suite.cases) {
+      if (one.main().is_flaky()) flaky.push_back(case_name(card.suites.size(), suite, one));
+    }
+  }
+  return flaky;
+}
+
 std::string case_name(size_t suites, const SuiteScore& suite, const CaseScore& one) {
   return suites == 1 ? one.planned->id : suite.planned->name + "/" + one.planned->id;
 }

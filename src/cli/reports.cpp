@@ -21,7 +21,17 @@ void Reports::add_flags(CLI::App& command) {
   add("--junit", junit, "Write JUnit XML");
   add("--markdown", markdown, "Write a summary for a pull request's comment");
   add("--html", html, "Write one self-contained page, with charts and transcripts");
-  add("--save-baseline", baseline, "Write the scores alone, with no answer or row, for a later --baseline");
+  add("--save-baseline", baseline, "Write the scores and the expected numbers, for a later --baseline");
+  const auto keep = [this](const std::string& level) {
+    using enum record::KeptValues;
+    baseline_values = level == "none" ? none : (level == "rows" ? rows : numbers);
+  };
+  command
+      .add_option_function<std::string>("--baseline-values", keep,
+                                        "What that file keeps of the expected values: none, numbers (default) or rows")
+      ->check(CLI::IsMember({"none", "numbers", "rows"}))
+      ->option_text("LEVEL")
+      ->group("Show");
 }
 
 void Reports::check() const {
@@ -50,7 +60,7 @@ void Reports::write(const record::Run& run, const analysis::Scorecard& card, con
     return report::report_text(report::json_report(run, card, whole_trials));
   });
   write(junit, [&] { return report::junit_report(run, card); });
-  write(markdown, [&] { return report::markdown_report(run, card); });
+  write(markdown, [&] { return report::markdown_report(run, card, report::Redactor(workspace)); });
   write(html, [&] {
     store::History history(workspace);
     return report::html_report(history, run, card, report::Redactor(workspace));
@@ -61,7 +71,7 @@ void Reports::write(const record::Run& run, const analysis::Scorecard& card, con
     print_notice(fmt::format("{} was not replaced, since the gate did not hold.", baseline));
   } else if (run.header.status == record::Status::complete && card.tally.graded() > 0) {
     write(baseline, [&] {
-      record::Run scores = store::scores_of(run);
+      record::Run scores = store::scores_of(run, baseline_values);
       scores.plan.shard.reset();
       return report::report_text(report::json_report(scores, analysis::score(scores)));
     });

@@ -4,6 +4,7 @@
 #include "datacharter/sniff/personal_phrases.hpp"
 #include "datacharter/sniff/personal_values.hpp"
 #include "datacharter/sql/catalog.hpp"
+#include "datacharter/util/hash.hpp"
 #include "datacharter/util/process.hpp"
 
 namespace datacharter::govern {
@@ -52,6 +53,27 @@ record::Trial for_sharing(record::Trial trial) {
       check.detail = "the answer's numbers are withheld, since it quotes personal data";
   }
   return trial;
+}
+
+std::string without_personal_values(std::string_view text) {
+  return masked(text, sniff::trait::spans_in(text));
+}
+
+std::string protection_of(const sql::Catalog& catalog) {
+  util::Strings tables;
+  for (const sql::Relation& relation : catalog.relations()) {
+    if (!relation.is_protected()) continue;
+    const workspace::Policy& policy = relation.policy;
+    // A pull request may have a schema of its own, so that is left out.
+    util::Strings rules = {relation.table, relation.row_filter, util::join(policy.no_joins_to),
+                           fmt::format("{} {} {}", policy.aggregate_only, policy.min_group_size, policy.no_joins)};
+    for (const sql::ColumnInfo& column : relation.columns) {
+      if (column.masked) rules.push_back(column.name);
+    }
+    tables.push_back(util::hash(rules));
+  }
+  std::ranges::sort(tables);
+  return util::hash(tables);
 }
 
 record::Trial for_terminal(record::Trial trial) {

@@ -266,11 +266,15 @@ std::unique_ptr<References> References::if_moved(const Case& eval_case, const As
   return has_moved ? std::move(fresh) : nullptr;
 }
 
-Reference References::of(const Case& eval_case, const std::string& sql) const {
+bool References::has(const Case& eval_case, const std::string& sql) const {
   const auto found = m_results.find(key_for(eval_case, sql));
-  if (found == m_results.end() || !found->second.flaw.empty())
-    throw Error("the reference SQL has no result, since it or the setup failed.");
-  return {found->second.query.table(), found->second.tie_groups, found->second.is_sorted, found->second.traits};
+  return found != m_results.end() && found->second.flaw.empty();
+}
+
+Reference References::of(const Case& eval_case, const std::string& sql) const {
+  if (!has(eval_case, sql)) throw Error("the reference SQL has no result, since it or the setup failed.");
+  const Result& result = m_results.at(key_for(eval_case, sql));
+  return {result.query.table(), result.tie_groups, result.is_sorted, result.traits};
 }
 
 compare::Scalar References::scalar(const Case& eval_case, const std::string& sql,

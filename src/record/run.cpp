@@ -38,6 +38,18 @@ util::Strings Run::tables_read() const {
   return {read.begin(), read.end()};
 }
 
+void Run::keep_values(KeptValues kept) {
+  if (header.baseline) header.baseline->values = {};
+  if (kept == KeptValues::none) plan.protection.clear();
+  for (PlannedSuite& suite : plan.suites) {
+    for (PlannedCase& one : suite.cases) {
+      if (kept == KeptValues::none) one.expected.clear();
+      if (kept != KeptValues::numbers) continue;
+      for (Expected& expected : one.expected) expected.rows.clear();
+    }
+  }
+}
+
 std::optional<double> Tally::rate() const {
   if (graded() == 0) return std::nullopt;
   return static_cast<double>(passed) / static_cast<double>(graded());

@@ -64,17 +64,24 @@ static void read(const Json& json, const char* key, std::vector<Variant>& varian
 
 STORED(Contrast, subject, with, without, kind, quotes_parameters)
 STORED(CountedModel, name, layer, tables)
-STORED(PlannedCase, id, question, location, expected_answer, skipped, covers, position, writes, content, unjudged)
+STORED(Expected::Column, name, total)
+STORED(Expected, check, question, source, digest, row_count, column_count, columns, rows)
+STORED(MovedValue::Part, row, column, before, after, is_total)
+STORED(MovedValue, name, check, question, is_table, before, after, parts, edited, withheld)
+STORED(ValueChanges, compared, unrecorded, moved)
+STORED(InputChange, description, diff)
+STORED(PlannedCase, id, question, location, expected_answer, skipped, covers, position, writes, content, unjudged,
+       expected)
 STORED(Shard, index, count, whole, filtered)
 STORED(PlannedSuite, name, ref, cases)
 STORED(Plan, suites, variants, contrasts, samples, threshold, judge_model, tables, flags, dbt_models, conditions,
-       data_may_vary, shard, suites_left_out, sequential)
+       data_may_vary, shard, suites_left_out, sequential, protection)
 STORED(Regression, suite, median, runs, drop, reference, cases, p_value, changes, caused, common_cases,
        parameters_change)
 STORED(Tally, passed, failed, errors, skipped)
 STORED(Break, suite, id, now, before, confirmed)
 STORED(BaselineChange, run, other_data, pairs, passed_before, fixed, broken, gated, recheck_run, undecided, shared,
-       unpaired, added, removed, unjudged, samples_lost, samples_gained, dropped, usage, docs)
+       unpaired, added, removed, unjudged, samples_lost, samples_gained, dropped, usage, docs, inputs, values)
 STORED(RunHeader, id, status, trigger, model, fingerprint, commit, started, seconds, filtered, replay_of, stop_reason,
        notes, regressions, data_changed, baseline, all_reused, engine, ranks_guides)
 STORED(Run, trials, pruned_reads)

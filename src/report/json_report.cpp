@@ -37,6 +37,7 @@ Json case_json(const analysis::CaseScore& one) {
   if (!witness.empty()) json["witness"] = witness;
   if (const auto causes = analysis::causes_of(one.main(), govern::for_sharing); !causes.empty())
     json.update({{"cause", cause_json(causes[0])}, {"causes", array_of(causes, cause_json)}});
+  json["expected"] = one.planned->expected;
   json["trials"] = Json::array();
   for (const auto& outcome : one.by_variant) {
     for (const record::Trial* trial : outcome.trials) json["trials"].push_back(trial_json(*trial));
@@ -93,6 +94,25 @@ Json coverage_json(const analysis::Coverage& coverage) {
   return json;
 }
 
+Json moved_json(const record::MovedValue& one) {
+  const auto part_json = [](const record::MovedValue::Part& part) -> Json {
+    return {{"row", or_null(part.row)},
+            {"column", or_null(part.column)},
+            {"total", part.is_total},
+            {"before", or_null(part.before)},
+            {"after", or_null(part.after)}};
+  };
+  return {{"case", one.name},
+          {"check", one.check},
+          {"follow_up", one.question},
+          {"table", one.is_table},
+          {"before", or_null(one.before)},
+          {"after", one.after},
+          {"parts", array_of(one.parts, part_json)},
+          {"edited", one.edited},
+          {"withheld", one.withheld}};
+}
+
 Json baseline_json(const record::BaselineChange& change) {
   const auto break_json = [](const record::Break& one) -> Json {
     return {{"suite", one.suite},
@@ -115,6 +135,9 @@ Json baseline_json(const record::BaselineChange& change) {
           {"samples_lost", change.samples_lost},
           {"samples_gained", change.samples_gained},
           {"dropped", change.dropped},
+          {"changes", terminal::baseline_changes(change)},
+          {"values_compared", change.values.compared},
+          {"moved", array_of(change.values.moved, moved_json)},
           {"docs_changed", array_of(change.docs, &record::DocChange::name)},
           {"usage", usage_json(change.usage)},
           {"recheck_run", or_null(change.recheck_run)},
@@ -139,6 +162,8 @@ Json run_json(const record::Run& run, const analysis::Scorecard& card) {
           {"engine", header.engine},
           {"fingerprint", header.fingerprint},
           {"charter", run.plan.charter_hash()},
+          {"conditions", util::member(Json(record::Plan{.conditions = run.plan.conditions}), "conditions")},
+          {"protection", or_null(run.plan.protection)},
           {"commit", or_null(header.commit)},
           {"started", header.started},
           {"seconds", header.seconds},

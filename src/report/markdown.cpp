@@ -3,88 +3,132 @@
 #include "datacharter/analysis/gate.hpp"
 #include "datacharter/report/reports.hpp"
 #include "datacharter/terminal/terminal.hpp"
-#include "datacharter/util/unicode.hpp"
-#include "markup.hpp"
+#include "markdown_writer.hpp"
 
 namespace datacharter::report {
 
-using record::Verdict;
-
 namespace {
 
-// GitHub takes 65,536 characters in a comment.
-constexpr size_t k_most_bytes = 60'000;
-constexpr size_t k_most_suites = 50;
-constexpr size_t k_summary_bytes = 4000;
-constexpr size_t k_account_bytes = 2500;
+// GitHub takes 65,536 characters in a comment. The sections before the failures have room for 57,000 between them.
+constexpr size_t k_comment_bytes = 63'000;
 
-std::string mark_of(analysis::Conclusion conclusion, const record::Run& run) {
-  if (conclusion == analysis::Conclusion::gate_failed) return "❌";
-  if (conclusion != analysis::Conclusion::held) return "⚠️";
-  return run.is_gated() ? "✅" : "📊";
+std::string title_of(const record::Run& run, const analysis::Scorecard& card) {
+  const analysis::Conclusion conclusion = analysis::conclude(run, card);
+  if (conclusion == analysis::Conclusion::gate_failed) return "❌ Gate failed:";
+  if (conclusion != analysis::Conclusion::held) return "⚠️ Not judged:";
+  if (!run.is_gated()) return "📊";
+  return run.header.filtered ? "✅ No gate failed on a partial run:" : "✅ Gate held:";
 }
 
-std::string suite_table(const analysis::Scorecard& card) {
-  std::string text = "| Suite | Passed | Pass rate | 95% interval | Errors | Skipped |\n|---|--:|--:|--:|--:|--:|\n";
-  for (const analysis::SuiteScore& suite : std::span(card.suites).first(std::min(card.suites.size(), k_most_suites))) {
-    const record::Tally& tally = suite.tally;
-    text +=
-        fmt::format("| {} | {} of {} | {} | {} | {} | {} |\n", markdown_code(util::excerpt(suite.planned->name, 60)),
-                    tally.passed, tally.graded(), terminal::percent(tally.rate()),
-                    tally.graded() == 0 ? "–" : terminal::describe_wilson(tally), tally.errors, tally.skipped);
+std::string verdict_section(const record::Run& run, const analysis::Scorecard& card, const MarkdownWriter& write) {
+  std::vector<terminal::Ruling> rulings = terminal::rulings(run, card);
+  if (!run.header.stop_reason.empty())
+    rulings.push_back({record::Verdict::error, "The cause: " + run.header.stop_reason});
+  std::ranges::stable_partition(rulings, [](const auto& one) { return one.verdict != record::Verdict::pass; });
+  const auto item = [&](const terminal::Ruling& one) {
+    return fmt::format("- {} {}\n", emoji_of(one.verdict), write.text(one.text));
+  };
+  std::string text =
+      fmt::format("## {} {}\n\n{}", title_of(run, card), terminal::headline(card, terminal::Style(nullptr)),
+                  MarkdownWriter::fit("", util::map(rulings, item), 2500, "on the gates"));
+  if (!run.header.baseline) return text;
+  text += fmt::format("**{}**\n\n", terminal::baseline_headline(*run.header.baseline));
+  const size_t moved = run.header.baseline->values.moved.size();
+  if (moved == 0) return text;
+  return text + fmt::format(
+                    "> [!WARNING]\n> **{} moved.** Cases are graded against the new values, so a pass does not show "
+                    "that those are right. Check that the change was meant to move them.\n\n",
+                    util::count_of(moved, "expected value"));
+}
+
+util::Strings score_cells(const std::string& name, const record::Tally& tally) {
+  return {name, fmt::format("{} of {}", tally.passed, tally.graded()), terminal::percent(tally.rate()),
+          tally.graded() == 0 ? "–" : terminal::describe_wilson(tally), std::to_string(tally.errors)};
+}
+
+std::string suite_table(const analysis::Scorecard& card, const MarkdownWriter& write) {
+  const auto row = [&](const analysis::SuiteScore& suite) {
+    util::Strings cells = score_cells(write.code(suite.planned->name), suite.tally);
+    cells.push_back(std::to_string(suite.tally.skipped));
+    return MarkdownWriter::row(cells);
+  };
+  return MarkdownWriter::fit(
+      "| Suite | Passed | Pass rate | 95% interval | Errors | Skipped |\n|---|--:|--:|--:|--:|--:|\n",
+      util::map(card.suites, row), 3500, "suites");
+}
+
+std::string model_table(const analysis::Scorecard& card, const MarkdownWriter& write) {
+  util::Strings rows;
+  for (const analysis::VariantScore& one : card.variants) {
+    if (!one.variant->other_model && !rows.empty()) continue;
+    util::Strings cells = score_cells(write.code(one.variant->model), one.tally);
+    cells.insert(cells.end(), {terminal::describe_usage(one.usage),
+                               one.median_seconds ? terminal::duration(*one.median_seconds) : "–"});
+    rows.push_back(MarkdownWriter::row(cells));
   }
-  return card.suites.size() <= k_most_suites
-             ? text
-             : text + fmt::format("\nAnd {}.\n", util::count_of(card.suites.size() - k_most_suites, "more suite"));
+  if (rows.size() < 2) return "";
+  return MarkdownWriter::fit(
+      "| Model | Passed | Pass rate | 95% interval | Errors | Usage | Median trial |\n|---|--:|--:|--:|--:|---|--:|\n",
+      rows, 1500, "models");
 }
 
-bool is_break(const record::Run& run, const std::string& suite, const std::string& id) {
-  return run.header.baseline && std::ranges::any_of(run.header.baseline->broken, [&](const auto& one) {
-           return one.suite == suite && one.id == id;
-         });
+std::string comparison_table(const analysis::Scorecard& card, const MarkdownWriter& write) {
+  const auto row = [&](const analysis::Comparison& one) {
+    const std::string subject = write.text(terminal::noun_of(one.contrast));
+    if (one.pairs == 0) return MarkdownWriter::row({subject, "–", "–", "not measured", "", ""});
+    return MarkdownWriter::row({subject, terminal::signed_percent(one.effect()), terminal::describe_interval(one),
+                                fmt::format("{} ({}, on {})", terminal::finding_of(one),
+                                            terminal::describe_p(one.p_value), util::count_of(one.pairs, "case")),
+                                write.names(one.gained), write.names(one.lost)});
+  };
+  return MarkdownWriter::fit(
+      "| Effect of | Effect | 95% interval | Finding | Fixes | Breaks |\n|---|--:|--:|---|---|---|\n",
+      util::map(card.comparisons, row), 3500, "comparisons");
 }
 
-/// Those that broke since the baseline come first, so that they are the last to be left out.
-util::Strings folded_failures(const record::Run& run, const analysis::Scorecard& card) {
-  util::Strings broken;
-  util::Strings others;
-  for (const analysis::SuiteScore& suite : card.suites) {
-    for (const analysis::CaseScore& one : suite.cases) {
-      const Verdict verdict = one.main().verdict;
-      if (verdict != Verdict::fail && verdict != Verdict::error) continue;
-      const bool broke = verdict == Verdict::fail && is_break(run, suite.planned->name, one.planned->id);
-      (broke ? broken : others)
-          .push_back(fmt::format(
-              "<details><summary>{} {}{}</summary>\n\n{}\n</details>\n", verdict == Verdict::fail ? "❌" : "⚠️",
-              markdown_code(analysis::case_name(card.suites.size(), suite, one)),
-              broke ? " passed in the baseline" : "", markdown_block(util::excerpt(account_of(one), k_account_bytes))));
-    }
+std::string remarks_list(const record::Run& run, const analysis::Scorecard& card, const MarkdownWriter& write) {
+  const record::RunHeader& header = run.header;
+  util::Strings items;
+  const auto add = [&](const std::string& item) { items.push_back("- " + item + "\n"); };
+  if (const std::string counts = terminal::describe_counts(card); !counts.empty()) add("**Cases:** " + counts);
+  if (card.unjudged > 0)
+    add(fmt::format("**Unjudged:** {}, which only `--judge` would read", util::count_of(card.unjudged, "answer")));
+  if (const auto rates = analysis::pass_rates(card.suites, run.plan.samples); rates.size() > 1) {
+    add(fmt::format("**Samples:** one passes {} of the time, any of {} does {}, and all do {}",
+                    terminal::percent(rates.front().any), rates.size(), terminal::percent(rates.back().any),
+                    terminal::percent(rates.back().all)));
   }
-  broken.insert(broken.end(), others.begin(), others.end());
-  return broken;
+  if (const util::Strings flaky = analysis::flaky_cases(card); !flaky.empty()) add("**Flaky:** " + write.names(flaky));
+  for (const record::Regression& regression : header.regressions) {
+    const util::Strings lines = terminal::describe_regression(header, regression, ".");
+    add("📉 " + util::join(util::map(lines, [&](const std::string& line) { return write.text(line); }), " "));
+  }
+  if (const analysis::Coverage::Share& all = card.coverage.all; card.tally.graded() > 0 && all.total() > 1) {
+    add(fmt::format("**Coverage:** {} of {}{}", all.covered.size(),
+                    util::count_of(all.total(), card.coverage.layers.empty() ? "table" : "dbt model"),
+                    all.uncovered.empty() ? "" : ", without " + write.names(all.uncovered)));
+  }
+  if (run.plan.shard) add(fmt::format("**Shard:** {} of {}", run.plan.shard->index, run.plan.shard->count));
+  if (!header.replay_of.empty())
+    add("**Replayed:** no model was asked. The recording is of " + write.code(header.replay_of));
+  for (const std::string& note : header.notes) add("**Note:** " + write.text(note));
+  if (run.pruned_reads) add("Retention has removed its transcripts.");
+  add("**Spent:** " + terminal::describe_spending(run, card));
+  add(fmt::format("**Run:** {}, of {} on {}{}", write.code(header.id), write.code(header.model),
+                  write.code(header.engine), header.baseline ? ", against " + write.code(header.baseline->run) : ""));
+  return MarkdownWriter::fit("", items, 4000, "remarks");
 }
 
 }  // namespace
 
-std::string markdown_report(const record::Run& run, const analysis::Scorecard& card) {
-  const terminal::Style style(nullptr);
-  std::string text =
-      fmt::format("### {} {}\n\n", mark_of(analysis::conclude(run, card), run), terminal::headline(card, style));
-  if (run.header.baseline) text += fmt::format("**{}**\n\n", terminal::baseline_headline(*run.header.baseline));
-  std::string rest = terminal::run_summary(run, card, style, terminal::Detail::normal, ".") +
-                     (run.header.stop_reason.empty() ? "" : terminal::plain(run.header.stop_reason) + "\n");
-  // The gates come last.
-  if (rest.size() > k_summary_bytes)
-    rest = util::excerpt(rest, k_summary_bytes / 2) + rest.substr(rest.find('\n', rest.size() - (k_summary_bytes / 2)));
-  text += suite_table(card) + "\n" + markdown_block(rest) + "\n";
-
-  const util::Strings failures = folded_failures(run, card);
-  size_t shown = 0;
-  while (shown < failures.size() && text.size() + failures[shown].size() < k_most_bytes) text += failures[shown++];
-  if (shown < failures.size())
-    text += fmt::format("\nAnd {} more that did not pass. The HTML and JSON reports have them all.\n",
-                        util::with_commas(failures.size() - shown));
-  return text;
+std::string markdown_report(const record::Run& run, const analysis::Scorecard& card, const Redactor& redactor) {
+  const MarkdownWriter write(redactor);
+  const auto& change = run.header.baseline;
+  const std::string text = verdict_section(run, card, write) + (change ? changes_section(*change, write) : "") +
+                           diagnosis_sections(card, write) + (change ? baseline_cases_section(*change, write) : "") +
+                           "### Scores\n\n" + suite_table(card, write) + model_table(card, write) +
+                           comparison_table(card, write) + remarks_list(run, card, write);
+  return text + failures_section(run, card, write, k_comment_bytes - text.size());
 }
 
 }  // namespace datacharter::report

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datacharter/govern/sharing.hpp"
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/files.hpp"
 #include "datacharter/util/process.hpp"
@@ -75,6 +76,10 @@ std::string Redactor::redact(std::string text) const {
   for (const auto& secret : found)
     text = util::replace_all(text, ":" + secret + "@", fmt::format(":{}@", util::k_redacted));
   return text;
+}
+
+std::string Redactor::for_sharing(std::string text) const {
+  return govern::without_personal_values(redact(std::move(text)));
 }
 
 void Redactor::redact_strings(Json& json) const {

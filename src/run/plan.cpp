@@ -1,9 +1,29 @@
 #include "datacharter/agent/prompt.hpp"
+#include "datacharter/govern/sharing.hpp"
+#include "datacharter/grade/expected_values.hpp"
+#include "datacharter/report/redactor.hpp"
 #include "datacharter/run/session.hpp"
 #include "datacharter/util/hash.hpp"
+#include "datacharter/util/parallel.hpp"
 #include "stored_run.hpp"
 
 namespace datacharter::run {
+
+static void record_expected_values(record::Plan& plan, const std::vector<SelectedSuite>& selection,
+                                   const Session& session) {
+  std::vector<std::pair<record::PlannedCase*, const workspace::Case*>> cases;
+  for (size_t suite = 0; suite < selection.size(); ++suite) {
+    for (size_t i = 0; i < selection[suite].cases.size(); ++i)
+      cases.emplace_back(&plan.suites[suite].cases[i], selection[suite].cases[i]);
+  }
+  const report::Redactor redactor(session.workspace().root);
+  const util::Secrets secrets = session.models().secrets();
+  const grade::Scrub scrub = [&](std::string text) { return redactor.for_sharing(secrets.redact(std::move(text))); };
+  util::in_parallel(cases.size(), [&](size_t i) {
+    cases[i].first->expected = grade::expected_values(*cases[i].second, session.references(), scrub);
+  });
+  plan.protection = govern::protection_of(session.data().catalog());
+}
 
 void Evaluation::make_plan(const RunSpec& spec) {
   const workspace::Settings& settings = m_session.m_workspace.settings;
@@ -39,6 +59,7 @@ void Evaluation::make_plan(const RunSpec& spec) {
     }
   }
   diagnostics.throw_if_errors();
+  if (spec.purpose <= record::Purpose::proposal) record_expected_values(plan, m_selection, m_session);
   const record::Docs& docs = m_session.m_tools->docs();
   if (docs.empty() && std::ranges::any_of(plan.variants, &record::Variant::docs_off)) {
     throw Error(

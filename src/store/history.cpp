@@ -214,8 +214,10 @@ void History::set_pace(const std::string& endpoint, size_t requests) {
 
 void History::drop_messages() {
   const std::scoped_lock lock(m_mutex);
-  m_database.run("UPDATE runs SET header = json_replace(header, '$.stop_reason', ?1, '$.baseline.undecided', ?1)",
-                 {"the cause was not kept."});
+  m_database.run(
+      "UPDATE runs SET header = json_replace(json_remove(header, '$.baseline.values'), '$.stop_reason', ?1, "
+      "'$.baseline.undecided', ?1)",
+      {"the cause was not kept."});
 }
 
 void History::copy_to(const fs::path& file) {

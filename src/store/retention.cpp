@@ -33,7 +33,8 @@ record::Trial score_of(const record::Trial& trial) {
 
 }  // namespace
 
-record::Run scores_of(record::Run run) {
+record::Run scores_of(record::Run run, record::KeptValues values) {
+  run.keep_values(values);
   run.pruned_reads = run.tables_read();
   for (record::Trial& trial : run.trials) trial = score_of(trial);
   // The guides stay, so that a later run can be compared with this one, or blamed.

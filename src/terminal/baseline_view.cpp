@@ -15,11 +15,7 @@ constexpr size_t k_most_listed = 20;
 std::string describe(const record::Break& one) {
   const std::string name = plain(one.suite + "/" + one.id);
   if (one.now.graded() == 0) return "broke: " + name;
-  return fmt::format("{}: {} passed {} of {} fresh samples{}", one.confirmed ? "confirmed" : "not confirmed", name,
-                     one.now.passed, one.now.graded(),
-                     one.before ? fmt::format(", and {} of {} with the baseline's guides and model", one.before->passed,
-                                              one.before->graded())
-                                : "");
+  return fmt::format("{}: {} {}", one.confirmed ? "confirmed" : "not confirmed", name, describe_fresh_samples(one));
 }
 
 std::string doubt(const record::BaselineChange& change) {
@@ -43,12 +39,27 @@ std::string baseline_headline(const record::BaselineChange& change) {
                      change.fixed.size(), change.broken.size());
 }
 
+std::string describe_fresh_samples(const record::Break& one) {
+  const std::string text = fmt::format("passed {} of {} fresh samples", one.now.passed, one.now.graded());
+  return one.before ? fmt::format("{}, and {} of {} with the baseline's guides and model", text, one.before->passed,
+                                  one.before->graded())
+                    : text;
+}
+
+util::Strings baseline_changes(const record::BaselineChange& change) {
+  util::Strings all = util::map(change.inputs, &record::InputChange::description);
+  for (const analysis::Change& one : analysis::group_doc_changes(change.docs)) all.push_back(one.description);
+  // A run that 0.3.0 or earlier stored knows only this.
+  if (change.inputs.empty() && change.other_data) all.emplace_back("the data changed");
+  return all;
+}
+
 std::string baseline_lines(const record::BaselineChange& change, const Style& style) {
   std::string text =
       fmt::format("  {} {}\n", baseline_headline(change), style.dim(plain("(the baseline is run " + change.run + ")")));
-  if (change.other_data) text += "    The baseline ran on other data.\n";
-  for (const analysis::Change& one : analysis::group_doc_changes(change.docs))
-    text += fmt::format("    Changed: {}\n", plain(one.description));
+  if (const util::Strings changes = baseline_changes(change); !changes.empty())
+    text += fmt::format("    Changed: {}\n", name_some(changes, "; "));
+  text += moved_lines(change.values, style, "    ");
   if (!change.fixed.empty())
     text += fmt::format("    {} fixed: {}\n", style.mark(Verdict::pass), name_some(change.fixed));
   std::vector<record::Break> broken = change.broken;
@@ -74,23 +85,24 @@ std::string baseline_lines(const record::BaselineChange& change, const Style& st
   return text;
 }
 
-std::string regression_gate_line(const record::Run& run, const Style& style) {
+std::optional<Ruling> regression_ruling(const record::Run& run) {
   const auto conclusion = analysis::regression_gate(run);
-  if (!conclusion) return "";
+  if (!conclusion) return std::nullopt;
   const record::BaselineChange& change = *run.header.baseline;
   if (conclusion == analysis::Conclusion::not_judged)
-    return fmt::format("{} The regression gate cannot be judged: {}\n", style.mark(Verdict::error), doubt(change));
+    return Ruling{Verdict::error, "The regression gate cannot be judged: " + doubt(change)};
   if (conclusion == analysis::Conclusion::held) {
-    return fmt::format("{} {}: no fall and no break since the baseline is confirmed\n", style.mark(Verdict::pass),
-                       run.header.filtered ? "No regression on a partial run" : "Gate held");
+    return Ruling{Verdict::pass, fmt::format("{}: no fall and no break since the baseline is confirmed",
+                                             run.header.filtered ? "No regression on a partial run" : "Gate held")};
   }
   if (!change.dropped) {
-    return fmt::format("{} Gate failed: {} confirmed since the baseline\n", style.mark(Verdict::fail),
-                       util::count_of(change.confirmed(), "break"));
+    return Ruling{Verdict::fail, fmt::format("Gate failed: {} confirmed since the baseline",
+                                             util::count_of(change.confirmed(), "break"))};
   }
-  return fmt::format("{} Gate failed: since the baseline, {} went from pass to fail and {} the other way ({})\n",
-                     style.mark(Verdict::fail), util::count_of(change.samples_lost, "sample"), change.samples_gained,
-                     describe_p(stats::sign_test_p_value(change.samples_lost, change.samples_gained)));
+  return Ruling{Verdict::fail,
+                fmt::format("Gate failed: since the baseline, {} went from pass to fail and {} the other way ({})",
+                            util::count_of(change.samples_lost, "sample"), change.samples_gained,
+                            describe_p(stats::sign_test_p_value(change.samples_lost, change.samples_gained)))};
 }
 
 }  // namespace datacharter::terminal

@@ -10,32 +10,12 @@ using Kind = record::Contrast::Kind;
 
 namespace {
 
-std::string describe_interval(const Comparison& comparison) {
-  const stats::Interval interval = comparison.interval();
-  return fmt::format("{} to {}", signed_percent(interval.low), signed_percent(interval.high));
-}
-
-std::string noun_of(const record::Contrast& contrast) {
-  const std::string subject = plain(contrast.subject);
-  if (contrast.kind == Kind::proposal) return "proposed " + subject;
-  if (contrast.kind == Kind::model) return "model " + subject;
-  return contrast.kind == Kind::change ? fmt::format("change ({})", subject) : subject;
-}
-
 std::string case_lines(const Comparison& comparison) {
   std::string text;
   const std::string noun = noun_of(comparison.contrast);
   if (!comparison.gained.empty()) text += fmt::format("  Fixed by the {}: {}\n", noun, name_some(comparison.gained));
   if (!comparison.lost.empty()) text += fmt::format("  Broken by the {}: {}\n", noun, name_some(comparison.lost));
   return text;
-}
-
-std::string finding_of(const Comparison& comparison) {
-  const size_t gained = comparison.gained.size();
-  const size_t lost = comparison.lost.size();
-  if (gained == lost) return gained == 0 ? "changes no verdict" : "fixes as many as it breaks";
-  if (comparison.is_significant()) return gained > lost ? "helps" : "harms";
-  return fmt::format("may {}: too few to tell", gained > lost ? "help" : "harm");
 }
 
 std::string ablation_lines(const record::Run& run, const analysis::Scorecard& card, const Style& style) {
@@ -84,6 +64,26 @@ std::string model_lines(const record::Run& run, const analysis::Scorecard& card,
 }
 
 }  // namespace
+
+std::string noun_of(const record::Contrast& contrast) {
+  const std::string subject = plain(contrast.subject);
+  if (contrast.kind == Kind::proposal) return "proposed " + subject;
+  if (contrast.kind == Kind::model) return "model " + subject;
+  return contrast.kind == Kind::change ? fmt::format("change ({})", subject) : subject;
+}
+
+std::string describe_interval(const Comparison& comparison) {
+  const stats::Interval interval = comparison.interval();
+  return fmt::format("{} to {}", signed_percent(interval.low), signed_percent(interval.high));
+}
+
+std::string finding_of(const Comparison& comparison) {
+  const size_t gained = comparison.gained.size();
+  const size_t lost = comparison.lost.size();
+  if (gained == lost) return gained == 0 ? "changes no verdict" : "fixes as many as it breaks";
+  if (comparison.is_significant()) return gained > lost ? "helps" : "harms";
+  return fmt::format("may {}: too few to tell", gained > lost ? "help" : "harm");
+}
 
 std::string paired_test_lines(const Comparison& comparison, const std::string& subject) {
   if (comparison.pairs == 0)

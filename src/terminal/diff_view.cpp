@@ -33,9 +33,10 @@ std::string sample_table(const record::Run& experiment, const std::vector<Blame>
 std::string diff_view(const record::Run& before, const record::Run& after, const Style& style) {
   const analysis::RunDiff diff = analysis::diff_runs(before, after);
   std::string text = style.bold(plain(fmt::format("From run {} to {}", before.header.id, after.header.id))) + "\n";
-  if (diff.changes.empty()) text += "  Nothing that is recorded changed.\n";
+  if (diff.changes.empty() && diff.values.moved.empty()) text += "  Nothing that is recorded changed.\n";
   for (const Change& change : diff.changes)
     text += fmt::format("  Changed: {}\n{}", plain(change.description), guide_lines(before, after, change, style));
+  text += moved_lines(diff.values, style, "  ");
   const auto list = [&](const std::string& label, const util::Strings& cases) {
     if (!cases.empty()) text += fmt::format("  {}: {}\n", label, name_some(cases));
   };

@@ -18,20 +18,6 @@ double share(size_t part, size_t whole) {
   return static_cast<double>(part) / static_cast<double>(whole);
 }
 
-std::string counts(const Scorecard& card) {
-  const record::Tally& tally = card.tally;
-  util::Strings parts;
-  if (tally.graded() > 0) {
-    parts.push_back(fmt::format("{} of {} (95% interval {})", tally.passed, count_of(tally.graded(), "graded case"),
-                                describe_wilson(tally)));
-  }
-  if (card.unanswered > 0) parts.push_back(fmt::format("{} gave no answer", card.unanswered));
-  if (tally.errors > card.unfinished) parts.push_back(count_of(tally.errors - card.unfinished, "error"));
-  if (card.unfinished > 0) parts.push_back(fmt::format("{} not run", card.unfinished));
-  if (tally.skipped > 0) parts.push_back(fmt::format("{} skipped", tally.skipped));
-  return util::join(parts, " · ");
-}
-
 std::string sample_lines(const record::Run& run, const Scorecard& card) {
   std::string text;
   const auto rates = analysis::pass_rates(card.suites, run.plan.samples);
@@ -39,12 +25,7 @@ std::string sample_lines(const record::Run& run, const Scorecard& card) {
     text = fmt::format("  pass@1 {1} · pass@{0} {2} (any of {0} samples) · pass^{0} {3} (all of them)\n", rates.size(),
                        percent(rates.front().any), percent(rates.back().any), percent(rates.back().all));
   }
-  util::Strings flaky;
-  for (const auto& suite : card.suites) {
-    for (const auto& one : suite.cases) {
-      if (one.main().is_flaky()) flaky.push_back(analysis::case_name(card.suites.size(), suite, one));
-    }
-  }
+  const util::Strings flaky = analysis::flaky_cases(card);
   return flaky.empty() ? text : text + fmt::format("  Flaky: {}\n", name_some(flaky));
 }
 
@@ -71,7 +52,38 @@ std::string regression_lines(const record::RunHeader& run, const Style& style, c
                             name_some(run.data_changed));
 }
 
-std::string spending(const record::Run& run, const Scorecard& card) {
+std::vector<Ruling> threshold_rulings(const record::Run& run, const Scorecard& card, double threshold) {
+  std::vector<Ruling> all;
+  for (const auto& suite : card.suites) {
+    const bool held = analysis::meets_threshold(suite, threshold);
+    // A rate on some of the cases says nothing of the suite's.
+    const char* whole = held ? "Gate held" : "Gate failed";
+    const char* partial = held ? "Threshold met on a partial run" : "Gate failed on a partial run";
+    all.push_back({held ? Verdict::pass : Verdict::fail,
+                   fmt::format("{}: {} passed {} of {} ({:.4g}%), and the threshold is {:g}%",
+                               run.header.filtered ? partial : whole, plain(suite.planned->name), suite.tally.passed,
+                               suite.tally.graded(), suite.tally.rate().value_or(0) * 100, threshold * 100)});
+  }
+  return all;
+}
+
+}  // namespace
+
+std::string describe_counts(const Scorecard& card) {
+  const record::Tally& tally = card.tally;
+  util::Strings parts;
+  if (tally.graded() > 0) {
+    parts.push_back(fmt::format("{} of {} (95% interval {})", tally.passed, count_of(tally.graded(), "graded case"),
+                                describe_wilson(tally)));
+  }
+  if (card.unanswered > 0) parts.push_back(fmt::format("{} gave no answer", card.unanswered));
+  if (tally.errors > card.unfinished) parts.push_back(count_of(tally.errors - card.unfinished, "error"));
+  if (card.unfinished > 0) parts.push_back(fmt::format("{} not run", card.unfinished));
+  if (tally.skipped > 0) parts.push_back(fmt::format("{} skipped", tally.skipped));
+  return util::join(parts, " · ");
+}
+
+std::string describe_spending(const record::Run& run, const Scorecard& card) {
   util::Strings parts;
   if (card.usage.input + card.usage.output > 0) parts.push_back(describe_usage(card.usage));
   if (const auto& change = run.header.baseline; change && change->usage.input > 0)
@@ -88,24 +100,8 @@ std::string spending(const record::Run& run, const Scorecard& card) {
   return util::join(parts, " · ");
 }
 
-std::string gate_lines(const record::Run& run, const Scorecard& card, const Style& style) {
-  std::string text;
-  for (const auto& suite : card.suites) {
-    const double threshold = run.plan.threshold.value_or(0);
-    const bool held = analysis::meets_threshold(suite, threshold);
-    // A rate on some of the cases says nothing of the suite's.
-    const char* whole = held ? "Gate held" : "Gate failed";
-    const char* partial = held ? "Threshold met on a partial run" : "Gate failed on a partial run";
-    text += fmt::format("{} {}: {} passed {} of {} ({:.4g}%), and the threshold is {:g}%\n",
-                        style.mark(held ? Verdict::pass : Verdict::fail), run.header.filtered ? partial : whole,
-                        plain(suite.planned->name), suite.tally.passed, suite.tally.graded(),
-                        suite.tally.rate().value_or(0) * 100, threshold * 100);
-  }
-  return text;
-}
-
-std::string conclusion_lines(const record::Run& run, const Scorecard& card, const Style& style) {
-  const auto warn = [&](const std::string& text) { return fmt::format("{} {}\n", style.mark(Verdict::error), text); };
+std::vector<Ruling> rulings(const record::Run& run, const Scorecard& card) {
+  const auto warn = [](const std::string& text) { return std::vector<Ruling>{{Verdict::error, text}}; };
   const std::string resume =
       run.header.is_resumable() ? " What is finished is stored, and --resume asks only for the rest." : "";
   if (run.header.status == record::Status::running) return warn("Still running.");
@@ -117,10 +113,11 @@ std::string conclusion_lines(const record::Run& run, const Scorecard& card, cons
     return warn(fmt::format("The run cannot be judged with {} skipped. Add --judge, or give them checks.",
                             count_of(card.tally.skipped, "case")));
   }
-  return (run.plan.threshold ? gate_lines(run, card, style) : "") + regression_gate_line(run, style);
+  std::vector<Ruling> all;
+  if (run.plan.threshold) all = threshold_rulings(run, card, *run.plan.threshold);
+  if (const auto ruling = regression_ruling(run)) all.push_back(*ruling);
+  return all;
 }
-
-}  // namespace
 
 std::string headline(const Scorecard& card, const Style& style) {
   if (card.tally.graded() == 0) return style.by_verdict(Verdict::error, "Nothing was graded");
@@ -143,7 +140,7 @@ std::string run_summary(const record::Run& run, const Scorecard& card, const Sty
                         const std::string& workspace) {
   std::string text;
   if (detail != Detail::quiet || card.tally.graded() == 0 || card.tally.errors + card.tally.skipped > 0)
-    text += "  " + counts(card) + "\n";
+    text += "  " + describe_counts(card) + "\n";
   if (card.unjudged > 0) {
     text +=
         fmt::format("  {} went unjudged, and only the checks were graded. Add --judge to grade expected_answer too.\n",
@@ -153,7 +150,7 @@ std::string run_summary(const record::Run& run, const Scorecard& card, const Sty
     text += cause_lines(card, style) + sample_lines(run, card) + comparison_view(run, card, style);
     if (card.tally.graded() > 0) text += coverage_lines(card.coverage);
     text += fmt::format(
-        "  {}\n  {}\n", style.dim(spending(run, card)),
+        "  {}\n  {}\n", style.dim(describe_spending(run, card)),
         style.dim(plain(fmt::format("run {} · {} · on {}", run.header.id, run.header.model, run.header.engine))));
   }
   if (run.header.baseline) text += baseline_lines(*run.header.baseline, style);
@@ -164,7 +161,10 @@ std::string run_summary(const record::Run& run, const Scorecard& card, const Sty
     text += fmt::format("  Replayed: no model was asked. The recording is of {}.\n", plain(run.header.replay_of));
   for (const auto& note : run.header.notes) text += fmt::format("  Note: {}\n", plain(note));
   if (run.pruned_reads) text += "  Retention has removed its transcripts.\n";
-  return text + regression_lines(run.header, style, workspace) + conclusion_lines(run, card, style);
+  text += regression_lines(run.header, style, workspace);
+  for (const Ruling& ruling : rulings(run, card))
+    text += fmt::format("{} {}\n", style.mark(ruling.verdict), ruling.text);
+  return text;
 }
 
 }  // namespace datacharter::terminal

@@ -119,7 +119,7 @@ TEST_CASE_METHOD(Shared, "sharing: a value is found however it is written") {
                     util::dump({{"answer", answers.at(std::stoul(util::text_of(request.body, "question"))).first}})};
   });
   const std::string markdown = eval(service({"--markdown", "-"})).out;
-  for (const auto& [answer, shown] : answers) CHECK_THAT(markdown, says(" " + shown + "\n"));
+  for (const auto& [answer, shown] : answers) CHECK_THAT(markdown, says("\n" + shown + "\n"));
 }
 
 TEST_CASE_METHOD(Shared, "sharing: a table of differences is redacted, where it cuts a cell short too") {

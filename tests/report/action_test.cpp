@@ -102,6 +102,20 @@ TEST_CASE_METHOD(Action, "what the Action caches holds no row and no answer, and
   CHECK_THAT(util::lower(runs({"show", first, "--json", "-"}).out), says(R"("verdict": "pass")") && !says("planted"));
 }
 
+TEST_CASE_METHOD(Action, "the Action keeps expected numbers only for a private repository, unless it is told to") {
+  const auto [is_private, level, keeps] = GENERATE(
+      table<std::string, std::string, bool>({{"true", "", true}, {"false", "", false}, {"false", "numbers", true}}));
+  const Environment inputs = {{"INPUT_PRIVATE", is_private}, {"INPUT_BASELINE_VALUES", level}};
+  write("orders.csv", "id,amount\n1,1234.5\n");
+  cases({{"SELECT sum(amount) FROM orders", "{type: result_scalar, sql: SELECT sum(amount) FROM orders}"}});
+  REQUIRE(run(inputs).status == 0);
+  CHECK(util::contains(folder.read(".datacharter/baseline.json"), "1234.5") == keeps);
+  write("orders.csv", "id,amount\n1,2469\n");
+  CHECK(run({{"GITHUB_EVENT_NAME", "pull_request"}, {"INPUT_FAIL_ON_REGRESSION", "true"}}).status == 0);
+  CHECK_THAT(runner.read("summary"),
+             says(keeps ? "<code>1234.5</code> | <code>2469</code>" : "holds no expected values"));
+}
+
 TEST_CASE_METHOD(Action, "the Action asks no model about broken data") {
   charter(
       "sources:\n  orders: {type: csv, path: orders.csv}\ntests:\n  few: {type: row_count, relation: orders, max: "

@@ -61,7 +61,8 @@ TEST_CASE_METHOD(Reported, "no markup, mention or workflow command gets through 
                                      "/evals/main.yaml,line=4,title=a%2Cb%3A%3A@octocat|*x* <i>::answer_contains: "));
   CHECK_THAT(commands[1], StartsWith("::warning file="));
   if (format != "--markdown") return;
-  CHECK_THAT(result.out, StartsWith("### ⚠️ 50% passed") && says("<details><summary>❌ <code>a,b") && says("🎉"));
+  CHECK_THAT(result.out,
+             StartsWith("## ⚠️ Not judged: 50% passed") && says("<details><summary>❌ <code>a,b") && says("🎉"));
   CHECK_THAT(result.out,
              !says("@octocat") && !says("<img") && !says("<i>") && !says("*x*") && !says("</pre></details>"));
 }

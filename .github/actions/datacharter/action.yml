@@ -14,6 +14,9 @@ inputs:
   baseline:
     description: A committed file that `--save-baseline` wrote, for when no run on the default branch has left one.
     default: ""
+  baseline-values:
+    description: What the baseline keeps of the expected values, which is none, numbers or rows. Empty for numbers in a private repository, and none in a public one.
+    default: ""
   agent:
     description: The command or URL of your own agent. Empty for the built-in one.
     default: ""
@@ -45,7 +48,7 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/sandbox.sh"'
 
-    # A fork's pull request can read the cache, so these two files hold scores and no answer, query or row.
+    # A fork's pull request can read the cache, so these two files hold scores, and of the data only what baseline-values allows.
     - name: Restore the scores
       uses: actions/cache/restore@v4
       with:
@@ -63,6 +66,8 @@ runs:
         INPUT_THRESHOLD: ${{ inputs.threshold }}
         INPUT_FAIL_ON_REGRESSION: ${{ inputs.fail-on-regression }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_BASELINE_VALUES: ${{ inputs.baseline-values }}
+        INPUT_PRIVATE: ${{ github.event.repository.private }}
         INPUT_AGENT: ${{ inputs.agent }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_HISTORY_KEY: ${{ inputs.history-key }}

@@ -63,7 +63,11 @@ if [[ ${INPUT_FAIL_ON_REGRESSION:-} == true ]]; then
   fi
 fi
 # A break that is on the default branch is not held against the pull requests after it.
-if is_default_branch; then flags+=(--save-baseline "$reports/baseline.json"); fi
+if is_default_branch; then
+  # Anyone can fork a public repository, and so read its baseline.
+  if [[ ${INPUT_PRIVATE:-} == true ]]; then values=numbers; else values=none; fi
+  flags+=(--save-baseline "$reports/baseline.json" "--baseline-values=${INPUT_BASELINE_VALUES:-$values}")
+fi
 if [[ -f $state/scores.db && ! -f $state/history.db ]]; then cp "$state/scores.db" "$state/history.db"; fi
 while IFS= read -r line; do
   if [[ $line =~ ^(--[a-z-]+)\ +(.+)$ ]]; then flags+=("${BASH_REMATCH[@]:1}"); elif [[ -n $line ]]; then flags+=("$line"); fi

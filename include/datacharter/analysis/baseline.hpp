@@ -14,6 +14,7 @@ struct Baseline {
     std::string question;
     std::optional<bool> passed;   ///< Nothing when it had no verdict.
     std::map<int, bool> samples;  ///< Whether each graded sample passed, by its number.
+    std::vector<record::Expected> expected;
   };
 
   std::string run;
@@ -23,6 +24,9 @@ struct Baseline {
   bool filtered = false;  ///< It left out some cases of its suites.
   std::vector<Case> cases;
   std::optional<record::Variant> variant;  ///< Unknown for a report that carries no guides.
+  std::string model;
+  std::string engine;
+  record::Plan settings;  ///< Without its suites and variants.
 };
 
 Baseline baseline_of(const record::Run& run);

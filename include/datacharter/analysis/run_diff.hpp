@@ -53,6 +53,7 @@ struct RunDiff {
   Comparison cases;  ///< What it gained was fixed, and what it lost was broken.
   util::Strings added;
   util::Strings removed;
+  record::ValueChanges values;
 };
 
 RunDiff diff_runs(const record::Run& before, const record::Run& after);

@@ -103,6 +103,9 @@ size_t variant_index(const record::Plan& plan, const std::string& name);
 /// A case's id, behind its suite's name when there is more than one suite.
 std::string case_name(size_t suites, const SuiteScore& suite, const CaseScore& one);
 
+/// Of the first variant, as `case_name` gives them.
+util::Strings flaky_cases(const Scorecard& card);
+
 /// pass@k and pass^k, from k = 1, averaged over the graded cases. Empty when samples were left out, as by
 /// --stop-early, since which ones depends on the verdicts.
 std::vector<stats::PassRates> pass_rates(std::span<const SuiteScore> suites, size_t samples);

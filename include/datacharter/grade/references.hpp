@@ -35,7 +35,9 @@ public:
   References(const std::vector<const workspace::Case*>& cases, engine::Dataset& data,
              workspace::Diagnostics& diagnostics);
 
-  /// Throws an Error when that SQL gave no sound result.
+  /// Whether that SQL gave a sound result.
+  bool has(const workspace::Case& eval_case, const std::string& sql) const;
+  /// Throws an Error when it did not.
   Reference of(const workspace::Case& eval_case, const std::string& sql) const;
   /// The value that a check gives by `sql`, or else by `equals`.
   compare::Scalar scalar(const workspace::Case& eval_case, const std::string& sql,

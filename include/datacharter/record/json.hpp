@@ -19,6 +19,8 @@ void from_json(const Json& json, Usage& value);
 /// Without the turns, which are large and are stored apart.
 void to_json(Json& json, const Trial& value);
 void from_json(const Json& json, Trial& value);
+void to_json(Json& json, const Expected& value);
+void from_json(const Json& json, Expected& value);
 void to_json(Json& json, const Plan& value);
 void from_json(const Json& json, Plan& value);
 void to_json(Json& json, const RunHeader& value);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "datacharter/record/docs.hpp"
+#include "datacharter/record/expected.hpp"
 #include "datacharter/record/trial.hpp"
 #include "datacharter/workspace/diagnostics.hpp"
 
@@ -85,6 +86,7 @@ struct PlannedCase {
   bool writes = false;
   std::string content;  ///< A hash of the case as its file has it. Empty in runs that did not record it.
   size_t unjudged = 0;  ///< Its expected answers that nothing grades, for want of a judge.
+  std::vector<Expected> expected;
 };
 
 struct PlannedSuite {
@@ -121,7 +123,9 @@ struct Plan {
   std::optional<Shard> shard;
   util::Strings suites_left_out;  ///< Those of the workspace that were not selected.
   bool sequential = false;        ///< Each case gets as many samples as a gate asks for, in place of `samples`.
+  std::string protection;         ///< A hash of the masks, filters and policies that its expected values passed.
 
+  bool has_expected_values() const { return !protection.empty(); }
   /// Empty when it was not recorded.
   std::string charter_hash() const {
     return conditions.contains(Condition::charter) ? conditions.at(Condition::charter) : "";
@@ -176,6 +180,12 @@ struct Break {
   bool confirmed = false;
 };
 
+/// One way in which a run's inputs differ from its baseline's.
+struct InputChange {
+  std::string description;
+  std::string diff;  ///< The start of a guide's, as `util::line_diff` gives it.
+};
+
 /// A run against its baseline. Cases are named SUITE/ID.
 struct BaselineChange {
   std::string run;
@@ -198,6 +208,8 @@ struct BaselineChange {
   std::string undecided;  ///< Why the fresh samples are not all there.
   Usage usage;            ///< Of the fresh samples.
   std::vector<DocChange> docs;
+  std::vector<InputChange> inputs;  ///< All but the docs.
+  ValueChanges values;
 
   size_t left_out() const { return shared - std::min(shared, pairs + unpaired.size()); }
   size_t confirmed() const { return std::ranges::count_if(broken, &Break::confirmed); }
@@ -244,6 +256,8 @@ struct Run {
 
   /// By the first variant.
   util::Strings tables_read() const;
+  /// Drops all else of its expected values, and what it says of the baseline's.
+  void keep_values(KeptValues kept);
   bool is_gated() const { return plan.threshold || (header.baseline && header.baseline->gated); }
 };
 

@@ -16,6 +16,8 @@ public:
   explicit Redactor(const std::filesystem::path& workspace_root);
 
   std::string redact(std::string text) const;
+  /// Without email addresses, phone numbers and ids too.
+  std::string for_sharing(std::string text) const;
   /// In every string of it.
   void redact_strings(Json& json) const;
   /// For bytes that cannot be edited.

@@ -29,7 +29,7 @@ Json json_history(const std::vector<analysis::Trend>& trends, RegressionJson des
 std::string junit_report(const record::Run& run, const analysis::Scorecard& card);
 
 /// For a pull request's comment, and short enough for one.
-std::string markdown_report(const record::Run& run, const analysis::Scorecard& card);
+std::string markdown_report(const record::Run& run, const analysis::Scorecard& card, const Redactor& redactor);
 
 /// Workflow commands that mark each failed case at its line. Paths are made relative to `checkout`.
 std::string github_annotations(const analysis::Scorecard& card, const std::filesystem::path& checkout);

@@ -59,7 +59,7 @@ public:
   std::vector<record::RunHeader> unpruned_before(size_t latest);
   /// Replaces a stored run's plan and trials with these, and drops its transcripts.
   void prune(const record::Run& remains);
-  /// Takes out of every run's header the messages that may quote an agent.
+  /// Takes out of every run's header the messages that may quote an agent, and the expected values that moved.
   void drop_messages();
   /// Writes a new file that holds no trace of anything that was deleted.
   void copy_to(const std::filesystem::path& file);
@@ -85,7 +85,7 @@ private:
 };
 
 /// The run without its transcripts, answers, queries and rows, as retention leaves it.
-record::Run scores_of(record::Run run);
+record::Run scores_of(record::Run run, record::KeptValues values = record::KeptValues::none);
 
 /// Writes a history of the same runs, each reduced to its scores.
 void copy_scores(History& history, const std::filesystem::path& file);

@@ -28,6 +28,19 @@ std::string headline(const analysis::Scorecard& card, const Style& style);
 std::string run_summary(const record::Run& run, const analysis::Scorecard& card, const Style& style, Detail detail,
                         const std::string& workspace);
 
+/// One of the things that a run comes to, such as that a gate held.
+struct Ruling {
+  record::Verdict verdict = record::Verdict::error;
+  std::string text;
+};
+
+/// Why the run cannot be judged, or else what each of its gates came to.
+std::vector<Ruling> rulings(const record::Run& run, const analysis::Scorecard& card);
+/// How many cases came to each verdict.
+std::string describe_counts(const analysis::Scorecard& card);
+/// Tokens, cost and time.
+std::string describe_spending(const record::Run& run, const analysis::Scorecard& card);
+
 /// The causes of the failures, the largest first, and the cases that are lucky.
 std::string cause_lines(const analysis::Scorecard& card, const Style& style);
 /// Whether a guide states the rule. Empty for a cause that has none.
@@ -37,11 +50,27 @@ std::string diagnosis_lines(const record::Trial& trial, const Style& style, std:
 
 /// The change in pass rate, in our own words and figures alone.
 std::string baseline_headline(const record::BaselineChange& change);
-/// That, the cases fixed and broken, and what their fresh samples showed.
+/// That, what changed, the cases fixed and broken, and what their fresh samples showed.
 std::string baseline_lines(const record::BaselineChange& change, const Style& style);
-/// Whether --fail-on-regression held. Empty when it does not apply.
-std::string regression_gate_line(const record::Run& run, const Style& style);
+/// Each input that differs from the baseline's, in a few words.
+util::Strings baseline_changes(const record::BaselineChange& change);
+/// "passed 0 of 8 fresh samples", and the same for the baseline's side.
+std::string describe_fresh_samples(const record::Break& one);
+/// Whether --fail-on-regression held. Nothing when it does not apply.
+std::optional<Ruling> regression_ruling(const record::Run& run);
 
+/// The first few expected values that moved, from what to what.
+std::string moved_lines(const record::ValueChanges& values, const Style& style, std::string_view indent);
+/// "+100%". Empty unless both are numbers, and the first is not 0.
+std::string relative_change(const std::string& before, const std::string& after);
+/// What else there is to know of it, in our own words.
+util::Strings move_remarks(const record::MovedValue& moved);
+
+/// "guides", "model NAME" and so on.
+std::string noun_of(const record::Contrast& contrast);
+/// The 95% interval of its effect, and what that comes to in a few words. It needs at least one pair.
+std::string describe_interval(const analysis::Comparison& comparison);
+std::string finding_of(const analysis::Comparison& comparison);
 /// What a run's contrasts found: a ranking of ablated guides, a table of models, and a few lines for each other.
 std::string comparison_view(const record::Run& run, const analysis::Scorecard& card, const Style& style);
 
