@@ -150,8 +150,10 @@ void ValueComparison::add(const std::string& name, std::span<const Expected> bef
                              .edited = suite_edited && was.source != now.source};
     // One number has two digests when its type has changed.
     if (!is_table && moved.before == moved.after && util::parse_double(moved.after)) continue;
-    // Other SQL may have read a table that the charter now hides.
-    moved.withheld = m_other_protection || (m_other_charter && was.source != now.source);
+    // A value that the suite spelt out is its own source, and is no secret. Other SQL may have read a table that the
+    // charter now hides.
+    const bool is_of_data = was.source != was.digest;
+    moved.withheld = is_of_data && (m_other_protection || (m_other_charter && was.source != now.source));
     if (moved.withheld) {
       moved.before.clear();
     } else if (is_table && m_changes.moved.size() < k_most_values_with_parts) {

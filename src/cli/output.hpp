@@ -56,6 +56,7 @@ struct Reports {
   std::string markdown;
   std::string html;
   std::string baseline;
+  record::KeptValues baseline_values = record::KeptValues::numbers;
 
   util::Strings destinations() const { return {json, junit, markdown, html, baseline}; }
   /// With a report on standard output, what is for people goes to standard error.

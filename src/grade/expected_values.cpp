@@ -114,7 +114,7 @@ std::vector<record::Expected> expected_values(const workspace::Case& eval_case, 
       record::Expected expected = in_brief(*reference, scrub);
       expected.check = assertion.type;
       expected.question = question;
-      expected.source = util::hash({sql.empty() ? expected.digest : sql[0]}).substr(0, 16);
+      expected.source = sql.empty() ? expected.digest : util::hash({sql[0]}).substr(0, 16);
       if (std::ranges::count(all, expected.source, &record::Expected::source) == 0) all.push_back(std::move(expected));
     }
   }

@@ -36,7 +36,7 @@ std::string verdict_section(const record::Run& run, const analysis::Scorecard& c
   const size_t moved = run.header.baseline->values.moved.size();
   if (moved == 0) return text;
   return text + fmt::format(
-                    "> [!WARNING]\n> **{} moved.** Cases are graded against the new values, so a pass does not show "
+                    "> ⚠️ **{} moved.** Cases are graded against the new values, so a pass does not show "
                     "that those are right. Check that the change was meant to move them.\n\n",
                     util::count_of(moved, "expected value"));
 }

@@ -22,6 +22,8 @@ std::string with_references(std::string_view text, std::string_view special) {
 std::string word_as_text(const std::string& word) {
   // A full stop before a letter makes a link, and so may a hyphen before a digit.
   static const util::Regex ordinary(R"(^(?:[+-]?\d+(?:[.,–]\d+)*%?|(?:[A-Za-z0-9']|[^\x00-\x7F]|-(?=[A-Za-z]))+)$)");
+  // Alone, these mean nothing to Markdown.
+  if (word.find_first_not_of(".,;?!()") == std::string::npos || util::is_one_of(word, {":", "="})) return word;
   const size_t start = word.size() > 1 && word.starts_with('(') ? 1 : 0;
   const size_t end = word.find_last_not_of(".,;:?!)") + 1;
   if (end <= start) return markdown_code(word);
@@ -39,8 +41,9 @@ std::string escape_markup(std::string_view text) {
 }
 
 std::string markdown_code(std::string_view text) {
-  // Markdown is still read between inline tags.
-  return "<code>" + with_references(util::excerpt(util::one_line(text, 200), 600), "&<>\"'@\\`*_~[]|$#:") + "</code>";
+  // Markdown is still read between inline tags, and "www." would start a link.
+  const std::string inert = with_references(util::excerpt(util::one_line(text, 200), 600), "&<>\"'@\\`*_~[]|$#:");
+  return "<code>" + util::replace_all(inert, "www.", "www&#46;") + "</code>";
 }
 
 std::string markdown_block(std::string_view text, std::string_view language) {
@@ -54,11 +57,8 @@ std::string markdown_text(std::string_view text) {
       util::split(util::one_line(util::excerpt(text, k_most_bytes_of_prose), k_most_bytes_of_prose), '`');
   std::string result;
   for (size_t i = 0; i < spans.size(); ++i) {
-    const auto set = [](const std::string& word) {
-      // Alone, these mean nothing to Markdown.
-      return word.empty() || util::is_one_of(word, {".", ",", ";", "="}) ? word : word_as_text(word);
-    };
-    result += i % 2 == 1 ? markdown_code(spans[i]) : util::join(util::map(util::split(spans[i], ' '), set), " ");
+    result +=
+        i % 2 == 1 ? markdown_code(spans[i]) : util::join(util::map(util::split(spans[i], ' '), word_as_text), " ");
   }
   // "1." at the start of a line would open a list.
   const size_t stop = result.find_first_not_of("0123456789");

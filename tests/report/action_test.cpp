@@ -106,14 +106,14 @@ TEST_CASE_METHOD(Action, "the Action keeps expected numbers only for a private r
   const auto [is_private, level, keeps] = GENERATE(
       table<std::string, std::string, bool>({{"true", "", true}, {"false", "", false}, {"false", "numbers", true}}));
   const Environment inputs = {{"INPUT_PRIVATE", is_private}, {"INPUT_BASELINE_VALUES", level}};
-  write("orders.csv", "id,amount\n1,1234.5\n");
+  write("orders.csv", "id,amount\n1,1234.25\n");
   cases({{"SELECT sum(amount) FROM orders", "{type: result_scalar, sql: SELECT sum(amount) FROM orders}"}});
   REQUIRE(run(inputs).status == 0);
-  CHECK(util::contains(folder.read(".datacharter/baseline.json"), "1234.5") == keeps);
-  write("orders.csv", "id,amount\n1,2469\n");
+  CHECK(util::contains(folder.read(".datacharter/baseline.json"), "1234.25") == keeps);
+  write("orders.csv", "id,amount\n1,2468.5\n");
   CHECK(run({{"GITHUB_EVENT_NAME", "pull_request"}, {"INPUT_FAIL_ON_REGRESSION", "true"}}).status == 0);
   CHECK_THAT(runner.read("summary"),
-             says(keeps ? "<code>1234.5</code> | <code>2469</code>" : "holds no expected values"));
+             says(keeps ? "<code>1234.25</code> | <code>2468.5</code>" : "holds no expected values"));
 }
 
 TEST_CASE_METHOD(Action, "the Action asks no model about broken data") {

@@ -116,7 +116,7 @@ TEST_CASE_METHOD(PullRequest, "the report names the guides, docs, model, charter
   for (const char* part :
        {"- Guide <code>money.md</code> was edited.", "- Amounts are net.\n+ Amounts are gross &#60;/pre",
         "| <code>orders</code> | Amounts are in euros. | Amounts are in <code>&#42;cents&#42;</code>",
-        "<code>www.example.com</code>", " to other.", "from none to <code>seed=1</code>", "- The charter changed.",
+        "<code>www&#46;example.com</code>", " to other.", "from none to <code>seed=1</code>", "- The charter changed.",
         "<code>--max-turns</code>", "- Suite main was edited.", "- Suite old was removed.",
         "<code>main/one</code> | <code>1</code> | <code>2</code> | **+100%**; the check was edited"})
     CHECK_THAT(comment(), says(part));
@@ -180,7 +180,7 @@ TEST_CASE_METHOD(PullRequest, "what a change filters out or masks is not shown f
     charter("sources:\n  orders: {type: csv, path: orders.csv, row_filters: {orders: \"region = 'north'\"}}\n");
   } else {
     charter("sources:\n  orders: {type: csv, path: orders.csv, pii: {orders: [region]}}\n");
-    ask_for({{"regions", "SELECT id, amount FROM orders"}});
+    ask_for({{"regions", "SELECT id FROM orders"}});
   }
   const Result result = gate();
   CHECK_THAT(comment(), says("arlier value is withheld"));

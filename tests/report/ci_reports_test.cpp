@@ -53,7 +53,7 @@ print(suite.find("testcase/failure").text, suite.findall("testcase")[1].get("nam
 TEST_CASE_METHOD(Reported, "no markup, mention or workflow command gets through a report") {
   environment.insert({{"GITHUB_ACTIONS", "true"}, {"GITHUB_WORKSPACE", folder.path().parent_path().string()}});
   const std::string format = GENERATE("--markdown", "--junit", "--json");
-  const Result result = eval({format, "-", "--verbose"});
+  const Result result = eval({format, "-", "--verbose", "--lucky", "off"});
   CHECK(commands_in(result.out).empty());
   const Strings commands = commands_in(result.err);
   REQUIRE(commands.size() == 2);
@@ -80,7 +80,7 @@ TEST_CASE_METHOD(Fixture, "a long Markdown report fits a comment, with the break
   const std::string report = eval({"--markdown", "-", "--baseline", "last"}).out;
   CHECK(report.size() < 65'536);
   CHECK_THAT(report, says("with 1 fixed and 1 broken**") && says("more that did not pass"));
-  CHECK(report.find("<code>c150</code> passed in the baseline") < report.find("<code>c2</code>"));
+  CHECK(report.find("<code>c150</code> passed in the baseline") < report.find("❌ <code>c2</code>"));
   CHECK_THAT(rejection({"--markdown", "-", "--junit", "-"}), says("cannot both"));
 }
 
