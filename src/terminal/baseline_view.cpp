@@ -57,8 +57,10 @@ util::Strings baseline_changes(const record::BaselineChange& change) {
 std::string baseline_lines(const record::BaselineChange& change, const Style& style) {
   std::string text =
       fmt::format("  {} {}\n", baseline_headline(change), style.dim(plain("(the baseline is run " + change.run + ")")));
-  if (const util::Strings changes = baseline_changes(change); !changes.empty())
-    text += fmt::format("    Changed: {}\n", name_some(changes, "; "));
+  const util::Strings changes = baseline_changes(change);
+  for (size_t i = 0; i < std::min(changes.size(), k_most_listed); ++i)
+    text += fmt::format("    Changed: {}\n", plain(changes[i]));
+  if (changes.size() > k_most_listed) text += fmt::format("    and {} more\n", changes.size() - k_most_listed);
   text += moved_lines(change.values, style, "    ");
   if (!change.fixed.empty())
     text += fmt::format("    {} fixed: {}\n", style.mark(Verdict::pass), name_some(change.fixed));
