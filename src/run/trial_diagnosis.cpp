@@ -16,7 +16,7 @@ void TrialRunner::look_for_luck(record::Trial& trial, const workspace::Case& eva
       if (question > 0 && !trial.witness.empty())
         trial.witness = fmt::format("follow-up {}: {}", question, trial.witness);
     }
-  } catch (const std::runtime_error& error) {
+  } catch (const std::exception& error) {
     // A mark can be done without, and a verdict cannot.
     if (settings.lucky == LuckyRule::fail)
       trial.checks.push_back({"lucky", Verdict::error, fmt::format("the pass could not be tested: {}", error.what())});
@@ -35,7 +35,7 @@ void TrialRunner::look_for_causes(record::Trial& trial, const workspace::Case& e
   try {
     trial.causes = diagnoser.find_causes(*eval_case.asks()[question], evidence_for(trial, eval_case, question),
                                          !may_quote_raw_data);
-  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the verdict stands, and its cause is unknown.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the verdict stands, and its cause is unknown.
   }
 }
 
