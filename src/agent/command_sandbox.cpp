@@ -5,6 +5,7 @@
 
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/process.hpp"
+#include "datacharter/workspace/dbt.hpp"
 
 namespace datacharter::agent {
 
@@ -20,6 +21,8 @@ Paths private_paths(const engine::Dataset& data, const fs::path& root, util::Str
       util::output_of({"git", "-C", root.string(), "rev-parse", "--path-format=absolute", "--git-common-dir"});
   if (git) named.emplace_back(util::trim(*git));
   named.insert(named.end(), {workspace::state_folder(root), root / ".git", root / "evals" / workspace::k_drafts});
+  if (const auto& dbt = data.charter().dbt)
+    named.insert(named.end(), dbt->seed_folders.begin(), dbt->seed_folders.end());
   Paths paths;
   for (const auto& files : {named, data.local_files(), workspace::definition_files(root)}) {
     for (const auto& file : files) {

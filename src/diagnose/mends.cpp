@@ -142,7 +142,7 @@ std::vector<const Mend*> search_mends(const QueryParts& agent, const std::vector
     for (size_t i = all.size(); i-- > 0 && all.size() > 1;) {
       Choice fewer = all;
       fewer.erase(fewer.begin() + i);
-      if (works(fewer)) all = fewer;
+      if (works(fewer)) all = std::move(fewer);
     }
     if (all.size() <= k_most_causes) return all;
   }

@@ -31,7 +31,9 @@ Recording Recording::load(const std::filesystem::path& path) {
       throw Error("{}:{}: this line {}.", path.string(), i + 1, excess);
     try {
       const Json line = util::parse_json(lines[i]);
-      recording.add({line.at("question"), line.at("context"), line.at("sample"), line.at("case")}, line.at("replies"));
+      ConversationKey key{line.at("question"), line.at("context"), line.at("sample"), line.at("case")};
+      if (line.contains("docs")) key.docs = line["docs"].get<std::string>();
+      recording.add(key, line.at("replies"));
     } catch (const std::exception&) {
       throw Error("{}:{}: this line of the recording is damaged. Restore the file, or record again.", path.string(),
                   i + 1);
@@ -47,29 +49,31 @@ void Recording::save(const std::filesystem::path& path) const {
                                  {"max_turns", m_header.max_turns}}) +
                      '\n';
   for (const auto& [key, cases] : m_replies) {
-    const auto& [question, context, sample] = key;
+    const auto& [question, context, sample, docs] = key;
     for (const auto& [name, replies] : cases) {
-      text += util::dump({{"question", question},
-                          {"context", context},
-                          {"sample", sample},
-                          {"case", name},
-                          {"replies", replies}}) +
-              '\n';
+      Json line = {{"question", question}, {"context", context}, {"sample", sample}, {"case", name}};
+      if (docs) line["docs"] = *docs;
+      line["replies"] = replies;
+      text += util::dump(line) + '\n';
     }
   }
   util::write_file(path, text);
 }
 
 void Recording::add(const ConversationKey& key, std::vector<record::Reply> replies) {
-  if (!replies.empty()) m_replies[{key.question, key.context, key.sample}][key.case_name] = std::move(replies);
+  if (replies.empty()) return;
+  if (key.docs) m_replies.erase({key.question, key.context, key.sample, std::nullopt});
+  m_replies[{key.question, key.context, key.sample, key.docs}][key.case_name] = std::move(replies);
 }
 
 record::Reply Recording::reply(const Conversation& conversation, TrialContext& /*trial_context*/) {
   const ConversationKey& key = *conversation.key;
-  const auto found = m_replies.find({key.question, key.context, key.sample});
+  auto found = m_replies.find({key.question, key.context, key.sample, key.docs});
+  if (found == m_replies.end()) found = m_replies.find({key.question, key.context, key.sample, std::nullopt});
   if (found == m_replies.end()) {
     throw Fault(
-        "the recording has no reply for this question with these guides (sample {}). Record again with --record.",
+        "the recording has no reply for this question with these guides and docs (sample {}). Record again with "
+        "--record.",
         key.sample);
   }
   const auto own = found->second.find(key.case_name);

@@ -91,6 +91,7 @@ model::ConversationKey key_of(const CaseVariant& case_variant, int sample) {
                              util::hash(util::map(variant.guides, &record::Variant::Guide::text)), sample,
                              case_variant.suite->name + "/" + case_variant.source->id};
   if (variant.other_model) key.context = util::hash({key.context, variant.model});
+  key.docs = record::hash_of(variant.docs.value_or(record::Docs()));
   if (variant.docs_off) key.context = util::hash({key.context, "no docs"});
   if (const std::string script = case_variant.source->script(); !script.empty())
     key.context = util::hash({key.context, script});

@@ -20,6 +20,7 @@ namespace {
 struct DbtLayout {
   util::Strings model_paths = {"models"};
   util::Strings other_paths;
+  util::Strings seed_paths = other_paths;
   fs::path manifest;
 };
 
@@ -211,6 +212,7 @@ void read_dbt(const Field& file, const fs::path& root, Charter& charter, Diagnos
     } else {
       manifest.project.nodes = nodes_from_files(root / folder, layout);
     }
+    for (const std::string& seeds : layout.seed_paths) manifest.project.seed_folders.push_back(root / folder / seeds);
     if (!manifest.project.nodes.empty()) check_manifest_is_current(root / folder, layout, diagnostics);
   } catch (const std::runtime_error& error) {
     diagnostics.error(error.what());

@@ -131,6 +131,17 @@ TEST_CASE_METHOD(Documented, "a gate asks again with the baseline's docs, and na
   CHECK_THAT(gated.out, says("Changed: the description of sales.total was edited"));
 }
 
+TEST_CASE_METHOD(Documented, "a recording does not answer for docs that it was not made with") {
+  play_reader();
+  const std::string file = folder.path("replies.jsonl");
+  CHECK(eval({"--record", file}).status == 0);
+  CHECK(eval({"--replay", file, "--threshold", "1"}).status == 0);
+  describe("In dollars.");
+  const Result replayed = eval({"--replay", file, "--threshold", "1"});
+  CHECK(replayed.status == 2);
+  CHECK_THAT(replayed.out, says("with these guides and docs"));
+}
+
 TEST_CASE_METHOD(Documented, "many changed descriptions are told as one change") {
   const std::string first = eval().json["run"]["id"];
   std::string sql = "ATTACH '{}/shop.duckdb' AS shop;";

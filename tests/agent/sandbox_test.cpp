@@ -32,6 +32,16 @@ print(os.listdir("{}"), os.popen("cat {} /proc/*/cmdline; umount {}").read().rep
   CHECK(eval({"--agent", "/usr/bin/python3 " + folder.path("bot/main.py")}).trial()["answer"] == "read:");
 }
 
+TEST_CASE_METHOD(OwnAgent, "the sandbox hides the seeds of a dbt project outside the workspace") {
+  home.write("dbt/dbt_project.yml", "name: shop\n");
+  home.write("dbt/models/totals.sql", "SELECT 1");
+  home.write("dbt/seeds/people.csv", "v\nPLANTED\n");
+  write("eval.config.yaml", "dbt_project: " + home.path("dbt") + "\n");
+  const std::string command = "grep -rh PLANTED " + home.path("dbt") + "; echo done";
+  CHECK(eval({"--agent", command}).trial()["answer"] == "done");
+  CHECK(eval({"--agent", command, "--no-sandbox"}).trial()["answer"] == "PLANTED\ndone");
+}
+
 TEST_CASE_METHOD(OwnAgent, "by default a command finds no answer, wherever it looks") {
   cases({{"How many?", "{type: answer_contains, value: PLANTED}"}});
   write("evals/drafts/next.yaml", "PLANTED");

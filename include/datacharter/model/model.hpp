@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,7 +30,8 @@ struct ConversationKey {
   std::string question;
   std::string context;  ///< A hash of the guides' text, or of what the judge compares.
   int sample = 1;
-  std::string case_name;  ///< Only tells apart cases that ask the same question.
+  std::string case_name;            ///< Only tells apart cases that ask the same question.
+  std::optional<std::string> docs;  ///< A hash of them. A judge has none, and recordings of 0.3.0 did not note them.
 };
 
 struct ToolSpec {

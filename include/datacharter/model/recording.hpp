@@ -30,7 +30,7 @@ public:
   std::string identity() const override { return ""; }
 
 private:
-  using Key = std::tuple<std::string, std::string, int>;
+  using Key = std::tuple<std::string, std::string, int, std::optional<std::string>>;
 
   Header m_header;
   std::map<Key, std::map<std::string, std::vector<record::Reply>>> m_replies;

@@ -53,6 +53,7 @@ inline const util::Strings k_dbt_groups = {"models",  "seeds",        "snapshots
 
 struct DbtProject {
   std::filesystem::path manifest;  ///< Where it is, or would be.
+  util::Strings seed_folders;      ///< They hold raw data.
   bool has_manifest = false;
   bool is_named_by_charter = false;
   std::string adapter;
