@@ -7,6 +7,7 @@
 #include "datacharter/agent/mcp.hpp"
 #include "datacharter/answer/answer.hpp"
 #include "datacharter/author/question_import.hpp"
+#include "datacharter/diagnose/diagnoser.hpp"
 #include "datacharter/duck/dialect.hpp"
 #include "datacharter/engine/engine.hpp"
 #include "datacharter/govern/mask_guard.hpp"
@@ -18,10 +19,13 @@
 #include "datacharter/sniff/personal_names.hpp"
 #include "datacharter/sniff/personal_values.hpp"
 #include "datacharter/sniff/value_shape.hpp"
+#include "datacharter/sql/constraints.hpp"
 #include "datacharter/sql/lineage.hpp"
+#include "datacharter/sql/outline.hpp"
 #include "datacharter/sql/output_columns.hpp"
 #include "datacharter/sql/sql_text.hpp"
 #include "datacharter/sql/write_statement.hpp"
+#include "datacharter/store/sqlite.hpp"
 #include "datacharter/util/unicode.hpp"
 #include "datacharter/warehouse/governed_sql.hpp"
 #include "support/folder.hpp"
@@ -93,6 +97,7 @@ void feed_tree(const std::string& text) {
     }
     sql::output_columns(query, {{"a"}});
     sql::break_ties(query.tree, dialect, sql::Ties::every_limit, 1, true);
+    sql::Outline(text, query, dialect).text_of({});
     govern::check_masks(query);
   } catch (const Error& refusal) {
     require(*refusal.what() != '\0', "a refusal gives a reason");
@@ -125,6 +130,38 @@ void feed_server_sql(const std::string& text) {
       require(dynamic_cast<const govern::MaskRefusal*>(&refusal) == nullptr, "what is sent uses no masked column");
     }
   }
+}
+
+/// The first line is a reference, and the rest is an agent's query.
+void feed_diagnosis(const std::string& text) {
+  static const Folder folder;
+  static const workspace::Workspace workspace = [] {
+    store::SqliteFile(folder.path("s.db"))
+        .execute_script(
+            "CREATE TABLE t (id INTEGER PRIMARY KEY, a TEXT UNIQUE, d DATE); CREATE TABLE u (t INTEGER, n REAL);"
+            "INSERT INTO t VALUES (1, 'x', '2026-01-31'), (2, 'y', NULL); INSERT INTO u VALUES (1, 1.5), (1, -2), (2, "
+            "4)");
+    folder.write("charter.yaml", "version: 1\nengine: s\nsources:\n  s: {type: sqlite, path: s.db}\n");
+    folder.write("eval.config.yaml", "query_timeout: 1\n");
+    folder.write("evals/e.yaml", "cases: [{question: q, expect: [{type: answer_contains, value: some}]}]");
+    return workspace::load_workspace(folder.path());
+  }();
+  static const auto data = engine::open_dataset(workspace);
+  if (Json::parse(util::dump(text)) != text) return;
+  sql::constraints_in({text}, data->dialect());
+  const size_t line_end = std::min(text.find('\n'), text.size());
+  workspace::Case eval_case;
+  eval_case.expect = {{"result_matches", workspace::ResultMatches{.sql = {text.substr(0, line_end)}, .ordered = true}}};
+  workspace::Diagnostics diagnostics;
+  const grade::References references({&eval_case}, *data, diagnostics);
+  if (diagnostics.error_count() > 0) return;
+  const record::Query query = data->query(text.substr(line_end)).query;
+  const grade::Evidence evidence{"", "", {&query, 1}, eval_case, references, *data};
+  diagnose::Diagnoser diagnoser(*data);
+  diagnoser.find_luck(eval_case, evidence, false);
+  require(!diagnoser.find_causes(eval_case, evidence, true).empty(), "a failure has a cause");
+  size_t queries = 10;
+  diagnose::find_weak_spots(eval_case, eval_case.expect[0], references, *data, queries);
 }
 
 void feed_numbers(const std::string& prose) {
@@ -281,6 +318,14 @@ const std::vector<FuzzedParser>& fuzzed_parsers() {
         "x.t, c LIMIT 1",
         "(SELECT a, t.* FROM t GROUP BY a /*! , b */) UNION (SELECT 'it\\'s', $$q$$ FROM (SELECT * FROM t) u) ORDER BY "
         "1 -- end"}},
+      {"diagnosis",
+       feed_diagnosis,
+       {"SELECT a, sum(n) / 100 FROM t LEFT JOIN u ON id = t WHERE d BETWEEN '2026' AND '2027' GROUP BY 1 HAVING "
+        "count(*) > 1 ORDER BY 2 DESC LIMIT 3\n"
+        "WITH c AS (SELECT DISTINCT * FROM u) SELECT a, 2 * avg(n) x FROM c, t WHERE NOT a LIKE 'x%' AND id IN (SELECT "
+        "t FROM u) GROUP BY a ORDER BY x",
+        "SELECT count(*) FROM t JOIN (SELECT t AS id FROM u) USING (id) UNION SELECT 1\nSELECT count(CASE WHEN n IS "
+        "NULL THEN 1 END) FROM u"}},
       {"numbers",
        feed_numbers,
        {"1. In Q3 (2026-01-05, March 5, 10:30) it was $1,250.00, or −7, minus 3.4 million, 35%, 1.25e3, (12), .5 and "
