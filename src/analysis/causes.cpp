@@ -1,58 +1,11 @@
 #include "datacharter/analysis/causes.hpp"
 
-#include "datacharter/util/regex.hpp"
-#include "datacharter/util/words.hpp"
+#include "datacharter/analysis/guide_rules.hpp"
 
 namespace datacharter::analysis {
 
 using record::Cause;
 using record::Verdict;
-
-namespace {
-
-/// Paragraphs, items of lists and rows of tables.
-util::Strings passages_of(std::string_view text) {
-  static const util::Regex starts_anew(R"(^\s*($|[-*+] |\d+[.)] |[#|]))");
-  util::Strings passages(1);
-  for (const std::string& line : util::split(text, '\n')) {
-    if (starts_anew.search(line)) passages.emplace_back();
-    passages.back().append(line).append(" ");
-  }
-  return passages;
-}
-
-/// A term may be several words, and may be in the plural on either side.
-bool has_term(const util::Words& passage, const std::string& term) {
-  const util::Words wanted(term);
-  const auto stem = [](std::string_view word) { return word.substr(0, word.size() - (word.ends_with('s') ? 1 : 0)); };
-  for (size_t first = 0; wanted.size() > 0 && first + wanted.size() <= passage.size(); ++first) {
-    if (stem(passage.letters(first, first + wanted.size() - 1)) == stem(wanted.letters())) return true;
-  }
-  return false;
-}
-
-/// A passage that lists a column's values says which to ask for, and not which to leave out.
-bool is_about(const std::string& passage, const Cause& cause) {
-  static const util::Regex of_filter(
-      R"((?i)<>|!=|[=<>]|n't\b|\b(not?|never|only|unless|except|without|exclud|ignor|omit|skip|drop|filter|leave|left out|remov|means?\b|counts?\b|starts?\b|begins?\b|runs?\b))");
-  static const util::Regex of_scale(R"((?i)[/*]|\b(divid|multipl|cents\b|percent|thousand|million|scale|units?\b))");
-  static const util::Regex of_distinct(R"((?i)\b(distinct|duplicat|dedup|repeat|twice|once|unique))");
-  switch (cause.kind) {
-    case Cause::Kind::filter: return util::contains(cause.wanted, " = ") || of_filter.search(passage).has_value();
-    case Cause::Kind::scale: return of_scale.search(passage).has_value();
-    case Cause::Kind::distinct: return of_distinct.search(passage).has_value();
-    default: return true;
-  }
-}
-
-}  // namespace
-
-bool states_rule(std::string_view text, const Cause& cause) {
-  return !cause.terms.empty() && std::ranges::any_of(passages_of(text), [&](const std::string& passage) {
-    const util::Words words(passage);
-    return std::ranges::all_of(cause.terms, std::bind_front(has_term, std::cref(words))) && is_about(passage, cause);
-  });
-}
 
 std::vector<Cause> causes_of(const Outcome& outcome, const ShowTrial& show) {
   std::vector<Cause> causes;
@@ -70,14 +23,15 @@ std::vector<Cause> causes_of(const Outcome& outcome, const ShowTrial& show) {
 
 std::string witness_of(const Outcome& outcome, const ShowTrial& show) {
   const record::Trial* lucky = nullptr;
-  record::Tally earned = outcome.samples;
+  size_t earned = 0;
+  size_t lucky_samples = 0;
   for (const record::Trial* trial : outcome.trials) {
-    if (trial->witness.empty()) continue;
-    if (!lucky) lucky = trial;
-    if (trial->verdict == Verdict::pass) --earned.passed;
+    if (!lucky && !trial->witness.empty()) lucky = trial;
+    lucky_samples += trial->witness.empty() ? 0 : 1;
+    earned += trial->witness.empty() && trial->verdict == Verdict::pass ? 1 : 0;
   }
-  const bool needs_luck = earned.passed * 2 <= outcome.samples.graded();
-  return lucky && needs_luck && lucky->verdict == outcome.verdict ? show(*lucky).witness : "";
+  const size_t half = outcome.samples.graded() / 2;
+  return outcome.is_graded() && earned <= half && earned + lucky_samples > half ? show(*lucky).witness : "";
 }
 
 std::vector<LuckyCase> lucky_cases(const Scorecard& card, const ShowTrial& show) {

@@ -30,7 +30,13 @@ public:
   const std::vector<workspace::ResultMatches>& missed() const { return m_missed; }
 
   bool accepts(const std::string& sql) const {
-    const record::Query query = m_evidence.database.query(sql).query;
+    if (m_has_timed_out) return false;
+    const engine::QueryOutcome outcome = m_evidence.database.query(sql);
+    m_has_timed_out = outcome.failure == engine::Failure::too_slow;
+    return is_met_by(outcome.query);
+  }
+
+  bool is_met_by(const record::Query& query) const {
     return std::ranges::all_of(m_missed, [&](const auto& target) { return meets(query, target, m_evidence); });
   }
 
@@ -43,6 +49,7 @@ private:
 
   const grade::Evidence& m_evidence;
   std::vector<workspace::ResultMatches> m_missed;
+  mutable bool m_has_timed_out = false;  ///< Then nothing more is tried, since each try may take as long.
 };
 
 /// Without reference SQL, only a wrong unit can be told: the result is a power of ten from the right one.
@@ -153,10 +160,12 @@ std::vector<Cause> Diagnoser::find_causes(const workspace::Ask& ask, const grade
                 ? no_answer("has the right result, and does not give it in the answer")
                 : unknown_cause()};
   }
+  if (std::ranges::any_of(evidence.queries, std::bind_front(&Trier::is_met_by, &trier)))
+    return {no_answer("has the right result, and then runs another query")};
   const std::vector<Cause> causes = m_state->causes.get(
       State::key_of(ask, query->sql), [&] { return causes_in_query(*m_state, *query, trier, evidence); });
   if (!causes.empty()) return causes;
-  return {query->succeeded() ? unknown_cause() : no_answer("ends on a query that does not run")};
+  return {query->succeeded() ? unknown_cause() : no_answer("ends on a query that fails")};
 }
 
 }  // namespace datacharter::diagnose

@@ -62,6 +62,12 @@ std::string Experiment::mismatch(const record::Table& actual, const QueryParts* 
     rules.tolerance = rounding;
     finding.held = grade::match_any({m_expected}, actual, rules, false).held;
   }
+  const record::Table& expected = *m_expected.table;
+  if (!finding.held && expected.cells.size() == 1 && actual.cells.size() == 1) {
+    return fmt::format("expected {}, got {}",
+                       compare::show(compare::Scalar{expected.columns[0].kind, expected.cells[0]}),
+                       compare::show(compare::Scalar{actual.columns[0].kind, actual.cells[0]}));
+  }
   if (!finding.held || !m_target.ordered || !m_expected.is_sorted) return finding.held ? "" : finding.detail;
   if (m_expected.tie_groups.empty()) m_expected.tie_groups = compare::fixed_order(m_expected.table->row_count());
   finding = grade::match_any({m_expected}, actual, rules, true);

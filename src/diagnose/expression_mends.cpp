@@ -16,21 +16,35 @@ std::pair<Terms, Terms> cores_of(Terms a, Terms b) {
   return {a, b};
 }
 
+/// The terms that one has more often than the other, each with those after it.
+std::vector<Terms> unshared_terms(const Fragment& a, const Fragment& b) {
+  std::vector<Terms> found;
+  for (const auto& [own, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+    const Terms terms = own->terms;
+    for (size_t i = 0; i < terms.size(); ++i) {
+      if (std::ranges::count(terms, terms[i].key, &Term::key) >
+          std::ranges::count(other->terms, terms[i].key, &Term::key))
+        found.push_back(terms.subspan(i));
+    }
+  }
+  return found;
+}
+
 /// For two expressions that differ by more than a word.
 Kind kind_of_difference(const Fragment& wanted, const Fragment& found) {
-  Terms a;
-  Terms b;
-  std::tie(a, b) = cores_of(wanted.terms, found.terms);
+  const std::vector<Terms> unshared = unshared_terms(wanted, found);
   const auto has = [&](std::initializer_list<std::string_view> words) {
-    const auto is_one = [&](const Term& term) { return util::is_one_of(term.key, words); };
-    return std::ranges::any_of(a, is_one) || std::ranges::any_of(b, is_one);
+    return std::ranges::any_of(unshared, [&](Terms rest) { return util::is_one_of(rest[0].key, words); });
   };
+  const auto is_factor = [](Terms rest) { return rest[0].is_number() && rest.size() > 1 && rest[1].key == "*"; };
+  if (!unshared.empty() && std::ranges::all_of(unshared, is_factor)) return Kind::scale;
   if (has({"PARTITION"})) return Kind::grouping;
-  if (has({"ASC", "DESC", "ORDER", "rank", "dense_rank", "row_number"})) return Kind::order;
+  if (has({"ASC", "DESC", "ORDER", "rank", "dense_rank", "row_number"}) && !has({"WITHIN"})) return Kind::order;
   if (has({"WHEN", "WHERE", "AND", "OR", "NOT", "IN", "LIKE", "=", "<>", "<", "<=", ">", ">="})) return Kind::filter;
   if (has({"count", "sum", "avg", "min", "max", "median"})) return Kind::aggregate;
   const bool is_in_condition = wanted.has("WHEN") || wanted.has("WHERE");
-  return is_in_condition && std::ranges::none_of(a, &Term::is_column) ? Kind::filter : Kind::column;
+  const bool has_column = std::ranges::any_of(unshared, [](Terms rest) { return rest[0].is_column(); });
+  return is_in_condition && !has_column ? Kind::filter : Kind::column;
 }
 
 std::vector<Term> argument_of(const Fragment& call) {
@@ -224,7 +238,9 @@ void mend_items(MendList& list) {
       }
     }
     for (const sql::Select& select : list.agent.outline.selects()) {
-      const bool is_output = list.agent.is_output(select) && list.reference.is_output(*wanted.select);
+      // With as many items as the reference, one of them is wrong, and to add the right one would explain nothing.
+      const bool is_output = list.agent.is_output(select) && list.reference.is_output(*wanted.select) &&
+                             select[ClauseKind::items].parts.size() < (*wanted.select)[ClauseKind::items].parts.size();
       const auto text = is_output ? list.scope_of(select).write(wanted.fragment.terms) : std::nullopt;
       if (!text) continue;
       sql::Splices splices;

@@ -112,9 +112,10 @@ std::string key_of(Terms terms) {
 
 Term column_term(const sql::Outline& outline, const sql::Field& field) {
   const sql::Field* source = &field;
-  while (source->expressions.empty() && !source->inputs.empty()) source = source->inputs.front();
+  while (source->expressions.empty() && !source->inputs.empty() && !source->owner->recursive)
+    source = source->inputs.front();
   Term term{.key = util::lower(source->name), .text = field.name};
-  if (source->expressions.empty() && !source->origins.empty()) {
+  if (source->expressions.empty() && source->inputs.empty() && !source->origins.empty()) {
     term.origin = source->origins.front();
     term.table = source->owner;
     term.key = term.origin.relation->table + "." + term.origin.column->name;

@@ -17,11 +17,10 @@ bool is_same_query(const QueryParts& agent, const QueryParts& reference) {
     return !surplus(agent.*parts, reference.*parts).empty() || !surplus(reference.*parts, agent.*parts).empty();
   };
   const auto distinct = [](const QueryParts& query) {
-    std::multiset<std::string_view> words;
+    std::multiset<std::string> words = query.outer_conditions();
     for (size_t at = 0; at < query.outline.size(); ++at) {
-      if (util::is_one_of(query.outline.word(at),
-                          {"distinct", "union", "all", "except", "intersect", "left", "right", "full"}))
-        words.insert(query.outline.word(at));
+      if (util::is_one_of(query.outline.word(at), {"distinct", "union", "all", "except", "intersect"}))
+        words.emplace(query.outline.word(at));
     }
     return words;
   };
@@ -45,8 +44,8 @@ std::string telling_value(const Mend& mend, const SamplePlan& plan, const Sample
     return tests;
   };
   const auto is_plain = [](const Part* part, size_t tests) {
-    return !part || (tests == 1 && !util::contains_any(
-                                       part->key(), {"sum(", "avg(", "min(", "max(", "SELECT", " OR ", " / ", " * "}));
+    return !part || (tests > 0 && !util::contains_any(
+                                      part->key(), {"sum(", "avg(", "min(", "max(", "SELECT", " OR ", " / ", " * "}));
   };
   const std::vector<Mention> wanted = tests_in(mend.wanted, plan.of_reference);
   const std::vector<Mention> found = tests_in(mend.found, plan.of_agent);
@@ -58,7 +57,8 @@ std::string telling_value(const Mend& mend, const SamplePlan& plan, const Sample
   std::optional<record::Cell> telling;
   for (const Row& row : sample[table]) {
     const auto passes = [&](const std::vector<Mention>& tests) {
-      return tests.empty() || tests[0].accepts(row[column]);
+      return std::ranges::all_of(
+          tests, [&](const Mention& test) { return test.column != origin || test.accepts(row[column]); });
     };
     if (passes(wanted) != passes(found) && !(telling && *telling)) telling = row[column];
   }
@@ -100,8 +100,8 @@ std::string find_witness(Diagnoser::State& state, const QueryParts& agent, const
 
 /// Whether the query has a constant that an earlier one found, and that the question did not give.
 bool builds_on_earlier_result(const record::Query& query, const QueryParts& parts, const grade::Evidence& evidence,
-                              const util::Strings& references) {
-  for (const record::Query& earlier : std::span(evidence.queries.data(), &query)) {
+                              const record::Transcript& transcript, const util::Strings& references) {
+  for (const record::Query& earlier : std::span(transcript.queries.data(), &query)) {
     const auto table = earlier.has_result() && !earlier.tables.empty() ? earlier.table() : nullptr;
     // A list of a column's values is another matter: it tells the agent how they are spelt.
     if (!table || (table->row_count() > 1 && !query.tables.empty())) continue;
@@ -121,9 +121,10 @@ std::string contradiction_in(const grade::Evidence& evidence, const record::Tabl
   const auto value = result.cells.size() == 1 && is_numeric(result.columns[0].kind)
                          ? util::parse_double(result.text(0, 0))
                          : std::nullopt;
-  if (!value || *value == 0) return "";
+  static const util::Regex is_yes_or_no(R"((?i)^\W*(yes|no)\b)");
+  if (!value || *value == 0 || is_yes_or_no.search(evidence.answer)) return "";
   const std::vector<answer::StatedNumber> asked = answer::numbers_in(evidence.question);
-  std::string other;
+  std::map<size_t, std::string> others;
   for (const answer::StatedNumber& number : answer::numbers_in(evidence.answer)) {
     const double slack = std::pow(10, number.exponent);
     for (const double unit : {1.0, 100.0, 1e3, 1e6, 1e9, 7.0, 12.0, 24.0, 60.0, 365.0, 1024.0, 3600.0, 86400.0}) {
@@ -132,12 +133,13 @@ std::string contradiction_in(const grade::Evidence& evidence, const record::Tabl
         if (error < slack && error <= stated / 10) return "";
       }
     }
-    if (other.empty() && std::ranges::count(asked, number.text(), [](const auto& one) { return one.text(); }) == 0)
-      other = number.spelling;
+    if (std::ranges::count(asked, number.text(), [](const auto& one) { return one.text(); }) == 0)
+      others[number.offset] = number.spelling;
   }
-  return other.empty() ? ""
-                       : fmt::format("the answer says {}, and its own query gave {}", util::one_line(other, 40),
-                                     fmt::format("{:.12g}", *value));
+  // Several numbers may make up the result between them, as hours and minutes do.
+  if (others.size() != 1) return "";
+  return fmt::format("the answer says {}, and its own query gave {:.12g}", util::one_line(others.begin()->second, 40),
+                     *value);
 }
 
 /// The query by which the check held.
@@ -174,7 +176,10 @@ std::string luck_of_query(Diagnoser::State& state, const record::Query& query, c
 }
 
 std::string luck_of_check(Diagnoser::State& state, const workspace::Ask& ask, const workspace::Assertion& assertion,
-                          const grade::Evidence& evidence, bool used_no_tool) {
+                          const grade::Evidence& evidence, const record::Transcript& transcript,
+                          bool sees_all_queries) {
+  const auto has_calls = [](const record::Turn& turn) { return !turn.reply.calls.empty(); };
+  const bool used_no_tool = sees_all_queries && std::ranges::none_of(transcript.turns, has_calls);
   const auto target = target_of(assertion);
   if (!target) return "";
   const auto needs_data = [&] {
@@ -192,7 +197,7 @@ std::string luck_of_check(Diagnoser::State& state, const workspace::Ask& ask, co
   const bool reads_nothing = query->tables.empty();
   if (query->given || util::has(target->sql, query->sql) || (target->sql.empty() && !reads_nothing)) return "";
   const auto agent = QueryParts::of(query->sql, state.data);
-  if (!agent || builds_on_earlier_result(*query, *agent, evidence, target->sql)) return "";
+  if (!agent || builds_on_earlier_result(*query, *agent, evidence, transcript, target->sql)) return "";
   if (reads_nothing) return needs_data() ? "its query reads no table" : "";
   return state.witnesses.get(Diagnoser::State::key_of(ask, util::join(target->sql) + query->sql), [&]() -> std::string {
     try {
@@ -210,9 +215,11 @@ std::string luck_of_check(Diagnoser::State& state, const workspace::Ask& ask, co
 Diagnoser::Diagnoser(engine::Dataset& data) : m_state(std::make_unique<State>(data)) {}
 Diagnoser::~Diagnoser() = default;
 
-std::string Diagnoser::find_luck(const workspace::Ask& ask, const grade::Evidence& evidence, bool used_no_tool) {
+std::string Diagnoser::find_luck(const workspace::Ask& ask, const grade::Evidence& evidence,
+                                 const record::Transcript& transcript, bool sees_all_queries) {
   for (const workspace::Assertion& assertion : ask.expect) {
-    if (std::string witness = luck_of_check(*m_state, ask, assertion, evidence, used_no_tool); !witness.empty())
+    if (std::string witness = luck_of_check(*m_state, ask, assertion, evidence, transcript, sees_all_queries);
+        !witness.empty())
       return witness;
   }
   return "";

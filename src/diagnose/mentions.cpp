@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "datacharter/sql/sql_text.hpp"
+
 namespace datacharter::diagnose {
 
 using sql::Tokens;
@@ -108,6 +110,7 @@ private:
       const record::Cell constant = constant_in(value);
       if (!constant) return;
       mention.values.push_back(*constant);
+      mention.moves = mention.moves || sql::may_vary(m_outline.text_of(value));
     }
     add(tested, std::move(mention));
   }
@@ -121,6 +124,18 @@ private:
     }
     if (tested.column_keys().size() != 1 || (mention.values.empty() && mention.test != Test::is_null)) return;
     mention.column = tested.columns()[0]->origin;
+    const auto month = mention.test == Test::one_of && util::contains_any(util::lower(tested.key), {"month", "'%m'"}) &&
+                               !util::contains(util::lower(mention.column.column->name), "month")
+                           ? util::parse_integer(mention.values[0])
+                           : std::nullopt;
+    if (month && mention.values.size() == 1)
+      mention = {mention.column, Test::like, mention.negated, {fmt::format("____-{:02}-%", *month)}, mention.token};
+    // Each end of a range needs values on both of its sides.
+    if (mention.test == Test::between && !mention.negated) {
+      m_found.tests.push_back(
+          {mention.column, Test::at_least, false, {mention.values[0]}, mention.token, mention.moves});
+      mention = {mention.column, Test::at_most, false, {mention.values[1]}, mention.token, mention.moves};
+    }
     m_found.tests.push_back(std::move(mention));
   }
 

@@ -12,7 +12,8 @@ struct Mention {
   Test test = Test::one_of;
   bool negated = false;
   util::Strings values;
-  size_t token = 0;  ///< Of its sign.
+  size_t token = 0;    ///< Of its sign.
+  bool moves = false;  ///< Its value comes from the clock.
 
   bool accepts(const record::Cell& cell) const;
 };

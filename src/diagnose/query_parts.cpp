@@ -153,6 +153,32 @@ bool QueryParts::is_output(const sql::Select& select) const {
   return found;
 }
 
+std::multiset<std::string> QueryParts::outer_conditions() const {
+  using enum sql::Join::Kind;
+  std::multiset<std::string> keys;
+  for (const Part& condition : conditions) {
+    const sql::Join* join = condition.join;
+    if (!join || join->kind == inner) continue;
+    const bool keeps_first = is_from(condition.fragment.terms[0], *join) == (join->kind == right);
+    keys.insert((join->kind == left || join->kind == right ? (keeps_first ? "first " : "second ") : "both ") +
+                condition.key());
+  }
+  return keys;
+}
+
+bool QueryParts::is_recursive(const sql::Select& select) const {
+  bool found = false;
+  sql::walk(outline.query().tree.root(), [&](const sql::Node& node) {
+    found = found || (node.recursive && util::has(node.all(sql::Role::operand), select.node));
+    return !found;
+  });
+  return found;
+}
+
+bool QueryParts::is_from(const Term& column, const sql::Join& join) const {
+  return column.field && join.relation.contains(outline.token_at(column.field->owner->span.begin));
+}
+
 bool QueryParts::has_word(std::initializer_list<std::string_view> words) const {
   for (size_t at = 0; at < outline.size(); ++at) {
     if (util::is_one_of(outline.word(at), words)) return true;

@@ -39,6 +39,12 @@ struct QueryParts {
 
   /// Whether its items are those of the result.
   bool is_output(const sql::Select& select) const;
+  /// The conditions of its outer joins, each with the side that the join keeps.
+  std::multiset<std::string> outer_conditions() const;
+  /// Whether the select is of a recursive CTE, whose conditions may be all that ends it.
+  bool is_recursive(const sql::Select& select) const;
+  /// Whether the column is of the relation that the join adds.
+  bool is_from(const Term& column, const sql::Join& join) const;
   bool has_word(std::initializer_list<std::string_view> words) const;
 
   const sql::Dialect& dialect;

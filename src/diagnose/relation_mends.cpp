@@ -136,13 +136,9 @@ const char* words_for(JoinKind kind) {
   return k_words.at(static_cast<size_t>(kind));
 }
 
-bool is_from(const QueryParts& parts, const Term& column, const sql::Join& join) {
-  return column.field && join.relation.contains(parts.outline.token_at(column.field->owner->span.begin));
-}
-
 /// Whether the first column of a link is that of the relation which its join adds.
 bool adds_first(const QueryParts& parts, const Part& link) {
-  return is_from(parts, link.fragment.terms[0], *link.join);
+  return parts.is_from(link.fragment.terms[0], *link.join);
 }
 
 void change_join_kinds(MendList& list) {
@@ -179,12 +175,41 @@ void change_join_kinds(MendList& list) {
   }
 }
 
+/// In WHERE, a condition on the side of an outer join that may be missing drops the rows that the join keeps.
+void move_conditions(MendList& list) {
+  const auto is_outer = [](const Part& part) { return part.join && part.join->kind != JoinKind::inner; };
+  for (const Part& found : list.agent.conditions) {
+    const auto wanted = std::ranges::find(list.reference.conditions, found.key(), &Part::key);
+    if (wanted == list.reference.conditions.end() || found.is_link() || is_outer(*wanted) == is_outer(found)) continue;
+    sql::Splices splices = replacement(found.tokens, "1 = 1");
+    const std::string text(list.agent.outline.text_of(found.tokens));
+    const auto join = std::ranges::find_if(found.select->joins, [&](const sql::Join& one) {
+      const auto is_its = [&](const Term& term) { return list.agent.is_from(term, one); };
+      return one.kind != JoinKind::inner && !one.conditions.empty() &&
+             std::ranges::any_of(found.fragment.terms, is_its);
+    });
+    if (is_outer(found)) {
+      splices.add(*found.select, ClauseKind::where, text);
+    } else if (join != found.select->joins.end()) {
+      splices.surround(join->conditions.back(), "(", ") AND (" + text + ")");
+    } else {
+      continue;
+    }
+    const char* summary = is_outer(found) ? "tests {0} in an outer join's ON, and not in WHERE"
+                                          : "tests {0} in WHERE, and not in the outer join's ON";
+    record::Cause cause = cause_of(CauseKind::join, summary, found.fragment, {});
+    cause.found = (is_outer(found) ? "ON " : "WHERE ") + found.key();
+    cause.wanted = (is_outer(found) ? "WHERE " : "ON ") + found.key();
+    list.add(Reach::condition, cause, {splices});
+  }
+}
+
 void remove_join(MendList& list, const TableUse& use, const sql::Select& select, const sql::Join& join) {
   sql::Splices splices;
   bool is_linked = false;
   for (const Part& condition : list.agent.conditions) {
     const auto is_its = [&](const Term& term) {
-      return term.table == use.name->node && is_from(list.agent, term, join);
+      return term.table == use.name->node && list.agent.is_from(term, join);
     };
     if (condition.select != &select || std::ranges::none_of(condition.fragment.terms, is_its)) continue;
     is_linked = true;
@@ -282,6 +307,7 @@ void mend_tables(MendList& list) {
 
 void mend_joins(MendList& list) {
   change_join_kinds(list);
+  move_conditions(list);
   for (const TableUse* use : surplus(list.agent.tables, list.reference.tables)) {
     // The table may be read by way of a CTE.
     for (const sql::Select& select : list.agent.outline.selects()) {
@@ -311,7 +337,8 @@ void mend_conditions(MendList& list) {
   for (const Parts& found : by_key(extra)) {
     std::vector<sql::Splices> places;
     for (const Part* part : found) {
-      if (!part->tokens.empty() && !(part->join && part->join->conditions.size() == 1))
+      if (!part->tokens.empty() && !list.agent.is_recursive(*part->select) &&
+          !(part->join && part->join->conditions.size() == 1))
         places.push_back(replacement(part->tokens, "1 = 1"));
     }
     const char* summary = found[0]->is_link() ? "also joins on {1}" : "also filters on {1}";

@@ -9,12 +9,14 @@ SampleEngine::SampleEngine(engine::Engine& real, const SamplePlan& plan, const S
     const PlannedTable& table = plan.tables[t];
     std::vector<size_t> places;
     std::vector<const sql::ColumnInfo*> columns;
+    std::deque<sql::ColumnInfo> infos;
     record::Table rows;
     for (size_t i = 0; i < table.columns.size(); ++i) {
       const PlannedColumn& column = table.columns[i];
       if (!column.is_read && i > 0) continue;
       places.push_back(i);
-      columns.push_back(column.info);
+      columns.push_back(&infos.emplace_back(*column.info));
+      if (infos.back().collation.empty()) infos.back().collation = column.collation;
       rows.columns.push_back({column.info->name, column.kind});
     }
     for (const Row& row : sample[t]) std::ranges::move(cells_of(row, places), std::back_inserter(rows.cells));
@@ -48,7 +50,10 @@ engine::QueryOutcome SampleEngine::run_outline(const sql::Outline& outline) {
     ++replaced;
   }
   if (replaced != outline.query().reads.size()) return {.failure = engine::Failure::refused};
-  return m_real.query(splices.apply(outline));
+  if (m_has_timed_out) return {.failure = engine::Failure::too_slow};
+  engine::QueryOutcome outcome = m_real.query(splices.apply(outline));
+  m_has_timed_out = outcome.failure == engine::Failure::too_slow;
+  return outcome;
 }
 
 }  // namespace datacharter::diagnose

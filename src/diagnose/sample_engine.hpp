@@ -22,6 +22,7 @@ private:
 
   engine::Engine& m_real;
   std::map<const sql::Relation*, std::string> m_tables;
+  bool m_has_timed_out = false;  ///< Then nothing more is tried, since each try may take as long.
 };
 
 }  // namespace datacharter::diagnose

@@ -140,13 +140,14 @@ private:
   static record::Cell new_key(const PlannedColumn& column, const record::Cell& old, const std::vector<Row>& rows,
                               size_t index) {
     if (record::Cell edge = unused_edge(column, rows, index)) return edge;
-    if (!old || (column.is_fixed && !column.tests.empty())) return old;
+    if (!old || column.seen.empty() || (column.is_fixed && !column.tests.empty())) return old;
     if (column.sort != PlannedColumn::Sort::text) {
       const record::Cell next = moved(column, column.seen.back(), static_cast<long long>(rows.size()) + 1);
       return next ? next : old;
     }
     const std::string suffix = fmt::format("{:03x}", rows.size());
-    if (column.info->type == "UUID") return old->substr(0, old->size() - suffix.size()) + suffix;
+    if (column.info->type == "UUID" && old->size() > suffix.size())
+      return old->substr(0, old->size() - suffix.size()) + suffix;
     return column.is_closed ? old : *old + suffix;
   }
 
@@ -206,6 +207,7 @@ private:
 
   /// Points the child's rows at the parent's, and more of them at the first.
   void follow(const Link& link, bool shuffles) {
+    if (link.is_only_checked) return;
     const std::vector<Row> values = targets_of(link, shuffles);
     const bool is_one_to_one = util::has(m_plan.tables[link.child].keys, link.child_columns);
     if (values.empty()) return;

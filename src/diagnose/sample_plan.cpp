@@ -69,6 +69,39 @@ bool is_unique(const PlannedTable& table, const std::vector<size_t>& columns) {
          std::cmp_equal(values_in(table, columns).size(), std::ranges::count_if(table.real, is_whole));
 }
 
+/// Whether so many rows would, by chance alone, have repeated these columns' values several times.
+bool is_unique_by_rule(const PlannedTable& table, const std::vector<size_t>& columns) {
+  constexpr double k_least_expected_repeats = 3;
+  const double pairs = static_cast<double>(table.real.size() * (table.real.size() - 1)) / 2;
+  double expected = pairs;
+  for (const size_t column : columns) {
+    std::map<record::Cell, size_t> counts;
+    size_t alike = 0;
+    for (const Row& row : table.real) alike += counts[row[column]]++;
+    expected *= static_cast<double>(alike) / pairs;
+  }
+  return expected >= k_least_expected_repeats && is_unique(table, columns);
+}
+
+/// Such as one row for each day and channel, or for each order and product.
+void find_grain(PlannedTable& table) {
+  constexpr size_t k_most_dimensions = 8;
+  std::vector<size_t> dimensions;
+  for (size_t i = 0; i < table.columns.size() && dimensions.size() < k_most_dimensions; ++i) {
+    const PlannedColumn& column = table.columns[i];
+    const bool is_measure = column.sort == Sort::number && !column.is_joined && !looks_like_id(*column.info) &&
+                            !sql::mentions("year quarter month week day hour", column.info->name);
+    if (column.is_read && !column.is_key && !is_measure) dimensions.push_back(i);
+  }
+  std::vector<std::vector<size_t>> candidates;
+  for (size_t second = 1; second < dimensions.size(); ++second) {
+    for (size_t first = 0; first < second; ++first) candidates.push_back({dimensions[first], dimensions[second]});
+  }
+  if (dimensions.size() > 2) candidates.push_back(dimensions);
+  std::ranges::copy_if(candidates, std::back_inserter(table.keys),
+                       std::bind_front(is_unique_by_rule, std::cref(table)));
+}
+
 class Planner {
 public:
   Planner(const QueryParts& agent, const QueryParts& reference, const engine::Dataset& data, RealRows& real_rows)
@@ -82,15 +115,12 @@ public:
     if (!choose_equalities() || !read_tables()) return std::nullopt;
     for (PlannedTable& table : m_plan.tables) {
       find_keys(table);
+      find_grain(table);
       keep_declared_rules(table);
     }
     if (!find_links()) return std::nullopt;
-    const auto outer_joins = [](const QueryParts& parts) {
-      return std::ranges::count_if(parts.conditions, [](const Part& one) {
-        return one.join && one.join->kind != sql::Join::Kind::inner && one.is_link();
-      });
-    };
-    m_plan.differ_in_joins = outer_joins(m_agent) != outer_joins(m_reference);
+    m_plan.differ_in_joins = m_agent.outer_conditions() != m_reference.outer_conditions();
+    fix_compared_columns();
     if (has_looked_up_a_key() || !fix_stand_ins(has_extra_columns)) return std::nullopt;
     add_tests();
     return std::move(m_plan);
@@ -214,7 +244,7 @@ private:
         column.is_fixed = column.is_fixed || sql::mentions(rule, column.info->name);
     };
     fix_those_in(table.relation->row_filter);
-    auto [unique, checks] = m_real_rows.constraints_of(*table.relation);
+    auto [unique, checks, collations] = m_real_rows.constraints_of(*table.relation);
     std::ranges::for_each(checks, fix_those_in);
     for (const workspace::DataTest& test : m_data.charter().tests) {
       const sql::Relation* tested = m_data.catalog().find_written(test.relation);
@@ -237,6 +267,7 @@ private:
     for (PlannedColumn& column : table.columns) {
       // A generated column follows others, and a masked one has a single value.
       if (column.info->masked) column.is_fixed = true;
+      column.collation = util::text_at(collations, util::lower(column.info->name));
       if (util::contains(column.info->formula, "(")) fix_those_in(column.info->formula + " " + column.info->name);
       column.is_closed = column.is_closed || (column.sort == Sort::text && column.info->type != "VARCHAR");
     }
@@ -273,6 +304,16 @@ private:
     return true;
   }
 
+  bool is_tested_against(const sql::Relation& relation, const sql::Relation& other) const {
+    const auto means = [&](const std::string& name, const sql::Relation& one) {
+      const sql::Relation* found = name.empty() ? nullptr : m_data.catalog().find_written(name);
+      return found && found->name() == one.name();
+    };
+    return std::ranges::any_of(m_data.charter().tests, [&](const workspace::DataTest& test) {
+      return (sql::mentions(test.expression, other.table) || means(test.to, other)) && means(test.relation, relation);
+    });
+  }
+
   void add_link(Link link) {
     PlannedTable& child = m_plan.tables[link.child];
     PlannedTable& parent = m_plan.tables[link.parent];
@@ -281,8 +322,11 @@ private:
     if (to_key && !util::has(parent.keys, link.parent_columns)) parent.keys.push_back(link.parent_columns);
     link.has_orphans = parent.is_whole() && !std::ranges::includes(values_in(parent, link.parent_columns),
                                                                    values_in(child, link.child_columns));
-    // That each parent has a child is no rule, even when it is so today.
-    if ((from_key && !to_key) || (link.has_orphans && (from_key || !to_key))) return;
+    // That each parent has a child is no rule, even when it is so today, unless a data test says so.
+    link.is_only_checked = from_key && !to_key;
+    if ((link.is_only_checked && !is_tested_against(*child.relation, *parent.relation)) ||
+        (link.has_orphans && (from_key || !to_key)))
+      return;
     const auto is_same = [&](const Link& other) {
       return std::tie(other.child, other.child_columns, other.parent, other.parent_columns) ==
              std::tie(link.child, link.child_columns, link.parent, link.parent_columns);
@@ -337,6 +381,15 @@ private:
       }
     }
     return true;
+  }
+
+  /// A query may count on one time in a row being after another.
+  void fix_compared_columns() {
+    for (const Part* condition : surplus(m_agent.conditions, m_reference.conditions)) {
+      const std::vector<Term>& terms = condition->fragment.terms;
+      if (terms.size() != 3 || !terms[0].table || terms[0].table != terms[2].table) continue;
+      column_of(terms[0].origin).is_fixed = column_of(terms[2].origin).is_fixed = true;
+    }
   }
 
   void add_tests() {

@@ -11,6 +11,7 @@ struct PlannedColumn {
   enum class Sort : uint8_t { number, time, text, flag, other };
 
   const sql::ColumnInfo* info = nullptr;
+  std::string collation;  ///< As its table declares it.
   record::ValueKind kind = record::ValueKind::text;
   Sort sort = Sort::other;
   bool is_read = false;
@@ -50,7 +51,8 @@ struct Link {
   std::vector<size_t> child_columns;
   size_t parent = 0;
   std::vector<size_t> parent_columns;
-  bool has_orphans = false;  ///< The real data has values that are not.
+  bool has_orphans = false;      ///< The real data has values that are not.
+  bool is_only_checked = false;  ///< A data test says that each parent has a child, so those without one are dropped.
 };
 
 /// What samples for two queries are made from, and the rules that they keep. A rule is kept unless the real rows break

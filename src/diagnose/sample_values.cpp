@@ -75,6 +75,25 @@ void add_bounds(const PlannedColumn& column, const Mention& test, Cells& edges, 
   }
 }
 
+/// For a test of the month alone, a day of that month in each of the column's years and the years beside them.
+void add_months(const PlannedColumn& column, const Mention& test, Cells& edges) {
+  if (column.sort != ValueSort::time || column.seen.empty() || !test.values[0].starts_with("____-")) return;
+  const int first = std::stoi(column.seen.front().substr(0, 4));
+  const int last = std::stoi(column.seen.back().substr(0, 4));
+  for (int year = std::max({first - 1, last - 5, 1}); year <= last; ++year)
+    edges.emplace_back(
+        fmt::format("{:04}{}15{}", year, test.values[0].substr(4, 4), column.seen.front().substr(k_date_length)));
+}
+
+/// An agent may guard against what the data does not have: another spelling, an empty text or a day yet to come. That
+/// is no mistake, so no such value is made up for it.
+bool is_only_a_guard(const PlannedColumn& column, size_t index) {
+  const Mention& test = column.tests[index];
+  if (index < column.reference_tests) return false;
+  const bool is_of_text = column.sort == ValueSort::text && test.test <= Mention::Test::like;
+  return test.moves || (is_of_text && (column.reference_tests > 0 || test.values[0].empty()));
+}
+
 /// What could pass or fail the test, if nothing that the column has does.
 Cells made_up_for(const PlannedColumn& column, const Mention& test) {
   if (column.sort == ValueSort::flag) return {"true", "false"};
@@ -102,9 +121,13 @@ void choose_values(PlannedColumn& column) {
   if (column.tests.empty()) return;
   Cells known(column.seen.begin(), column.seen.end());
   if (column.has_null) known.emplace_back();
-  const bool is_open = !column.is_closed && !column.is_fixed;
+  const auto is_open = [&](const Mention& test) {
+    return !column.is_closed && !column.is_fixed && !is_only_a_guard(column, &test - column.tests.data());
+  };
   Cells beyond;
-  for (const Mention& test : is_open ? column.tests : std::vector<Mention>()) {
+  for (const Mention& test : column.tests) {
+    if (!is_open(test)) continue;
+    if (test.test == Mention::Test::like) add_months(column, test, column.edges);
     add_bounds(column, test, column.edges, beyond);
     for (const std::string& value : test.values) {
       const Mention alone{.values = {value}};
@@ -116,7 +139,7 @@ void choose_values(PlannedColumn& column) {
   known.insert(known.end(), column.edges.begin(), column.edges.end());
   for (const Mention& test : column.tests) {
     Cells candidates = known;
-    if (is_open) {
+    if (is_open(test)) {
       candidates.insert(candidates.end(), beyond.begin(), beyond.end());
       std::ranges::copy(made_up_for(column, test), std::back_inserter(candidates));
     }

@@ -22,7 +22,9 @@ void mutate_conditions(const QueryParts& parts, std::vector<Mutant>& mutants) {
     const auto is_twin = [&](const Part& other) {
       return &other != &condition && other.is_link() && condition.join && other.join == condition.join;
     };
-    if (condition.tokens.empty() || (condition.is_link() && std::ranges::none_of(parts.conditions, is_twin))) continue;
+    if (condition.tokens.empty() || parts.is_recursive(*condition.select) ||
+        (condition.is_link() && std::ranges::none_of(parts.conditions, is_twin)))
+      continue;
     mutants.push_back({"without " + in_backticks(condition.key()), replacement(condition.tokens, "1 = 1")});
   }
 }
@@ -78,8 +80,9 @@ util::Strings find_weak_spots(const workspace::Case& eval_case, const workspace:
   for (const auto& [change, splices] : mutants) {
     if (queries_left == 0) break;
     --queries_left;
-    const record::Query query = database.query(splices.apply(parts->outline)).query;
-    if (meets(query, *target, {"", "", {}, eval_case, references, database}) && !util::has(changes, change))
+    const engine::QueryOutcome outcome = database.query(splices.apply(parts->outline));
+    if (outcome.failure == engine::Failure::too_slow) break;
+    if (meets(outcome.query, *target, {"", "", {}, eval_case, references, database}) && !util::has(changes, change))
       changes.push_back(change);
   }
   return changes;

@@ -54,7 +54,7 @@ std::vector<UntestedRule> find_untested_rules(const engine::Dataset& data,
     untested.push_back(std::move(rule));
   };
   for (const workspace::Guide& guide : data.workspace().guides) {
-    for (const std::string& text : rules_of(guide.text)) {
+    for (const std::string& text : analysis::rules_of(guide.text)) {
       const util::Strings pieces = code_in(text);
       if (pieces.empty()) consider({guide.name, text, "", vocabulary.in_prose(text)});
       for (const std::string& code : pieces) consider({guide.name, text, code, vocabulary.in_sql(code)});
@@ -79,7 +79,7 @@ void draft_from_rules(Batch& batch, const std::vector<UntestedRule>& rules, auth
       const util::Strings statements = data.dialect().split_statements(util::text_of(replies[i], "sql"));
       const std::string sql = statements.size() == 1 ? statements[0] : "";
       const bool tells_the_rule = !rule.terms.names.empty() && !rule.terms.values.empty() &&
-                                  quotes_sql(util::text_of(replies[i], "question"), rule.code);
+                                  analysis::quotes_sql(util::text_of(replies[i], "question"), rule.code);
       if (util::printable(sql) != sql || !vocabulary.in_sql(sql).includes(rule.terms) || tells_the_rule) {
         screen.drop(author::DraftFlaw::bad_reply);
       } else if (screen.admits_sql(sql)) {

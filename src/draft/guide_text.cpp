@@ -1,28 +1,8 @@
 #include "datacharter/draft/guide_text.hpp"
 
 #include "datacharter/sql/sql_text.hpp"
-#include "datacharter/util/regex.hpp"
 
 namespace datacharter::draft {
-
-namespace {
-
-std::string bare_sql(const std::string& text) {
-  std::string bare;
-  size_t word = 0;
-  for (const char c : util::replace_all(util::lower(text), "!=", "<>")) {
-    if (c == '"' || c == '`') continue;
-    if (c == '.' && word < bare.size() && !util::is_digit(bare[word])) {
-      bare.resize(word);
-      continue;
-    }
-    if (c != ' ' && c != '\n' && c != '\t') bare += c;
-    if (!util::is_digit(c) && c != '_' && (c < 'a' || c > 'z') && (c & 0x80) == 0) word = bare.size();
-  }
-  return bare;
-}
-
-}  // namespace
 
 bool Terms::includes(const Terms& part) const {
   return std::ranges::includes(names, part.names) && std::ranges::includes(values, part.values);
@@ -62,51 +42,11 @@ Terms Vocabulary::in_prose(std::string_view text) const {
   return terms;
 }
 
-util::Strings paragraphs_of(const std::string& guide) {
-  util::Strings paragraphs(1);
-  bool in_fence = false;
-  for (const std::string& line : util::split(guide, '\n')) {
-    if (util::trim(line).starts_with("```")) in_fence = !in_fence;
-    if (util::trim(line).empty() && !in_fence) {
-      paragraphs.emplace_back();
-    } else {
-      paragraphs.back().append(paragraphs.back().empty() ? "" : "\n").append(line);
-    }
-  }
-  std::erase(paragraphs, "");
-  return paragraphs;
-}
-
-util::Strings rules_of(const std::string& guide) {
-  static const util::Regex item(R"(^(?:[-*+]|\d+[.)])\s)");
-  util::Strings rules;
-  for (const std::string& paragraph : paragraphs_of(guide)) {
-    const bool has_fence = util::contains(paragraph, "```");
-    rules.emplace_back();
-    for (const std::string& line : util::split(paragraph, '\n')) {
-      if (!has_fence && item.search(line)) rules.emplace_back();
-      if (has_fence || !line.starts_with('#')) rules.back().append(rules.back().empty() ? "" : "\n").append(line);
-    }
-  }
-  std::erase(rules, "");
-  return rules;
-}
-
 util::Strings code_in(const std::string& text) {
   const util::Strings parts = util::split(util::replace_all(util::replace_all(text, "```sql", "`"), "```", "`"), '`');
   util::Strings code;
   for (size_t i = 1; i + 1 < parts.size(); i += 2) code.emplace_back(util::trim(parts[i]));
   return code;
-}
-
-bool quotes_sql(const std::string& text, const std::string& sql) {
-  const std::string whole = bare_sql(text);
-  const std::string part = bare_sql(sql);
-  for (size_t at = whole.find(part); !part.empty() && at != std::string::npos; at = whole.find(part, at + 1)) {
-    // "/ 100" is not in "/ 1000".
-    if (!util::is_digit(part.back()) || !util::is_digit(whole[at + part.size()])) return true;
-  }
-  return false;
 }
 
 }  // namespace datacharter::draft

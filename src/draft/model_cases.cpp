@@ -12,7 +12,7 @@ void add_model_case(Batch& batch, author::DraftScreen& screen, const Json& reply
   constexpr ptrdiff_t k_fewest_characters = 8;
   const std::string question = plain_sentence(util::text_of(reply, "question"), k_longest_question);
   if (std::ssize(util::slug(question)) < k_fewest_characters || util::contains(question, "SELECT ") ||
-      quotes_sql(question, sql)) {
+      analysis::quotes_sql(question, sql)) {
     screen.drop(author::DraftFlaw::bad_reply);
     return;
   }

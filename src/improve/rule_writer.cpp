@@ -47,11 +47,11 @@ const Example& RuleWriter::example(const std::string& name) const {
 bool RuleWriter::is_in_guides(const Cause& cause, const Example& example) {
   const draft::Terms found = m_vocabulary.in_sql(cause.found);
   const auto has_found = [&](const std::string& passage) {
-    return !found.values.empty() && draft::quotes_sql(passage, cause.found) &&
-           !draft::quotes_sql(passage, cause.wanted);
+    return !found.values.empty() && analysis::quotes_sql(passage, cause.found) &&
+           !analysis::quotes_sql(passage, cause.wanted);
   };
   const auto has_other_value = [&](const std::string& passage) {
-    Cause opposite{.kind = cause.kind, .terms = {found.values.begin(), found.values.end()}};
+    Cause opposite{.kind = cause.kind, .wanted = cause.found, .terms = {found.values.begin(), found.values.end()}};
     // A guide need not name the table.
     for (const std::string& name : found.names) {
       if (!util::contains(util::lower(cause.found), name + ".")) opposite.terms.push_back(name);
@@ -61,16 +61,15 @@ bool RuleWriter::is_in_guides(const Cause& cause, const Example& example) {
   std::optional<analysis::RuleFinding> finding;
   const auto look_for = [&](Fate fate, const auto& has_it) {
     for (const auto& guide : m_materials.guides) {
-      for (const std::string& passage : draft::rules_of(guide.text)) {
+      for (const std::string& passage : analysis::rules_of(guide.text)) {
         if (!finding && has_it(passage)) finding = {.fate = fate, .guide = guide.name, .passage = passage};
       }
     }
   };
   // A value that the question gives is no rule of any guide's.
   if (m_wording.has_own_condition(cause.wanted, {&example})) return false;
-  look_for(Fate::already_said, [&](const std::string& passage) { return draft::quotes_sql(passage, cause.wanted); });
-  look_for(Fate::contradicted, has_found);
   look_for(Fate::already_said, [&](const std::string& passage) { return analysis::states_rule(passage, cause); });
+  look_for(Fate::contradicted, has_found);
   look_for(Fate::contradicted, has_other_value);
   if (!finding) return false;
   analysis::RuleFinding& known = m_findings.try_emplace("guided " + cause.summary, *finding).first->second;
@@ -104,7 +103,7 @@ bool RuleWriter::repeats(const Rule& rule, const std::string& name, const Attemp
 std::optional<Fate> RuleWriter::flaw_in(const std::string& text, const Mistake& mistake) const {
   if (text.empty()) return Fate::no_rule;
   const auto has_reference = [&](const Example& one) {
-    return std::ranges::any_of(one.references, [&](const std::string& sql) { return draft::quotes_sql(text, sql); });
+    return std::ranges::any_of(one.references, [&](const std::string& sql) { return analysis::quotes_sql(text, sql); });
   };
   if (std::ranges::any_of(examples(), has_reference) || m_materials.gives_away(text)) return Fate::gives_away;
   const auto is_quoted = [&](const Example* one) { return has_words(text, one->question); };
@@ -152,7 +151,7 @@ Rule RuleWriter::placed(const Mistake& mistake, const std::string& text, bool mo
   // After the paragraph that has most of the same names, or else at the end of a guide that is named for the table.
   size_t most = 0;
   for (const auto& guide : m_materials.guides) {
-    for (const std::string& paragraph : draft::paragraphs_of(guide.text)) {
+    for (const std::string& paragraph : analysis::paragraphs_of(guide.text)) {
       const draft::Terms has = m_vocabulary.in_prose(paragraph);
       const auto shared =
           std::ranges::count_if(subject.names, [&](const auto& name) { return has.names.contains(name); });

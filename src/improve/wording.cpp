@@ -126,7 +126,7 @@ double Wording::share_of(const Mistake& mistake) const {
   double having = 0;
   for (const Example& example : m_examples) {
     const bool has_it = util::has(mistake.examples, &example) ||
-                        draft::quotes_sql(util::join(example.references, "\n"), mistake.causes[0].wanted);
+                        analysis::quotes_sql(util::join(example.references, "\n"), mistake.causes[0].wanted);
     having += has_it ? 1 : 0;
     reading += has_it || terms_of(example).includes(tables) ? 1 : 0;
   }

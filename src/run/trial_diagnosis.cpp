@@ -6,13 +6,11 @@ using record::Verdict;
 using workspace::LuckyRule;
 
 void TrialRunner::look_for_luck(record::Trial& trial, const workspace::Case& eval_case) const {
-  const record::Transcript& transcript = trial.transcript;
-  const auto has_calls = [](const record::Turn& turn) { return !turn.reply.calls.empty(); };
-  const bool used_no_tool = !may_quote_raw_data && std::ranges::none_of(transcript.turns, has_calls);
   const auto asks = eval_case.asks();
   try {
     for (size_t question = 0; question < asks.size() && trial.witness.empty(); ++question) {
-      trial.witness = diagnoser.find_luck(*asks[question], evidence_for(trial, eval_case, question), used_no_tool);
+      trial.witness = diagnoser.find_luck(*asks[question], evidence_for(trial, eval_case, question), trial.transcript,
+                                          !may_quote_raw_data);
       if (question > 0 && !trial.witness.empty())
         trial.witness = fmt::format("follow-up {}: {}", question, trial.witness);
     }

@@ -33,8 +33,10 @@ Constraints constraints_in(const util::Strings& declarations, const Dialect& dia
     for (size_t at = 0; at < tokens.size(); ++at) {
       const std::string word = util::lower(tokens[at]);
       depth += word == "(" ? 1 : (word == ")" ? -1 : 0);
-      if (depth == 1 && util::is_one_of(word, {"(", ","})) member = at + 1;
+      if (depth == 1 && util::is_one_of(word, {"(", ","}) && at + 1 < tokens.size()) member = at + 1;
       if (word == "check") found.checks.push_back(util::join(bracketed(tokens, at, false), " "));
+      if (word == "collate" && depth == 1 && at + 1 < tokens.size())
+        found.collations.emplace(util::lower(unquoted(tokens[member])), unquoted(tokens[at + 1]));
       if (word != "unique") continue;
       const bool lists_columns = depth == 0 || at == member || util::same_name(tokens[member], "constraint");
       found.unique.push_back(lists_columns ? bracketed(tokens, at, true) : util::Strings{unquoted(tokens[member])});

@@ -15,7 +15,10 @@ std::string cast_for(SourceType server, const sql::ColumnInfo& column, record::V
     if (is_numeric(kind)) return is_float(kind) ? "REAL" : "NUMERIC";
     return "TEXT";
   }
-  if (column.masked || column.type == "VARCHAR") return server == SourceType::postgres ? "text" : "";
+  if (column.masked || column.type == "VARCHAR") {
+    if (server != SourceType::postgres) return "";
+    return !column.masked && column.server_type.ends_with("citext") ? column.server_type : "text";
+  }
   if (server != SourceType::mysql) return column.server_type;
   if (kind == record::ValueKind::temporal) return column.type == "TIMESTAMP" ? "DATETIME(6)" : column.type;
   return is_float(kind) ? "DOUBLE" : "";
@@ -44,8 +47,9 @@ std::string ServerDialect::select_constants(const std::vector<const sql::ColumnI
   for (const sql::ColumnInfo* column : columns) {
     const std::string name = fmt::format("column{}", items.size() + 1);
     const std::string type = cast_for(m_type, *column, rows.columns[items.size()].kind);
-    items.push_back(fmt::format("{} AS {}", type.empty() ? name : fmt::format("CAST({} AS {})", name, type),
-                                quote_name(column->name)));
+    const bool collates = m_type == SourceType::sqlite && !column->collation.empty();
+    items.push_back(fmt::format("{}{} AS {}", type.empty() ? name : fmt::format("CAST({} AS {})", name, type),
+                                collates ? " COLLATE " + quote_name(column->collation) : "", quote_name(column->name)));
   }
   return fmt::format("SELECT {} FROM ({}) AS constants", util::join(items),
                      has_values ? "VALUES " + util::join(lines) : util::join(lines, " UNION ALL "));

@@ -1,3 +1,4 @@
+#include "datacharter/analysis/guide_rules.hpp"
 #include "diagnose/shop.hpp"
 
 namespace datacharter::test {
@@ -60,8 +61,13 @@ TEST_CASE_METHOD(Shop, "each kind of mistake is named, whatever the aliases, CTE
        "order: sorts by `orders.total` in place of `orders.total DESC`"},
       {"SELECT id FROM orders ORDER BY total DESC LIMIT 2", "SELECT id FROM orders ORDER BY total DESC",
        "order: leaves out `LIMIT 2`"},
+      {"SELECT o.id, count(r.id) FROM orders o LEFT JOIN refunds r ON r.order_id = o.id AND r.amount > 100 GROUP BY "
+       "o.id",
+       "SELECT o.id, count(r.id) FROM orders o LEFT JOIN refunds r ON r.order_id = o.id WHERE r.amount > 100 GROUP BY "
+       "o.id",
+       "join: tests `refunds.amount > 100` in WHERE, and not in the outer join's ON"},
       {k_by_country, "SELECT 'US', 1", "unknown?: fails for a reason that was not found"},
-      {k_sales, "SELECT sum(nothing) FROM nowhere", "no_answer?: ends on a query that does not run"},
+      {k_sales, "SELECT sum(nothing) FROM nowhere", "no_answer?: ends on a query that fails"},
   };
   const Result result = grade(pairs);
   for (size_t i = 0; const Pair& pair : pairs) {
@@ -98,6 +104,33 @@ TEST_CASE_METHOD(Shop, "the summary groups causes, the largest first, and says w
   write("guides/orders.md", "- Void orders were cancelled, so never count them.\n");
   CHECK(grade(pairs).json["causes"][0]["guide"] == "orders.md");
   CHECK(grade(pairs, {"--causes", "off"}).json["causes"].empty());
+}
+
+TEST_CASE("a guide states a rule only when it says what to do") {
+  using enum record::Cause::Kind;
+  const record::Cause no_void{filter, "", true, {}, "orders.status <> 'void'", "", {"void"}};
+  const record::Cause store{filter, "", true, {}, "orders.channel = 'store'", "", {"store"}};
+  const record::Cause cents{scale, "", true, {}, "orders.total / 100", "orders.total", {"total"}};
+  const record::Cause sum{aggregate, "", true, {}, "sum(orders.total)", "avg(orders.total)", {"total"}};
+  const record::Cause net{column, "", true, {}, "orders.net", "orders.total", {"net"}};
+  const auto [cause, guide, states] = GENERATE_COPY(Catch::Generators::table<record::Cause, std::string, bool>({
+      {no_void, "Always add `WHERE status != 'void'`.", true},
+      {no_void, "Void orders are not sales.", true},
+      {no_void, "Revenue never includes void orders.", true},
+      {no_void, "A void order stays in the table. Exclude test accounts.", false},
+      {no_void, "Do not exclude void orders.", false},
+      {store, "`channel` is 'store' for shops and 'web' otherwise.", true},
+      {store, "Count only store orders.", true},
+      {store, "The store channel has only existed since 2019.", false},
+      {cents, "`total` is in cents.", true},
+      {cents, "`total` comes from the till, whose fee is 30 cents.", false},
+      {sum, "Sales are `sum(total)`.", true},
+      {sum, "`total` is in cents: divide by 100.", false},
+      {net, "Use `net` and not `total`.", true},
+      {net, "Net never includes tax.", false},
+  }));
+  CAPTURE(guide);
+  CHECK(analysis::states_rule(guide, cause) == states);
 }
 
 TEST_CASE_METHOD(Shop, "a failure without a query to mend has a cause too") {

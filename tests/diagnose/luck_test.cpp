@@ -24,6 +24,13 @@ TEST_CASE_METHOD(Shop, "a mistake that the data hides is marked lucky, with a wi
        "when a row has no match"},
       {"SELECT id FROM orders ORDER BY total DESC LIMIT 1",
        "SELECT id FROM orders WHERE status <> 'void' ORDER BY total DESC LIMIT 1", "status 'void'"},
+      {"SELECT count(*) FROM orders WHERE total >= 200", "SELECT count(*) FROM orders WHERE total BETWEEN 200 AND 5000",
+       "total 5001"},
+      {"SELECT c.id, count(o.id) FROM customers c LEFT JOIN orders o ON o.customer_id = c.id AND status <> 'void' "
+       "GROUP BY c.id",
+       "SELECT c.id, count(o.id) FROM customers c LEFT JOIN orders o ON o.customer_id = c.id WHERE status <> 'void' "
+       "GROUP BY c.id",
+       "in WHERE, and not in the outer join's ON"},
       {"SELECT count(*) FROM orders", "SELECT 7", "its query reads no table"},
   });
 }
@@ -46,6 +53,9 @@ TEST_CASE_METHOD(Shop, "a right query is not accused, though it leans on keys, j
       {"SELECT avg(items * 1.0) FROM orders", "SELECT round(avg(items * 1.0), 1) FROM orders"},
       {"SELECT sum(total) FROM orders JOIN customers c ON c.id = customer_id WHERE name = 'Ash'",
        "SELECT sum(total) FROM orders WHERE customer_id = 1"},
+      {"SELECT count(*) FROM orders" + k_not_void,
+       "SELECT count(*) FROM orders WHERE status NOT IN ('void', 'voided')"},
+      {"SELECT count(*) FROM orders", "SELECT count(*) FROM orders WHERE status <> ''"},
       {"SELECT 7", "SELECT 3 + 4"},
   });
 }
@@ -82,6 +92,22 @@ TEST_CASE_METHOD(Shop, "samples keep a row filter, data tests and a database's c
   }
 }
 
+TEST_CASE_METHOD(Shop, "samples keep a table's grain, a collation, and a key that is all NULL") {
+  open("sqlite");
+  admin(
+      "CREATE TABLE daily (id INTEGER, day DATE, channel TEXT COLLATE NOCASE, revenue INTEGER, invoice INTEGER UNIQUE);"
+      "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 89) INSERT INTO daily "
+      "SELECT i, date('2026-01-01', i / 3 || ' days'), 'c' || (i % 3), i * 37 % 101, NULL FROM n");
+  const std::string average = "SELECT avg(revenue) FROM daily WHERE channel = 'c1'";
+  check_witnesses(
+      {{average, "SELECT avg(r) FROM (SELECT sum(revenue) AS r FROM daily WHERE channel = 'c1' GROUP BY day)"},
+       {average, "SELECT avg(revenue) FROM daily WHERE channel = 'C1'"},
+       {"SELECT count(*) FROM daily WHERE invoice IS NOT NULL", "SELECT count(invoice) FROM daily"},
+       {"SELECT count(*) FROM daily", "SELECT count(*) FROM daily WHERE day <= date('now')"},
+       {"SELECT count(*) FROM daily WHERE day >= '2026-01-01' AND day < '2026-02-01'",
+        "SELECT count(*) FROM daily WHERE strftime('%m', day) = '01'", "differs"}});
+}
+
 TEST_CASE_METHOD(Shop, "a mart, or a column that is made of others, may stand for them") {
   open("duckdb");
   admin(
@@ -106,7 +132,8 @@ TEST_CASE_METHOD(
   const Response sum = run_sql("SELECT sum(total) FROM orders");
   CHECK(witness_after(total, {sum, say("The 7 orders come to 5,100.")}) ==
         "the answer says 5,100, and its own query gave 4200");
-  for (const char* answer : {"They come to $42.00.", "About 4.2k for 7 orders.", "Here are the 7 orders.", "Done."})
+  for (const char* answer : {"They come to $42.00.", "About 4.2k for 7 orders.", "Here are the 7 orders.", "Done.",
+                             "1 hour and 10 minutes.", "Yes, over 1,500."})
     CHECK(witness_after(total, {sum, say(answer)}).empty());
   CHECK_THAT(witness_after("{type: answer_number, equals: 4200}", {say("4,200.")}), says("without a look at the data"));
   CHECK(witness_after("{type: result_scalar, equals: 42}", {sum, run_sql("SELECT 4200 / 100"), say("42")}).empty());

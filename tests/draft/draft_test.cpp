@@ -195,11 +195,11 @@ TEST_CASE_METHOD(Drafting, "bad input to draft is named, and no model is asked")
 }
 
 TEST_CASE("SQL is found in a text whatever its tables, spaces and case, but not with another value") {
-  CHECK(draft::quotes_sql("Use `WHERE Status!='void'`.", R"(orders."status" <> 'void')"));
-  CHECK(draft::quotes_sql("Sales are sum(o.total / 100).", "orders.total / 100"));
-  CHECK_FALSE(draft::quotes_sql("Sales are total / 1000.", "orders.total / 100"));
-  CHECK_FALSE(draft::quotes_sql("rate > 2.5", "rate > 1.5"));
-  CHECK_FALSE(draft::quotes_sql("status = 'void'", "orders.status <> 'void'"));
+  CHECK(analysis::quotes_sql("Use `WHERE Status!='void'`.", R"(orders."status" <> 'void')"));
+  CHECK(analysis::quotes_sql("Sales are sum(o.total / 100).", "orders.total / 100"));
+  CHECK_FALSE(analysis::quotes_sql("Sales are total / 1000.", "orders.total / 100"));
+  CHECK_FALSE(analysis::quotes_sql("rate > 2.5", "rate > 1.5"));
+  CHECK_FALSE(analysis::quotes_sql("status = 'void'", "orders.status <> 'void'"));
 }
 
 }  // namespace datacharter::test

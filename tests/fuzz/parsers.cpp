@@ -155,10 +155,10 @@ void feed_diagnosis(const std::string& text) {
   workspace::Diagnostics diagnostics;
   const grade::References references({&eval_case}, *data, diagnostics);
   if (diagnostics.error_count() > 0) return;
-  const record::Query query = data->query(text.substr(line_end)).query;
-  const grade::Evidence evidence{"", "", {&query, 1}, eval_case, references, *data};
+  const record::Transcript transcript{.queries = {data->query(text.substr(line_end)).query}};
+  const grade::Evidence evidence{"", "", transcript.queries, eval_case, references, *data};
   diagnose::Diagnoser diagnoser(*data);
-  diagnoser.find_luck(eval_case, evidence, false);
+  diagnoser.find_luck(eval_case, evidence, transcript, false);
   require(!diagnoser.find_causes(eval_case, evidence, true).empty(), "a failure has a cause");
   size_t queries = 10;
   diagnose::find_weak_spots(eval_case, eval_case.expect[0], references, *data, queries);

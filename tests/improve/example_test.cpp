@@ -10,7 +10,7 @@ class ShopKnowledge {
 public:
   explicit ShopKnowledge(const std::string& prompt)
       : m_paragraphs(
-            draft::paragraphs_of(util::lower(prompt.substr(std::min(prompt.find("# Guides"), prompt.size()))))) {}
+            analysis::paragraphs_of(util::lower(prompt.substr(std::min(prompt.find("# Guides"), prompt.size()))))) {}
 
   std::string sql_for(const std::string& question) const {
     const bool knows_void = is_told({"'void'"});

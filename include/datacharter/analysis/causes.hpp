@@ -30,7 +30,4 @@ std::vector<LuckyCase> lucky_cases(const Scorecard& card, const ShowTrial& show 
 /// The causes of the first variant's failed cases, with the largest group first and `unknown` last.
 std::vector<CauseGroup> group_causes(const Scorecard& card, const ShowTrial& show = std::identity());
 
-/// Whether one passage of the text has all of the cause's terms, and is about the same kind of thing.
-bool states_rule(std::string_view text, const record::Cause& cause);
-
 }  // namespace datacharter::analysis

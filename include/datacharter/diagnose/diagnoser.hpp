@@ -11,9 +11,10 @@ public:
   explicit Diagnoser(engine::Dataset& data);
   ~Diagnoser();
 
-  /// For a question whose checks all held: why that was luck, or "". `used_no_tool` is for an agent whose every look at
-  /// the data we would have seen.
-  std::string find_luck(const workspace::Ask& ask, const grade::Evidence& evidence, bool used_no_tool);
+  /// For a question whose checks all held: why that was luck, or "". The evidence's queries are part of the
+  /// transcript's. `sees_all_queries` is false for an agent that may have a connection of its own.
+  std::string find_luck(const workspace::Ask& ask, const grade::Evidence& evidence,
+                        const record::Transcript& transcript, bool sees_all_queries);
   /// For a question that was answered, and failed. There is always one, which may be `unknown`.
   std::vector<record::Cause> find_causes(const workspace::Ask& ask, const grade::Evidence& evidence,
                                          bool sees_all_queries);

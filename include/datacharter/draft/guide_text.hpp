@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "datacharter/analysis/guide_rules.hpp"
 #include "datacharter/sql/catalog.hpp"
 #include "datacharter/util/text.hpp"
 
@@ -29,14 +30,7 @@ private:
   std::set<std::string> m_names;
 };
 
-/// A guide's paragraphs, lists and fenced blocks, each as it stands in the text.
-util::Strings paragraphs_of(const std::string& guide);
-/// The same without headings, and with each item of a list apart.
-util::Strings rules_of(const std::string& guide);
 /// What stands between backticks or in a fence.
 util::Strings code_in(const std::string& text);
-
-/// Whether the text has the SQL word for word, apart from case, spaces, quotes around names and their tables.
-bool quotes_sql(const std::string& text, const std::string& sql);
 
 }  // namespace datacharter::draft
