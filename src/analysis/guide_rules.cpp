@@ -14,7 +14,8 @@ namespace {
 std::string bare_sql(const std::string& text) {
   std::string bare;
   size_t word = 0;
-  for (const char c : util::replace_all(util::lower(text), "!=", "<>")) {
+  // A full stop is no table's dot.
+  for (const char c : util::replace_all(util::replace_all(util::lower(text) + " ", ". ", " "), "!=", "<>")) {
     if (c == '"' || c == '`') continue;
     if (c == '.' && word < bare.size() && !util::is_digit(bare[word])) {
       bare.resize(word);
@@ -65,7 +66,7 @@ bool states_filter(const std::string& sentence, const record::Cause& cause) {
 
 bool states_scale(const std::string& passage, const record::Cause& cause) {
   static const util::Regex factor(R"( ([*/]) ([\d.]+)$)");
-  static const util::Regex in_cents(R"((?i)\b(in|are|is) (\w+ )?(cents|pence)\b)");
+  static const util::Regex in_cents(R"((?i)\b(in|are|is) ([a-z]+ )?(cents|pence)\b)");
   const auto wanted = factor.search(cause.wanted);
   if (!wanted || !has_terms(passage, cause)) return false;
   const std::string& sign = (*wanted)[1];

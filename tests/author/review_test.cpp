@@ -44,7 +44,7 @@ TEST_CASE_METHOD(Grading, "check warns of each case that cannot be trusted, and 
   std::vector<Case> all;
   for (const auto& [one, warning] : table) all.push_back(one);
   cases(all);
-  const Exit exit = command({"check", folder.path().string()});
+  const Exit exit = command({"check", folder.path().string(), "--no-weak-cases"});
   CHECK(exit.status == 0);
   for (size_t i = 0; i < table.size(); ++i) {
     Strings lines = util::split(exit.out, '\n');
@@ -113,7 +113,7 @@ TEST_CASE_METHOD(Grading, "check finds a tie with no LIMIT, and takes no mere wo
       {"SELECT count(*) FROM orders WHERE placed_on < today()", "the clock"},
   }));
   cases({{"Which?", "{type: result_scalar, sql: " + util::dump(sql) + "}"}});
-  CHECK_THAT(command({"check", folder.path().string()}).out, says(warning));
+  CHECK_THAT(command({"check", folder.path().string(), "--no-weak-cases"}).out, says(warning));
 }
 
 }  // namespace datacharter::test

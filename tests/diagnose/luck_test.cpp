@@ -97,7 +97,7 @@ TEST_CASE_METHOD(Shop, "samples keep a table's grain, a collation, and a key tha
   admin(
       "CREATE TABLE daily (id INTEGER, day DATE, channel TEXT COLLATE NOCASE, revenue INTEGER, invoice INTEGER UNIQUE);"
       "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 89) INSERT INTO daily "
-      "SELECT i, date('2026-01-01', i / 3 || ' days'), 'c' || (i % 3), i * 37 % 101, NULL FROM n");
+      "SELECT i, date('2026-01-01', (i / 3) || ' days'), 'c' || (i % 3), i * 37 % 101, NULL FROM n");
   const std::string average = "SELECT avg(revenue) FROM daily WHERE channel = 'c1'";
   check_witnesses(
       {{average, "SELECT avg(r) FROM (SELECT sum(revenue) AS r FROM daily WHERE channel = 'c1' GROUP BY day)"},

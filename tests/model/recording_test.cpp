@@ -32,7 +32,7 @@ TEST_CASE_METHOD(Recorded, "a replay needs no endpoint, and says what produced i
 }
 
 TEST_CASE_METHOD(Recorded, "a replay runs the SQL afresh, and survives a change to the prompt") {
-  charter("sources:\n  orders: {type: csv, path: orders.csv, context: {orders: A new note.}}\n");
+  charter("sources:\n  orders: {type: csv, path: orders.csv}\n  more: {type: csv, path: orders.csv}\n");
   write("guides/g.md", "THE GUIDE<!-- a new comment -->\n");
   CHECK(eval({"--replay", file}).verdicts() == "pass");
   write("orders.csv", "id\n1\n");
