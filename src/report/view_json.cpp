@@ -64,6 +64,7 @@ Json header_json(const record::RunHeader& header, const Json& reported, Disclosu
   Json json =
       pick(reported, {"id", "status", "trigger", "model", "fingerprint", "commit", "started", "seconds", "samples",
                       "threshold", "usage", "replay_of", "judge_model", "data_changed", "pruned", "partial"});
+  json["experiment"] = header.is_experiment();
   json["resumable"] = header.is_resumable() && reported["pruned"] == false;
   json["guides"] = array_of(reported["guides"], [](const Json& guide) { return pick(guide, {"name", "tokens"}); });
   if (disclosure == Disclosure::evidence) json.update(pick(reported, {"stop_reason", "notes"}));

@@ -58,3 +58,26 @@ pageTest("the cases that `draft` writes are accepted or dropped one by one", { f
     ["Why", first, second],
   );
 });
+
+const revenue = (id) => `  - id: ${id}
+    question: What did each region earn, for ${id}?
+    expect: [{ type: result_matches, sql: "SELECT region, sum(amount) FROM orders WHERE NOT refunded GROUP BY 1" }]
+`;
+const failing = { "evals/shop.yaml": `version: 1\ncases:\n${revenue("sales")}${revenue("finance")}` };
+
+pageTest("a rule that `improve` has proven is accepted, and mends its cases", { files: failing }, async (site, tab) => {
+  const sql = "SELECT region, sum(amount) FROM orders WHERE NOT refunded GROUP BY 1";
+  site.model.interfere = ({ system, isFirstTurn }) => isFirstTurn && /`[^`]*NOT [^`]*refunded/.test(system) && { sql };
+  await site.run();
+  assert.equal(await site.command("improve", site.workspace, "--hold-out", "0"), 0);
+  await tab.go(`#/runs/${(await site.call("/runs")).runs[0].id}`);
+  await tab.see(".notice", "an experiment for improve");
+  await tab.follow("Drafts");
+  await tab.see(".lines .pass", "refunded");
+  await tab.press("Accept");
+  await tab.see(".empty", "No drafts");
+  await tab.follow("Evals");
+  await tab.see(".tile", /Pass rate0%/);
+  await tab.press("Run");
+  await tab.see(".tile", /Pass rate100%/);
+});

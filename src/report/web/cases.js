@@ -25,7 +25,8 @@ function caseSummary({ run, variants, suites }, { key, row }) {
     (verdict, i) => (i === 1 || (i > 1 && verdict === "error")) && ` · ${variantTitle(variants[i].name)}: ${verdict}`,
   );
   const cause = row.causes.find((one) => one.kind !== "unknown");
-  const reason = cause ? causeText(cause) : row.verdict !== "pending" && (row.reason ?? row.error);
+  const isUnasked = row.verdict === "pending" || (row.verdict === "skipped" && run.experiment);
+  const reason = cause ? causeText(cause) : !isUnasked && (row.reason ?? row.error);
   return h(
     "summary",
     "",
@@ -65,7 +66,8 @@ function caseRow(view, listed, trialsOf, open) {
   const body = h("div", "case-body");
   const drawTranscripts = async () => {
     if (run.pruned) return empty("No transcript", "Retention has removed this run's transcripts. Its verdicts remain.");
-    if (row.verdict === "skipped") return empty("Skipped", "Only the judge can grade this case, and it was off.");
+    if (row.verdict === "skipped" && !run.experiment)
+      return empty("Skipped", "Only the judge can grade this case, and it was off.");
     const trials = await trialsOf(suite, row.id);
     if (typeof trials === "string") return empty("No transcript", trials);
     const names = variants.map((variant) => variant.name);

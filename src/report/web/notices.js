@@ -64,7 +64,13 @@ export function runNotices(view) {
     run.status === "interrupted" &&
       notice("warn", "This run was interrupted. Its figures cover only the cases that ended."),
     errorsNotice(view),
+    run.experiment &&
+      notice(
+        "info",
+        `This run is an experiment for ${run.trigger}. It asks only the cases that it needs, so its figures are not the workspace's score.`,
+      ),
     isAllSkipped(extent) &&
+      !run.experiment &&
       notice("warn", "Nothing was graded: every case needs the judge, which was off. Run again with the judge on."),
     run.partial &&
       notice("warn", `This run took only ${countOf(extent.cases, "case")}. Its figures are not a whole suite's score.`),

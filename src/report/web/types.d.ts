@@ -36,6 +36,7 @@ interface RunHeader {
   partial: boolean;
   pruned: boolean;
   resumable: boolean;
+  experiment: boolean;
   guides: { name: string; tokens: number }[];
   stop_reason?: string | null;
   notes?: string[];
