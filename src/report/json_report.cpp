@@ -240,13 +240,13 @@ std::string report_text(const Json& json) {
   return util::replace_all(util::dump(json, 2), "##[", R"(##\u005b)") + "\n";
 }
 
-Json json_history(const std::vector<analysis::Trend>& trends, RegressionJson describe) {
+Json json_history(const std::vector<analysis::Trend>& trends) {
   Json json = {
       {"schema", k_schema}, {"history", Json::array()}, {"changes", Json::array()}, {"regressions", Json::array()}};
   for (const auto& trend : trends) {
     for (const auto& point : trend.points) {
       const auto& [run, summary] = point;
-      if (point.regression()) json["regressions"].push_back(describe(*run, *point.regression()));
+      if (point.regression()) json["regressions"].push_back(regression_json(*run, *point.regression()));
       json["history"].push_back({{"run", run->id},
                                  {"suite", trend.suite},
                                  {"pass_rate", or_null(summary->tally.rate())},

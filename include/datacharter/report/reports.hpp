@@ -22,8 +22,7 @@ std::string report_text(const Json& json);
 Json comparison_json(const analysis::Comparison& comparison);
 Json regression_json(const record::RunHeader& run, const record::Regression& regression);
 
-using RegressionJson = decltype(&regression_json);
-Json json_history(const std::vector<analysis::Trend>& trends, RegressionJson describe = regression_json);
+Json json_history(const std::vector<analysis::Trend>& trends);
 
 /// A test case for each case, in the form of Jenkins's junit-10.xsd.
 std::string junit_report(const record::Run& run, const analysis::Scorecard& card);
