@@ -49,16 +49,7 @@ std::string describe_drafts(const draft::Drafted& drafted) {
 
 int draft_command(const DraftOptions& options) {
   terminal::ProgressView progress;
-  const auto notice = [&](const std::string& text) {
-    progress.clear();
-    print_notice(text);
-  };
-  const run::Observer observer{
-      .notice = notice,
-      .status = [&](const std::string& status) { progress.show_status(status); },
-      .confirm = [](const std::string& /*question*/) { return false; },
-      .starting = [](const std::string& /*run*/) { util::cancel_on_signals(); },
-      .standing_notice = [&](const std::string& text) { print_notice_once(options.workspace, text); }};
+  const run::Observer observer = observer_for(progress, options.drafting.request.root, false);
   const draft::Drafted drafted = draft::draft_suites(options.drafting, observer);
   progress.clear();
   print(stdout, describe_drafts(drafted));

@@ -79,6 +79,8 @@ bool is_new_notice(const std::filesystem::path& root, const std::string& message
   return true;
 }
 
+}  // namespace
+
 run::Observer observer_for(terminal::ProgressView& view, const std::filesystem::path& root, bool quiet) {
   waits_are_quiet() = quiet;
   const auto warning = [&view](const std::string& text) {
@@ -103,8 +105,6 @@ run::Observer observer_for(terminal::ProgressView& view, const std::filesystem::
           .standing_notice = standing_notice,
           .warning = warning};
 }
-
-}  // namespace
 
 void print(std::FILE* stream, std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stream);

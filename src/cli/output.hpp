@@ -37,6 +37,9 @@ void write_output(const std::string& destination, std::string_view text);
 /// Throws now if `write_output` could not succeed later.
 void check_output(const std::string& destination);
 
+/// Puts notices, questions and progress on standard error, and has Ctrl-C cancel the work once it is `starting`.
+run::Observer observer_for(terminal::ProgressView& view, const std::filesystem::path& root, bool quiet);
+
 /// A session with its notices, questions and progress on standard error, and Ctrl-C to stop its runs.
 struct Console {
   Console(run::Request request, bool quiet, const record::Run* repeats = nullptr);
