@@ -30,4 +30,5 @@ cp "$database"/data/*.csv "$work/defog/data"
   done
 } >"$work/defog/charter.yaml"
 "$binary" import "$database/questions.json" --workspace "$work/defog" --suite "$(basename "$database")"
-improve "$work/defog" --draft-model "$model"
+improve "$work/defog"
+improve "$work/defog" --draft-model "$model" --reuse
