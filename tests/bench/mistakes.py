@@ -20,7 +20,12 @@ def conjuncts(condition):
 
 
 def filters(tree):
-    parts = [part for clause in tree.find_all(exp.Where, exp.Having) for part in conjuncts(clause.this)]
+    parts = [
+        part
+        for clause in tree.find_all(exp.Where, exp.Having)
+        if not isinstance(clause.parent, exp.Filter)
+        for part in conjuncts(clause.this)
+    ]
     return [part for part in parts if not is_link(part)]
 
 
@@ -141,7 +146,7 @@ def fan_out(tree, data, pick):
 
 def change_scale(tree, _, pick):
     call = pick(
-        [one for item in tree.selects for one in item.find_all(exp.Sum, exp.Avg) if not one.find_ancestor(exp.Window)]
+        [one for item in tree.selects for one in item.find_all(exp.Sum, exp.Avg) if not one.find_ancestor(exp.Window, exp.Filter)]
     )
     call.replace(
         exp.paren(pick([exp.Mul, exp.Div])(this=call.copy(), expression=exp.Literal.number(pick([100, 1000]))))
