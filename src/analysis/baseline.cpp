@@ -301,12 +301,12 @@ const Baseline& last_unregressed(std::span<const Baseline> runs, std::span<const
 }
 
 record::BaselineChange merge_changes(std::span<const record::BaselineChange> shards) {
-  using Change = record::BaselineChange;
-  Change whole = shards.front();
-  for (const Change& part : shards.subspan(1)) {
-    for (const auto count : {&Change::pairs, &Change::passed_before, &Change::samples_lost, &Change::samples_gained})
+  using Part = record::BaselineChange;
+  Part whole = shards.front();
+  for (const Part& part : shards.subspan(1)) {
+    for (const auto count : {&Part::pairs, &Part::passed_before, &Part::samples_lost, &Part::samples_gained})
       whole.*count += part.*count;
-    for (const auto names : {&Change::fixed, &Change::unpaired, &Change::added, &Change::unjudged})
+    for (const auto names : {&Part::fixed, &Part::unpaired, &Part::added, &Part::unjudged})
       std::ranges::copy(part.*names, std::back_inserter(whole.*names));
     std::ranges::copy(part.broken, std::back_inserter(whole.broken));
     whole.values.compared += part.values.compared;
@@ -315,7 +315,7 @@ record::BaselineChange merge_changes(std::span<const record::BaselineChange> sha
     whole.usage += part.usage;
     if (whole.undecided.empty()) whole.undecided = part.undecided;
   }
-  whole.dropped = is_broad_drop(whole, 1) || std::ranges::any_of(shards, &Change::dropped);
+  whole.dropped = is_broad_drop(whole, 1) || std::ranges::any_of(shards, &Part::dropped);
   return whole;
 }
 

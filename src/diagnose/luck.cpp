@@ -118,17 +118,16 @@ bool builds_on_earlier_result(const record::Query& query, const QueryParts& part
 
 /// An answer may give its result in another unit, such as dollars for cents, a percentage, or hours for seconds.
 std::string contradiction_in(const grade::Evidence& evidence, const record::Table& result) {
-  const auto value = result.cells.size() == 1 && is_numeric(result.columns[0].kind)
-                         ? util::parse_double(result.text(0, 0))
-                         : std::nullopt;
+  if (result.cells.size() != 1 || !is_numeric(result.columns[0].kind)) return "";
+  const double value = util::parse_double(result.text(0, 0)).value_or(0);
   static const util::Regex is_yes_or_no(R"((?i)^\W*(yes|no)\b)");
-  if (!value || *value == 0 || is_yes_or_no.search(evidence.answer)) return "";
+  if (value == 0 || is_yes_or_no.search(evidence.answer)) return "";
   const std::vector<answer::StatedNumber> asked = answer::numbers_in(evidence.question);
   std::map<size_t, std::string> others;
   for (const answer::StatedNumber& number : answer::numbers_in(evidence.answer)) {
     const double slack = std::pow(10, number.exponent);
     for (const double unit : {1.0, 100.0, 1e3, 1e6, 1e9, 7.0, 12.0, 24.0, 60.0, 365.0, 1024.0, 3600.0, 86400.0}) {
-      for (const double stated : {std::abs(*value) * unit, std::abs(*value) / unit}) {
+      for (const double stated : {std::abs(value) * unit, std::abs(value) / unit}) {
         const double error = std::abs(std::abs(number.value()) - stated);
         if (error < slack && error <= stated / 10) return "";
       }
@@ -139,7 +138,7 @@ std::string contradiction_in(const grade::Evidence& evidence, const record::Tabl
   // Several numbers may make up the result between them, as hours and minutes do.
   if (others.size() != 1) return "";
   return fmt::format("the answer says {}, and its own query gave {:.12g}", util::one_line(others.begin()->second, 40),
-                     *value);
+                     value);
 }
 
 /// The query by which the check held.

@@ -146,7 +146,12 @@ def fan_out(tree, data, pick):
 
 def change_scale(tree, _, pick):
     call = pick(
-        [one for item in tree.selects for one in item.find_all(exp.Sum, exp.Avg) if not one.find_ancestor(exp.Window, exp.Filter)]
+        [
+            one
+            for item in tree.selects
+            for one in item.find_all(exp.Sum, exp.Avg)
+            if not one.find_ancestor(exp.Window, exp.Filter)
+        ]
     )
     call.replace(
         exp.paren(pick([exp.Mul, exp.Div])(this=call.copy(), expression=exp.Literal.number(pick([100, 1000]))))
