@@ -22,8 +22,11 @@ std::string system_reason() {
   return std::generic_category().message(errno);
 }
 
-bool write_in_place(const fs::path& path, std::string_view content) {
+/// With the mode of the file that it `replaces`, which is set before there is anything to read.
+bool write_in_place(const fs::path& path, std::string_view content, const fs::path& replaces) {
   std::ofstream file(path, std::ios::binary);
+  if (struct stat old{}; file && path != replaces && stat(replaces.c_str(), &old) == 0)
+    chmod(path.c_str(), old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
   file.write(content.data(), static_cast<std::streamsize>(content.size()));
   file.close();
   return file.good();
@@ -60,7 +63,7 @@ void write_file(const fs::path& path, std::string_view content) {
   // Renaming would replace a device, a pipe or a link with a plain file.
   const bool in_place = fs::is_symlink(path) || (fs::exists(path) && !fs::is_regular_file(path));
   const fs::path target = in_place ? path : fs::path(fmt::format("{}.{}.tmp", path.string(), getpid()));
-  if (write_in_place(target, content) && (in_place || std::rename(target.c_str(), path.c_str()) == 0)) return;
+  if (write_in_place(target, content, path) && (in_place || std::rename(target.c_str(), path.c_str()) == 0)) return;
   const std::string reason = system_reason();
   if (!in_place) unlink(target.c_str());
   throw Error("cannot write {}: {}", path.string(), reason);
