@@ -66,25 +66,31 @@ bool DraftScreen::admits_sql(const std::string& sql) {
   if (result->capped || result->row_count() > k_most_drafted_rows) return drop(DraftFlaw::too_large);
   if (outcome.query.tables.empty() || says_nothing(*result)) return drop(DraftFlaw::says_nothing);
 
-  // The same result from the same tables tests nothing new, however the SQL is spelt.
+  if (repeats_result(sql, *result)) return drop(DraftFlaw::repeat);
+  m_awaiting_question[sql] = result;
+  return true;
+}
+
+// The same result from the same tables tests nothing new, however the SQL is spelt.
+bool DraftScreen::repeats_result(const std::string& sql, const record::Table& result) {
   Known& known = known_like(sql);
   for (const std::string& earlier : std::exchange(known.not_run, {})) {
     const auto table = m_data.query(earlier).query.table();
     if (table && table->row_count() <= k_most_drafted_rows) known.results.push_back(table);
   }
-  if (std::ranges::any_of(known.results, [&](const auto& other) { return is_same_result(*other, *result); }))
-    return drop(DraftFlaw::repeat);
-  known.results.push_back(result);
-  return true;
+  return std::ranges::any_of(known.results, [&](const auto& other) { return is_same_result(*other, result); });
 }
 
 bool DraftScreen::admits_question(const CaseDraft& draft) {
-  if (m_questions.contains(util::slug(draft.question))) return drop(DraftFlaw::repeat);
+  const std::string& sql = draft.sql.at(0);
+  const auto result = m_awaiting_question.at(sql);
+  if (m_questions.contains(util::slug(draft.question)) || repeats_result(sql, *result)) return drop(DraftFlaw::repeat);
   workspace::Case eval_case;
   eval_case.question = draft.question;
   eval_case.expect = {{"result_matches", workspace::ResultMatches{.sql = draft.sql, .ordered = draft.ordered}}};
   if (!passes_review(m_data, eval_case)) return drop(DraftFlaw::fails_check);
   m_questions.insert(util::slug(draft.question));
+  known_like(sql).results.push_back(result);
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "datacharter/draft/draft_files.hpp"
 #include "datacharter/run/session.hpp"
+#include "datacharter/util/files.hpp"
 #include "datacharter/workspace/dbt.hpp"
 #include "model_cases.hpp"
 
@@ -33,6 +34,12 @@ fs::path free_suite_path(const fs::path& folder, const std::string& base) {
   std::string name = base;
   for (int number = 2; is_taken(name); ++number) name = fmt::format("{}-{}", base, number);
   return folder / (name + ".yaml");
+}
+
+/// How many cases a draft had written when it stopped.
+size_t cases_before_stop(const fs::path& file) {
+  if (!fs::exists(file)) return 0;
+  return static_cast<size_t>(std::max(0LL, util::parse_integer(util::read_bytes(file, 1)).value_or(0)));
 }
 
 /// The model and all that it leans on.
@@ -78,10 +85,13 @@ Drafted draft_suites(const DraftRequest& request, const run::Observer& observer)
 
   author::DraftScreen screen(*data, drafted);
   Drafted result{.untested_rules = in_use ? 0 : rules.size()};
+  const fs::path count_file = workspace::state_folder(root) / "draft-count";
+  size_t written_in_all = request.request.resume ? cases_before_stop(count_file) : 0;
+  const size_t most = request.most - std::min(request.most, written_in_all);
   std::vector<Batch> batches;
   const auto begin = [&](const char* name, const std::string& description) -> Batch& {
     observer.status(fmt::format("drafting from {}", name));
-    const size_t room = batches.empty() ? request.most : batches.back().room();
+    const size_t room = batches.empty() ? most : batches.back().room();
     return batches.emplace_back(Batch{name, description, room});
   };
   // What people have asked or written down is worth more than what a schema suggests, so it has the first claim.
@@ -108,6 +118,12 @@ Drafted draft_suites(const DraftRequest& request, const run::Observer& observer)
     if (batch.cases.empty()) continue;
     result.files.push_back({free_suite_path(folder, batch.name), batch.cases.size(), by_model});
     write_in_workspace(root, result.files.back().path, author::suite_text(batch.description, batch.cases));
+    written_in_all += batch.cases.size();
+  }
+  if (result.stop_reason.empty()) {
+    fs::remove(count_file);
+  } else {
+    write_in_workspace(root, count_file, std::to_string(written_in_all));
   }
   result.dropped = screen.dropped();
   if (!in_use) return result;

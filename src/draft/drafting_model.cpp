@@ -33,7 +33,8 @@ DraftingModel::DraftingModel(Setup setup, const workspace::Settings& settings, r
     : m_setup(std::move(setup)), m_settings(settings), m_budget(budget) {
   if (!m_setup.resumes || !std::filesystem::exists(m_setup.replies_file)) return;
   for (const Json& entry : util::parse_json(util::read_bytes(m_setup.replies_file, k_replies_megabytes)))
-    m_replies[util::text_of(entry, "key")] = util::text_of(entry, "reply");
+    m_replies[util::text_of(entry, "key")] = {util::text_of(entry, "reply"), util::text_of(entry, "state") == "failed",
+                                              util::text_of(entry, "state") == "shown"};
 }
 
 size_t DraftingModel::at_once() const {
@@ -51,7 +52,10 @@ std::vector<Json> DraftingModel::ask(const std::string& instructions, const util
 std::string DraftingModel::reply_to(const std::string& instructions, const std::string& material) {
   const std::string key = util::hash({m_setup.model->identity(), instructions, material});
   std::unique_lock lock(m_mutex);
-  if (m_replies.contains(key)) return m_replies.at(key);
+  const auto kept = m_replies.find(key);
+  const bool has_failed_before = kept != m_replies.end() && kept->second.failed;
+  m_has_unshown_replies = m_has_unshown_replies || kept == m_replies.end() || !kept->second.shown;
+  if (kept != m_replies.end() && !has_failed_before) return kept->second.text;
   if (const std::string spent = m_budget.exhausted(); !spent.empty()) throw Error(spent);
   lock.unlock();
 
@@ -62,7 +66,9 @@ std::string DraftingModel::reply_to(const std::string& instructions, const std::
   } catch (const model::Fault& fault) {
     lock.lock();
     m_last_fault = fault.what();
-    if (++m_faults_in_a_row < k_faults_that_mean_an_outage) return "";
+    m_replies[key] = {.failed = true};
+    save();
+    if (has_failed_before || ++m_faults_in_a_row < k_faults_that_mean_an_outage || is_up()) return "";
     throw Error("the drafting model failed {} times in a row. The last: {}", m_faults_in_a_row, m_last_fault);
   }
   const bool is_usable = reply.ending == record::Ending::answered && reply.text.size() <= k_longest_reply &&
@@ -71,11 +77,36 @@ std::string DraftingModel::reply_to(const std::string& instructions, const std::
   m_faults_in_a_row = 0;
   m_usage += reply.usage;
   m_budget.add_reply(m_setup.name, reply.usage);
-  m_replies[key] = is_usable ? model::final_text(reply.text) : "";
+  m_replies[key] = {is_usable ? model::final_text(reply.text) : ""};
+  save();
+  return m_replies.at(key).text;
+}
+
+bool DraftingModel::is_up() {
+  try {
+    model::TrialContext context{m_settings.timeout};
+    const record::Usage usage = m_setup.model->reply({"Reply with one word.", "Are you there?"}, context).usage;
+    m_usage += usage;
+    m_budget.add_reply(m_setup.name, usage);
+  } catch (const model::Fault&) {
+    return false;
+  }
+  m_faults_in_a_row = 0;
+  return true;
+}
+
+void DraftingModel::save() const {
   Json entries = Json::array();
-  for (const auto& [known, text] : m_replies) entries.push_back({{"key", known}, {"reply", text}});
+  for (const auto& [key, reply] : m_replies) {
+    const char* state = reply.failed ? "failed" : "new";
+    entries.push_back({{"key", key}, {"reply", reply.text}, {"state", reply.shown ? "shown" : state}});
+  }
   util::write_file(m_setup.replies_file, util::dump(entries));
-  return m_replies.at(key);
+}
+
+void DraftingModel::keep_as_shown() {
+  for (auto& [key, reply] : m_replies) reply.shown = true;
+  save();
 }
 
 void DraftingModel::finish() const {

@@ -1,6 +1,7 @@
 #include "model_cases.hpp"
 
 #include "datacharter/author/review.hpp"
+#include "datacharter/draft/protected_text.hpp"
 #include "datacharter/sql/sql_text.hpp"
 #include "datacharter/util/unicode.hpp"
 
@@ -14,6 +15,10 @@ void add_model_case(Batch& batch, author::DraftScreen& screen, const Json& reply
   if (std::ssize(util::slug(question)) < k_fewest_characters || util::contains(question, "SELECT ") ||
       analysis::quotes_sql(question, sql)) {
     screen.drop(author::DraftFlaw::bad_reply);
+    return;
+  }
+  if (may_quote_masked_value(question, screen.data())) {
+    screen.drop(author::DraftFlaw::protected_data);
     return;
   }
   author::CaseDraft draft{.question = question, .tags = {"model-written", util::printable(origin)}, .sql = {sql}};

@@ -105,10 +105,10 @@ TEST_CASE_METHOD(Drafting, "only saved queries that run, say something and are n
     SELECT count(*) FROM orders WHERE region = 'east';
     SELECT nothing FROM orders;
     DELETE FROM orders;
-    SELECT avg(amount) FROM orders WHERE region <> 'east';
+    SELECT avg(amount) FROM orders WHERE id > 0;
     SELECT max(amount) FROM orders WHERE placed_on < current_date;)");
   CHECK(exit.status == 0);
-  CHECK(calls() == 3);
+  CHECK(calls() == 4);
   CHECK_THAT(exit.out, says("Wrote 2 cases") && says("(model-written)") && says("2 did not run") &&
                            says("2 would not pass `check`"));
   const auto kept = drafted("queries");
@@ -125,12 +125,64 @@ TEST_CASE_METHOD(Drafting, "a saved query takes no masked value or filtered row 
     SELECT surname FROM vips;
     SELECT 'Quixote' AS who, count(*) FROM vips WHERE tier = 'iron';
     SELECT sum(pay) FROM staff WHERE team IN ('ops', 'skunkworks');
-    SELECT sum(pay) FROM staff WHERE team = 'sales' AND joined < '2025-03-20'; -- as for person7@corp.example)");
+    SELECT sum(pay) FROM staff WHERE team = 'sales' AND joined < '2025-03-19'; -- as for person7@corp.example)");
   CHECK_THAT(exit.out, says("Wrote 1 case ") && says("4 touched protected data"));
   std::string told = exit.out + exit.err + folder.read_all("evals/drafts");
   for (const Request& request : endpoint.requests()) told += util::dump(request.body);
   CHECK_THAT(told,
              says("'sales'") && !says("Zelazny") && !says("Quixote") && !says("skunkworks") && !says("corp.example"));
+}
+
+TEST_CASE_METHOD(Drafting, "nor does it by an alias, a number, a date or a constant about another table") {
+  endpoint.play(numbered_question);
+  const Exit exit = from_queries(R"(
+    SELECT sum(amount) AS "Zelazny" FROM orders;
+    WITH skunkworks AS (SELECT amount FROM orders) SELECT max(amount) quixote FROM skunkworks;
+    SELECT 'skunkworks' AS team, min(amount) FROM orders;
+    SELECT 1370 AS pay, avg(amount) FROM orders;
+    SELECT min(id), DATE '2025-03-10' FROM orders;
+    SELECT count(*) FROM staff WHERE pay < 1740;
+    SELECT max(pay) FROM staff WHERE pay < 1500;)");
+  CHECK_THAT(exit.out, says("Wrote 3 cases") && says("4 touched protected data"));
+  std::string told = folder.read("evals/drafts/queries.yaml");
+  for (const Request& request : endpoint.requests()) told += util::dump(request.body);
+  for (const char* secret : {"Zelazny", "quixote", "skunkworks", "1370", "2025-03-10", "1740"})
+    CHECK_THAT(told, !says(secret));
+}
+
+TEST_CASE_METHOD(Drafting, "a draft that is dropped for its question makes no later one a repeat") {
+  endpoint.play([](const Request& request) {
+    return request.number == 1 ? say(R"({"question": "What did Zelazny pay at most?"})") : numbered_question(request);
+  });
+  const Exit exit = from_queries("SELECT max(amount) FROM orders; SELECT amount FROM orders ORDER BY 1 DESC LIMIT 1",
+                                 {"--jobs", "1"});
+  CHECK_THAT(exit.out, says("1 touched protected data"));
+  CHECK_THAT(folder.read("evals/drafts/queries.yaml"), says("LIMIT 1") && !says("Zelazny"));
+}
+
+TEST_CASE_METHOD(Drafting, "a run of refused prompts is no outage, and resuming gets past one that was") {
+  std::string script;
+  for (const char* value : {"min(id)", "sum(id)", "avg(id)", "min(amount)", "sum(amount)", "max(amount)"})
+    script += fmt::format("SELECT {} FROM orders;", value);
+  const bool is_down = GENERATE(false, true);
+  endpoint.play([&](const Request& request) {
+    const bool is_refused =
+        util::contains(request.question(), "SELECT") ? !util::contains(request.question(), "max(") : is_down;
+    return is_refused ? failure(400, "content filtered") : numbered_question(request);
+  });
+  CHECK(from_queries(script, {"--jobs", "1"}).status == (is_down ? 2 : 0));
+  if (is_down) CHECK(from_queries(script, {"--jobs", "1", "--resume"}).status == 0);
+  CHECK_THAT(folder.read("evals/drafts/queries.yaml"), says("max(amount)"));
+}
+
+TEST_CASE_METHOD(Drafting, "a case that tests the opposite of its rule is dropped") {
+  const std::string condition = GENERATE("region <> 'south'", "NOT (region = 'south')");
+  write("guides/terms.md", "Abroad is `region = 'south'`.\n");
+  endpoint.play([&](const Request&) {
+    return say(
+        util::dump({{"question", "How many went abroad?"}, {"sql", "SELECT count(*) FROM orders WHERE " + condition}}));
+  });
+  CHECK_THAT(draft({"--draft-model", "writer", "--limit", "1"}).out, says("1 had no fit reply"));
 }
 
 TEST_CASE_METHOD(Drafting, "a bad reply costs only its own draft") {
@@ -177,7 +229,8 @@ TEST_CASE_METHOD(Drafting, "a stop keeps what was drafted, and resuming pays for
   CHECK(stopped.status == 2);
   CHECK_THAT(stopped.err, says("--max-tokens"));
   CHECK(drafted("queries").size() == 1);
-  CHECK(from_queries(script, {"--resume", "--limit", "1"}).status == 0);
+  CHECK(from_queries(script, {"--resume", "--limit", "2"}).status == 0);
+  CHECK_FALSE(fs::exists(folder.path("evals/drafts/tables.yaml")));
   CHECK(calls() == 3);
   CHECK_THAT(folder.read("evals/drafts/queries-2.yaml"), says("sum(amount)"));
   CHECK_FALSE(fs::exists(folder.path(".datacharter/draft-replies.json")));

@@ -28,8 +28,9 @@ public:
 
   /// Of a draft with one reference. Both steps below.
   bool admits(const CaseDraft& draft) { return admits_sql(draft.sql.at(0)) && admits_question(draft); }
-  /// The first step, for SQL that has no question yet. The same SQL is a repeat from then on.
+  /// The first step, for SQL that has no question yet.
   bool admits_sql(const std::string& sql);
+  /// The second step. Only a draft that passes it makes later ones repeats.
   bool admits_question(const CaseDraft& draft);
   /// Counts a draft as dropped, and gives false.
   bool drop(DraftFlaw flaw);
@@ -46,10 +47,12 @@ private:
 
   void note(const workspace::Suite& suite);
   Known& known_like(const std::string& sql);
+  bool repeats_result(const std::string& sql, const record::Table& result);
 
   engine::Dataset& m_data;
   std::set<std::string> m_questions;
   std::map<std::set<std::string>, Known> m_by_tables;
+  std::map<std::string, std::shared_ptr<const record::Table>> m_awaiting_question;  ///< Results, by their SQL.
   std::map<DraftFlaw, size_t> m_dropped;
 };
 

@@ -8,8 +8,8 @@
 
 namespace datacharter::draft {
 
-/// The model of --draft-model. Its replies are kept in a file until the work is done, so that a command that is stopped
-/// does not pay for them twice.
+/// The model of --draft-model. Its replies are kept in a file, so that a command that is stopped or repeated does not
+/// pay for them twice.
 class DraftingModel {
 public:
   struct Setup {
@@ -27,6 +27,10 @@ public:
   std::vector<Json> ask(const std::string& instructions, const util::Strings& materials);
   /// Removes the file of replies.
   void finish() const;
+  /// Notes in the file that a person has been shown what came of the replies. Failed requests then stay failed.
+  void keep_as_shown();
+  /// Whether `ask` has given a reply that no earlier command showed.
+  bool has_unshown_replies() const { return m_has_unshown_replies; }
 
   const std::string& name() const { return m_setup.name; }
   /// How many requests are worth asking together.
@@ -36,16 +40,26 @@ public:
   const std::string& last_fault() const { return m_last_fault; }
 
 private:
+  struct KeptReply {
+    std::string text;
+    bool failed = false;
+    bool shown = false;
+  };
+
   std::string reply_to(const std::string& instructions, const std::string& material);
+  /// Asks what no filter would refuse, to tell an outage from a run of refused prompts.
+  bool is_up();
+  void save() const;
 
   Setup m_setup;
   const workspace::Settings& m_settings;
   run::Budget& m_budget;
   std::mutex m_mutex;
-  std::map<std::string, std::string> m_replies;  ///< By a hash of the model and all that it was shown.
+  std::map<std::string, KeptReply> m_replies;  ///< By a hash of the model and all that it was shown.
   record::Usage m_usage;
   size_t m_faults_in_a_row = 0;
   std::string m_last_fault;
+  bool m_has_unshown_replies = false;
 };
 
 /// A model's sentence on one line. Empty if it is too long, or could not be read by a person as a model would read it.
