@@ -18,7 +18,6 @@ struct ImproveOptions {
   std::string workspace = ".";
   Reports reports;
   std::string record;
-  bool apply = false;
 };
 
 int improve_command(const ImproveOptions& options) {
@@ -29,7 +28,8 @@ int improve_command(const ImproveOptions& options) {
   Console console(improve::request_for(options.request), false);
   analysis::Improvement improvement = improve::improve(console.session);
   console.progress.clear();
-  improve::write_edits(improvement, options.request.root, options.apply, print_notice);
+  improve::write_edits(improvement, options.request.root, console.session.request().flags.contains(improve::k_apply),
+                       print_notice);
   print(reports.people(), terminal::improvement_view(improvement, terminal::Style(reports.people())));
   if (!reports.json.empty()) write_output(reports.json, util::dump(report::improvement_json(improvement), 2) + "\n");
   if (!reports.markdown.empty()) write_output(reports.markdown, report::improvement_markdown(improvement));
@@ -55,7 +55,9 @@ void add_improve_options(CLI::App& command, ImproveOptions& options) {
     return command.add_option_function<std::string>(name, keep, help)->option_text(placeholder);
   };
   add_workspace_argument(command, options.workspace);
-  command.add_flag("--apply", options.apply, "Edit guides/ itself, in place of writing to guides/drafts/");
+  command.add_flag_callback(
+      "--apply", [&request] { request.flags[improve::k_apply] = {"true"}; },
+      "Edit guides/ itself, in place of writing to guides/drafts/");
   lasting("--draft-model", "NAME", improve::k_draft_model,
           "A model that words the rules, and tries the failures that have no cause");
   CLI::Option* hold_out =

@@ -3,6 +3,7 @@
 #include "datacharter/draft/draft_files.hpp"
 #include "datacharter/improve/improve.hpp"
 #include "datacharter/util/files.hpp"
+#include "datacharter/util/regex.hpp"
 #include "datacharter/util/temp_folder.hpp"
 
 namespace datacharter::improve {
@@ -16,17 +17,84 @@ std::string bytes_of_guide(const fs::path& file) {
   return fs::exists(file) ? util::read_bytes(file, k_largest_megabytes) : "";
 }
 
+/// A guide as the agent reads it, and where each of those bytes stands in the file.
+struct VisibleText {
+  explicit VisibleText(const std::string& file) {
+    for (size_t at = 0; at < file.size(); ++at) {
+      const std::string_view rest = std::string_view(file).substr(at);
+      if (rest.starts_with("<!--")) {
+        at += std::min(rest.find("-->", 2), rest.size()) + 2;
+        continue;
+      }
+      offsets.push_back(at);
+      text += rest[0] == '\r' ? '\n' : rest[0];
+      if (rest.starts_with("\r\n")) ++at;
+    }
+    offsets.push_back(file.size());
+  }
+
+  std::string text;
+  std::vector<size_t> offsets;
+};
+
+/// Where the paragraph at `start` ends, with all that belongs to it: the rest of its list or fence, what is indented
+/// under it, and what its colon leads to.
+size_t end_of_block(std::string_view text, size_t start) {
+  static const util::Regex item(R"(^\s*([-*+]|\d+[.)])\s)");
+  size_t end = start;
+  bool in_list = false;
+  bool in_fence = false;
+  bool goes_on = true;
+  for (size_t at = start; const std::string& line : util::split(text.substr(start), '\n')) {
+    const std::string_view content = util::trim(line);
+    const bool is_first = at == start;
+    const bool follows_gap = at > end + 1;
+    at += line.size() + 1;
+    if (content.empty()) continue;
+    const bool is_item = item.search(line).has_value();
+    const bool is_indented = line.starts_with("  ") || line.starts_with('\t');
+    const bool belongs = !follows_gap || goes_on || is_indented || (in_list && is_item);
+    if (!is_first && !in_fence && (!belongs || line.starts_with('#'))) break;
+    in_list = in_list || is_item || is_indented;
+    if (content.starts_with("```") || content.starts_with("~~~")) in_fence = !in_fence;
+    goes_on = content.ends_with(':');
+    end = at - 1;
+  }
+  return end;
+}
+
+/// Where in the file the anchor's block ends.
+std::optional<size_t> place_after(const std::string& file, const std::string& anchor) {
+  const VisibleText visible(file);
+  size_t start = visible.text.find(anchor);
+  if (anchor.empty() || start == std::string::npos) return std::nullopt;
+  // Its words may also stand within an earlier paragraph.
+  if (const size_t whole = ("\n" + visible.text + "\n").find("\n" + anchor + "\n"); whole != std::string::npos)
+    start = whole;
+  return visible.offsets.at(end_of_block(visible.text, start));
+}
+
 void insert_rule(std::string& text, const Rule& rule) {
   const std::string line_end = util::contains(text, "\r\n") ? "\r\n" : "\n";
   const std::string gap = line_end + line_end;
-  const std::string anchor = util::replace_all(rule.after, "\n", line_end);
-  // A paragraph with a comment in it or after it is not found, and the rule goes to the end.
-  if (const size_t at = text.find(anchor + gap); !anchor.empty() && at != std::string::npos) {
-    text.insert(at + anchor.size(), gap + rule.text);
+  if (const auto at = place_after(text, rule.after); at && *at < text.size()) {
+    text.insert(*at, gap + rule.text);
     return;
   }
   if (!text.empty() && !text.ends_with(gap)) text += text.ends_with(line_end) ? line_end : gap;
   text += rule.text + line_end;
+}
+
+/// Empty if nothing stands in the way.
+std::string_view obstacle_to_applying(const analysis::Improvement& improvement, const fs::path& root) {
+  const auto has_moved = [&](const analysis::GuideEdit& edit) {
+    return fs::is_symlink(root / "guides" / edit.name) || bytes_of_guide(root / "guides" / edit.name) != edit.before;
+  };
+  if (improvement.shows_loss()) return "the held-out cases do worse with the rules";
+  if (improvement.is_in_doubt()) return "not every case could be judged";
+  if (improvement.has_unreviewed_wording)
+    return "--reuse found no reply that you have seen, and the model gave a new one";
+  return std::ranges::any_of(improvement.edits, has_moved) ? "a guide is a link, or has changed meanwhile" : "";
 }
 
 }  // namespace
@@ -56,12 +124,9 @@ record::Variant GuideFiles::with_rules(record::Variant variant, const Rules& rul
 
 void write_edits(analysis::Improvement& improvement, const fs::path& root, bool apply,
                  const std::function<void(const std::string&)>& notice) {
-  const auto has_moved = [&](const analysis::GuideEdit& edit) {
-    return fs::is_symlink(root / "guides" / edit.name) || bytes_of_guide(root / "guides" / edit.name) != edit.before;
-  };
-  if (apply && (!improvement.errors.empty() || std::ranges::any_of(improvement.edits, has_moved))) {
-    notice(improvement.errors.empty() ? "nothing is applied, since a guide is a link, or has changed meanwhile."
-                                      : "nothing is applied, since not every case could be judged.");
+  if (improvement.edits.empty()) return;
+  if (const std::string_view obstacle = obstacle_to_applying(improvement, root); apply && !obstacle.empty()) {
+    notice(fmt::format("nothing is applied, since {}.", obstacle));
     apply = false;
   }
   for (analysis::GuideEdit& edit : improvement.edits) {

@@ -81,20 +81,22 @@ struct RuleEvidence {
 
 class Search {
 public:
-  Search(RuleWriter& writer, Trials& trials, const std::function<void(const std::string&)>& say)
-      : m_writer(writer), m_trials(trials), m_say(say), m_names(util::map(writer.examples(), &Example::name)) {}
+  Search(RuleWriter& writer, Trials& trials, const std::function<void(const std::string&)>& say, Strings bystanders)
+      : m_writer(writer),
+        m_trials(trials),
+        m_say(say),
+        m_names(util::map(writer.examples(), &Example::name)),
+        m_bystanders(std::move(bystanders)) {}
 
   Proven run() {
     m_before = ask_cases(m_trials, {}, m_names);
-    m_failures = m_before;
-    std::erase_if(m_failures, [](const auto& entry) { return !entry.second.failed(); });
-    for (int round = 0; round < k_most_rounds && try_new_rules(); ++round) {
-    }
-    if (!m_rules.empty())
-      m_say(fmt::format("proving {}, and checking that no case breaks.", util::count_of(m_rules.size(), "rule")));
-    // Without one rule the prompt is another, so the rest must hold again. Looking for breaks may show that the agent
-    // wavers, which calls for more evidence.
-    while (!m_rules.empty() && (drop_needless() || drop_harmful() || drop_needless())) {
+    note_failures();
+    draft_and_prove();
+    for (Rules plain; !(plain = m_writer.in_own_words(m_rules)).empty();) {
+      for (const Rule& rule : plain) m_evidence.erase(rule.key);
+      note_failures();
+      try_rules(plain);
+      draft_and_prove();
     }
     const analysis::Comparison effect = compare_attempts(m_names, ask_cases(m_trials, m_rules, m_names), m_before);
     for (const Rule& rule : m_rules) m_writer.finding(rule.key).fate = analysis::RuleFinding::Fate::proven;
@@ -102,6 +104,22 @@ public:
   }
 
 private:
+  void note_failures() {
+    m_failures = ask_cases(m_trials, m_rules, m_names);
+    std::erase_if(m_failures, [](const auto& entry) { return !entry.second.failed(); });
+  }
+
+  void draft_and_prove() {
+    for (int round = 0; round < k_most_rounds && try_rules(m_writer.draft(m_failures)); ++round) {
+    }
+    if (!m_rules.empty())
+      m_say(fmt::format("proving {}, and checking that no case breaks.", util::count_of(m_rules.size(), "rule")));
+    // Without one rule the prompt is another, so the rest must hold again. Looking for breaks may show that the agent
+    // wavers, which calls for more evidence.
+    while (!m_rules.empty() && (drop_needless() || drop_harmful() || drop_needless())) {
+    }
+  }
+
   const Strings& cases_of(const Rule& rule) { return m_writer.finding(rule.key).cases; }
 
   Strings cases_of(const Rules& rules) {
@@ -111,8 +129,7 @@ private:
   }
 
   /// False when there are none.
-  bool try_new_rules() {
-    const Rules fresh = m_writer.draft(m_failures);
+  bool try_rules(const Rules& fresh) {
     if (fresh.empty()) return false;
     const Rules earlier = m_rules;
     for (const Rule& rule : fresh) {
@@ -198,7 +215,9 @@ private:
 
   /// The cases that pass every time without the rules, and fail every time with them.
   Strings confirmed_breaks() {
+    m_before.merge(ask_cases(m_trials, {}, m_bystanders));
     Strings broken = m_names;
+    broken.insert(broken.end(), m_bystanders.begin(), m_bystanders.end());
     std::erase_if(broken, [&](const std::string& name) { return !m_before.at(name).passed(); });
     for (int repeat = 0; repeat <= k_samples_to_confirm_a_break; ++repeat) {
       const Attempts with = ask_cases(m_trials, m_rules, broken, repeat);
@@ -243,6 +262,7 @@ private:
   WatchedTrials m_trials;
   const std::function<void(const std::string&)>& m_say;
   Strings m_names;
+  Strings m_bystanders;
   Attempts m_before;
   Attempts m_failures;
   Rules m_rules;
@@ -255,8 +275,9 @@ bool is_held_out(const std::string& id, size_t one_in) {
   return one_in > 0 && util::hash_number(id) % one_in == 0;
 }
 
-Proven find_rules(RuleWriter& writer, Trials& trials, const std::function<void(const std::string&)>& say) {
-  return Search(writer, trials, say).run();
+Proven find_rules(RuleWriter& writer, Trials& trials, const std::function<void(const std::string&)>& say,
+                  const Strings& bystanders) {
+  return Search(writer, trials, say, bystanders).run();
 }
 
 // Not the first samples, which --reuse may take from the very run whose failures were selected.

@@ -13,8 +13,9 @@ struct Proven {
 };
 
 /// Drafts rules round by round from the writer's examples. It keeps those that a case needs in order to pass and that
-/// break no case, and notes each one's fate with the writer.
-Proven find_rules(RuleWriter& writer, Trials& trials, const std::function<void(const std::string&)>& say);
+/// break no example and no bystander, and notes each one's fate with the writer.
+Proven find_rules(RuleWriter& writer, Trials& trials, const std::function<void(const std::string&)>& say,
+                  const util::Strings& bystanders = {});
 
 /// The rules' effect on some cases, from fresh samples on both sides.
 analysis::Comparison measure(const Rules& rules, const util::Strings& names, Trials& trials);

@@ -4,6 +4,7 @@
 
 #include "datacharter/agent/prompt.hpp"
 #include "datacharter/analysis/causes.hpp"
+#include "datacharter/sql/sql_text.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::improve {
@@ -100,12 +101,31 @@ bool RuleWriter::repeats(const Rule& rule, const std::string& name, const Attemp
   });
 }
 
+bool RuleWriter::quotes_masked_value(const std::string& text, const Mistake& mistake) const {
+  // A surname is known by its capital, which a rule may have lost.
+  const auto has_masked_word = [&](const Example* one) {
+    const std::string screened = m_materials.screened(one->question);
+    return std::ranges::any_of(util::split(util::slug(one->question), '-'), [&](const std::string& word) {
+      return word.size() > 2 && !has_words(screened, word) && has_words(text, word);
+    });
+  };
+  return m_materials.screened(text) != text || std::ranges::any_of(mistake.examples, has_masked_word);
+}
+
+std::optional<Fate> RuleWriter::flaw_in_reply(const std::string& text, const Mistake& mistake) const {
+  if (const auto flaw = flaw_in(text, mistake)) return flaw;
+  return m_wording.has_lone_constant(text, mistake) ? std::optional(Fate::one_case_only) : std::nullopt;
+}
+
 std::optional<Fate> RuleWriter::flaw_in(const std::string& text, const Mistake& mistake) const {
   if (text.empty()) return Fate::no_rule;
+  if (quotes_masked_value(text, mistake)) return Fate::protected_data;
   const auto has_reference = [&](const Example& one) {
     return std::ranges::any_of(one.references, [&](const std::string& sql) { return analysis::quotes_sql(text, sql); });
   };
-  if (std::ranges::any_of(examples(), has_reference) || m_materials.gives_away(text)) return Fate::gives_away;
+  if (std::ranges::any_of(examples(), has_reference) || m_wording.has_whole_reference(text) ||
+      m_materials.gives_away(text))
+    return Fate::gives_away;
   const auto is_quoted = [&](const Example* one) { return has_words(text, one->question); };
   if (m_wording.has_own_condition(text, mistake.examples) || std::ranges::any_of(mistake.examples, is_quoted))
     return Fate::one_case_only;
@@ -120,10 +140,12 @@ util::Strings RuleWriter::ask_model(const std::vector<const Mistake*>& mistakes,
     for (const Example* one :
          std::span(mistake->examples).first(std::min(mistake->examples.size(), k_examples_shown))) {
       references += one->references.at(0) + "\n";
-      cases += fmt::format("\n\nQuestion: {}\nThe right SQL: {}", one->question,
-                           util::excerpt(one->references[0], k_longest_sql_shown));
+      cases += fmt::format("\n\nQuestion: {}\nThe right SQL: {}", m_materials.screened(one->question),
+                           util::excerpt(m_materials.screened(one->references[0]), k_longest_sql_shown));
       if (failures.contains(one->name) && !failures.at(one->name).sql.empty())
-        cases += "\nThe agent's SQL: " + util::excerpt(failures.at(one->name).sql, k_longest_sql_shown);
+        cases +=
+            "\nThe agent's SQL: " +
+            util::excerpt(m_materials.screened(sql::without_comments(failures.at(one->name).sql)), k_longest_sql_shown);
     }
     const draft::Terms read = m_vocabulary.in_sql(references);
     std::string tables;
@@ -159,7 +181,7 @@ Rule RuleWriter::placed(const Mistake& mistake, const std::string& text, bool mo
       if (score == 0 || score < most || (score == most && guide.name != rule.guide)) continue;
       most = score;
       rule.guide = guide.name;
-      rule.after = paragraph.starts_with('#') || paragraph.ends_with(':') ? "" : paragraph;
+      rule.after = paragraph;
     }
   }
   analysis::RuleFinding& finding = m_findings[mistake.key];
@@ -196,9 +218,12 @@ Rules RuleWriter::from_causes(const Failures& failures) {
   for (size_t i = 0; i < general.size(); ++i) {
     // The model's words must keep the values of the rule, or the cause's own words stand.
     const draft::Terms needed = m_vocabulary.in_sql(util::join(draft::code_in(texts[i])));
-    const bool is_fit = !flaw_in(worded[i], *general[i]) && std::ranges::all_of(needed.values, [&](const auto& value) {
-      return util::contains(util::lower(worded[i]), value);
-    });
+    const bool is_fit = !m_worded_in_vain.contains(general[i]->key) && !flaw_in_reply(worded[i], *general[i]) &&
+                        std::ranges::all_of(needed.values, [&](const auto& value) {
+                          return util::contains(util::lower(worded[i]), value);
+                        });
+    m_own_words.erase(general[i]->key);
+    if (is_fit && worded[i] != texts[i]) m_own_words[general[i]->key] = texts[i];
     rules.push_back(placed(*general[i], is_fit ? worded[i] : texts[i], is_fit));
   }
   return rules;
@@ -216,11 +241,21 @@ Rules RuleWriter::from_model(const Failures& failures) {
   Rules rules;
   const util::Strings worded = ask_model(unexplained, failures);
   for (size_t i = 0; i < unexplained.size(); ++i) {
-    if (const auto flaw = flaw_in(worded[i], *unexplained[i])) {
+    if (const auto flaw = flaw_in_reply(worded[i], *unexplained[i])) {
       m_findings.at(unexplained[i]->key).fate = *flaw;
     } else {
       rules.push_back(placed(*unexplained[i], worded[i], true));
     }
+  }
+  return rules;
+}
+
+Rules RuleWriter::in_own_words(const Rules& kept) {
+  Rules rules;
+  for (const auto& [key, text] : m_own_words) {
+    if (std::ranges::count(kept, key, &Rule::key) > 0 || !m_worded_in_vain.insert(key).second) continue;
+    m_findings.at(key).broken.clear();
+    rules.push_back(placed(m_mistakes.at(key), text, false));
   }
   return rules;
 }
@@ -234,6 +269,7 @@ std::vector<analysis::RuleFinding> RuleWriter::findings() const {
   std::vector<analysis::RuleFinding> all;
   for (const auto& [key, finding] : m_findings) {
     all.push_back(finding);
+    all.back().causes = util::map(finding.causes, m_materials.screened);
     if (finding.fate != Fate::proven && finding.fate != Fate::breaks_cases) all.back().mended.clear();
   }
   std::ranges::stable_sort(all, {}, [](const auto& one) { return std::pair(one.fate, -std::ssize(one.cases)); });

@@ -29,8 +29,12 @@ SessionTrials::SessionTrials(run::Session& session, GuideFiles& files)
   const record::Run& run = m_evaluation.planned();
   for (const record::PlannedSuite& suite : run.plan.suites) {
     for (const record::PlannedCase& one : suite.cases) {
-      if (!one.skipped)
-        m_cases[run.plan.suites.size() == 1 ? one.id : suite.name + "/" + one.id] = {suite.name, one.id};
+      const std::string name = run.plan.suites.size() == 1 ? one.id : suite.name + "/" + one.id;
+      if (one.skipped) {
+        m_skipped.push_back(name);
+      } else {
+        m_cases[name] = {suite.name, one.id};
+      }
     }
   }
   m_spec.resumes.reset();

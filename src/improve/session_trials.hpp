@@ -23,6 +23,7 @@ public:
   const std::map<std::string, Case>& cases() const { return m_cases; }
   const record::Variant& current() const { return m_spec.design.variants[0]; }
   run::Evaluation& evaluation() { return m_evaluation; }
+  const util::Strings& skipped() const { return m_skipped; }
   util::Strings errors() const { return {m_errors.begin(), m_errors.end()}; }
 
   /// Throws RunStopped.
@@ -45,6 +46,7 @@ private:
   std::map<Key, record::Trial> m_trials;
   std::map<Key, record::Trial> m_to_retry;
   std::set<std::string> m_errors;
+  util::Strings m_skipped;
 };
 
 }  // namespace datacharter::improve

@@ -120,6 +120,40 @@ bool Wording::has_own_condition(const std::string& text, const std::vector<const
                              [&](const Example* one) { return std::ranges::any_of(terms_of(*one).values, is_own); });
 }
 
+bool Wording::has_whole_reference(const std::string& text) const {
+  const auto is_in_text = [&](const std::string& words) { return util::slug(words).empty() || has_words(text, words); };
+  const auto has_all_of = [&](const std::string& reference) {
+    const draft::Terms terms = m_vocabulary.in_sql(reference);
+    const auto is_kept = [&](const char* word) { return !sql::mentions(reference, word) || is_in_text(word); };
+    return !terms.empty() && is_in_text("select") && std::ranges::all_of(terms.names, is_in_text) &&
+           std::ranges::all_of(terms.values, is_in_text) &&
+           std::ranges::all_of(std::array{"from", "sum", "count", "avg", "min", "max"}, is_kept);
+  };
+  return std::ranges::any_of(m_examples,
+                             [&](const Example& one) { return std::ranges::any_of(one.references, has_all_of); });
+}
+
+bool Wording::has_lone_constant(const std::string& text, const Mistake& mistake) const {
+  std::map<std::string, size_t> references;
+  for (const Example& example : m_examples) {
+    for (const std::string& value : terms_of(example).values) ++references[value];
+  }
+  std::set<std::string> constants = m_vocabulary.in_sql(util::join(draft::code_in(text))).values;
+  for (const std::string& word : util::split(util::slug(text), '-')) {
+    if (!word.empty() && std::ranges::all_of(word, util::is_digit)) constants.insert(word);
+  }
+  for (const Example* example : mistake.examples) {
+    for (const std::string& value : terms_of(*example).values) {
+      if (has_words(text, value)) constants.insert(value);
+    }
+  }
+  std::string general = "0 1 100";
+  for (const auto& [value, count] : references) general += count > 1 ? " " + value : "";
+  if (mistake.examples.size() > 1) general += " " + rule_for(mistake);
+  return std::ranges::any_of(
+      constants, [&](const std::string& value) { return !util::slug(value).empty() && !has_words(general, value); });
+}
+
 double Wording::share_of(const Mistake& mistake) const {
   const draft::Terms tables = m_vocabulary.in_sql(util::join(mistake.causes[0].tables));
   double reading = 0;
@@ -226,7 +260,9 @@ std::string Wording::expression_rule(const Mistake& mistake) const {
 }
 
 std::string Wording::rule_for(const Mistake& mistake) const {
+  static const util::Regex picks_rows(R"((?i)\bid"? (= |in \()\d|id"? in \(\d+,)");
   const Cause& cause = mistake.causes[0];
+  if (mistake.examples.size() < 2 && picks_rows.search(cause.wanted)) return "";
   switch (cause.kind) {
     case Cause::Kind::filter: return filter_rule(mistake);
     case Cause::Kind::scale: return scale_rule(mistake);

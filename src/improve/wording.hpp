@@ -28,6 +28,11 @@ public:
   /// Whether the text has a value that only the questions' own conditions need, such as a name or a date.
   bool has_own_condition(const std::string& text, const std::vector<const Example*>& examples) const;
 
+  /// Whether the text has a query with all the tables, columns, values and aggregates of some example's reference.
+  bool has_whole_reference(const std::string& text) const;
+  /// Whether the text has a constant that neither several references have, nor a cause of several cases.
+  bool has_lone_constant(const std::string& text, const Mistake& mistake) const;
+
 private:
   std::string filter_rule(const Mistake& mistake) const;
   std::string scale_rule(const Mistake& mistake) const;

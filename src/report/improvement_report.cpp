@@ -23,8 +23,8 @@ Json effect_json(size_t cases, const analysis::Comparison& comparison) {
 }
 
 Json finding_json(const analysis::RuleFinding& finding) {
-  constexpr std::array k_fates = {"proven",       "already_said",  "contradicted", "breaks_cases",
-                                  "did_not_help", "one_case_only", "gives_away",   "no_rule"};
+  constexpr std::array k_fates = {"proven",       "in_doubt",      "already_said", "contradicted",   "breaks_cases",
+                                  "did_not_help", "one_case_only", "gives_away",   "protected_data", "no_rule"};
   return {{"fate", k_fates.at(static_cast<size_t>(finding.fate))},
           {"causes", finding.causes},
           {"cases", finding.cases},
@@ -63,6 +63,7 @@ Json improvement_json(const analysis::Improvement& improvement) {
       {"drafting", effect_json(improvement.drafting_cases, improvement.drafting)},
       {"held_out", held_out},
       {"errors", improvement.errors},
+      {"skipped", improvement.skipped},
       {"trials", improvement.trials},
       {"usage", {{"input", usage.input}, {"output", usage.output}, {"cost", usage.cost ? Json(*usage.cost) : Json()}}}};
 }

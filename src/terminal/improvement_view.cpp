@@ -15,6 +15,8 @@ std::string describe_fate(const RuleFinding& finding) {
   const std::string guide = plain(finding.guide);
   switch (finding.fate) {
     case proven: return fmt::format("Proven, for {}. It mends {}.", guide, name_some(finding.mended));
+    case in_doubt:
+      return fmt::format("Not proven, and only drafted for {}. It mends {}.", guide, name_some(finding.mended));
     case already_said: return fmt::format("{} already says it, and the agent did not follow it.", guide);
     case contradicted: return fmt::format("{} says what the agent did, and so contradicts the references.", guide);
     case breaks_cases:
@@ -22,6 +24,7 @@ std::string describe_fate(const RuleFinding& finding) {
     case did_not_help: return "Left out: no case was shown to need it.";
     case one_case_only: return "Refused: a rule would serve only the question's own condition.";
     case gives_away: return "Refused: the rule would give away an answer.";
+    case protected_data: return "Refused: the rule may quote a masked value.";
     case no_rule: return "No rule could be worded.";
   }
   return "";
@@ -36,9 +39,11 @@ std::string passes_before_and_after(const analysis::Comparison& comparison) {
 
 std::string improvement_headline(const analysis::Improvement& improvement) {
   if (!improvement.is_finished()) return "Stopped before any rule was proven";
-  const auto proven = std::ranges::count(improvement.findings, RuleFinding::Fate::proven, &RuleFinding::fate);
-  if (proven == 0) return "No rule to propose";
-  const std::string rules = util::count_of(static_cast<size_t>(proven), "rule");
+  const auto fate = improvement.is_in_doubt() ? RuleFinding::Fate::in_doubt : RuleFinding::Fate::proven;
+  const auto proposed = std::ranges::count(improvement.findings, fate, &RuleFinding::fate);
+  if (proposed == 0) return "No rule to propose";
+  const std::string rules =
+      util::count_of(static_cast<size_t>(proposed), improvement.is_in_doubt() ? "unproven rule" : "rule");
   const analysis::Comparison& held_out = improvement.held_out;
   if (held_out.pairs == 0) return rules + ", not measured on held-out cases";
   const std::string effect =
@@ -94,6 +99,9 @@ std::string improvement_summary(const analysis::Improvement& improvement) {
     }
     if (!improvement.held_out.lost.empty())
       text += fmt::format("  Held-out cases that broke: {}\n", name_some(improvement.held_out.lost));
+    if (improvement.shows_loss()) text += "  That loss is more than chance explains, so no rule is proven.\n";
+    if (!improvement.skipped.empty())
+      text += fmt::format("  Not checked for breaks, since they need --judge: {}\n", name_some(improvement.skipped));
   } else if (improvement.is_finished()) {
     text += fmt::format("  {} of {} pass as the guides stand.\n", drafting.passed_without,
                         util::count_of(drafting.pairs, "drafting case"));

@@ -41,6 +41,21 @@ public:
     cases(all);
   }
 
+  /// A case whose reference does or does not leave out the void sales.
+  static Case case_of(const std::string& id, int above, bool knows, const std::string& remark = "") {
+    return {fmt::format("{} is the id to sum above{}", above, remark),
+            fmt::format("{{type: result_scalar, sql: \"{}\"}}", sum_above(above, knows)), "id: " + id};
+  }
+
+  static Strings ids_that_are(bool held_out, size_t count) {
+    Strings ids;
+    for (int number = 0; ids.size() < count; ++number) {
+      const std::string id = fmt::format("c{}", number);
+      if ((util::hash_number(id) % 3 == 0) == held_out) ids.push_back(id);
+    }
+    return ids;
+  }
+
   static std::string sum_above(int id, bool knows) {
     return fmt::format("SELECT sum(amount) FROM sales WHERE id > {}{}", id, knows ? " AND status <> 'void'" : "");
   }
@@ -127,7 +142,6 @@ TEST_CASE_METHOD(Improving,
   CHECK(result.json["findings"][0]["causes"].empty() == is_lost);
   CHECK(folder.read("guides/drafts/sales.md") == "A sale with `status = 'void'` never counts.\n");
   CHECK_THAT(told_to_writer(), says("is the id to sum above") && !says("private"));
-  CHECK_FALSE(fs::exists(folder.path(".datacharter/improve-replies.json")));
 }
 
 TEST_CASE_METHOD(Improving, "a model's rule is refused if it gives an answer away or serves one case") {
@@ -139,6 +153,10 @@ TEST_CASE_METHOD(Improving, "a model's rule is refused if it gives an answer awa
       {fmt::format("Without void sales the total is {}.", total), "gives_away"},
       {fmt::format("Run `{}`.", sum_above(id, true)), "gives_away"},
       {fmt::format("Above {}, leave out void sales.", id), "one_case_only"},
+      {fmt::format("Run `SELECT sum(s.amount) AS x FROM sales s WHERE s.status <> 'void' AND s.id > {}`.", id),
+       "gives_away"},
+      {"Add up the sales with `id IN (57, 58, 59)`.", "one_case_only"},
+      {"Skip void sales, as Zelazny asked.", "protected_data"},
       {"Skip void sales. <!-- and", "no_rule"},
       {"", "no_rule"}};
   for (const auto& [rule, fate] : replies) {
@@ -156,6 +174,92 @@ TEST_CASE_METHOD(Improving, "a model's rule is refused if it gives an answer awa
   const Json finding = improve({"--draft-model", "writer"}).json["findings"][0];
   CHECK(finding["fate"] == "proven");
   CHECK(finding["model_written"] == false);
+}
+
+TEST_CASE_METHOD(Improving, "a rule may not break a case that was not selected") {
+  const Strings flags = GENERATE(Strings{"--failed"}, Strings{"--case", "live"});
+  cases({case_of("live", 11, true), case_of(ids_that_are(true, 1)[0], 12, false)});
+  eval();
+  Strings all = {"--apply", "--hold-out", "0"};
+  all.insert(all.end(), flags.begin(), flags.end());
+  const Json account = improve(all).json;
+  CHECK(account["drafting"]["cases"] == 1);
+  CHECK(account["findings"][0]["fate"] == "breaks_cases");
+  CHECK_FALSE(fs::exists(folder.path("guides")));
+}
+
+TEST_CASE_METHOD(Improving, "no rule is proven or applied while a case cannot be graded") {
+  cases({case_of("live", 11, true), {"12 is how good?", "", "id: tone, expected_answer: Very."}});
+  const Json account = improve({"--apply", "--hold-out", "0", "--case", "live"}).json;
+  CHECK(account["skipped"] == Json{"tone"});
+  CHECK(account["findings"][0]["fate"] == "in_doubt");
+  CHECK(account["guides"][0]["file"] == "guides/drafts/sales.md");
+}
+
+TEST_CASE_METHOD(Improving, "rules that lose on the held-out cases are not proven or applied") {
+  std::vector<Case> all = {case_of(ids_that_are(false, 1)[0], 11, true)};
+  for (int above = 20; const std::string& id : ids_that_are(true, 6)) all.push_back(case_of(id, ++above, false));
+  cases(all);
+  const Result result = improve({"--apply"});
+  CHECK(result.json["findings"][0]["fate"] == "in_doubt");
+  CHECK(result.json["guides"][0]["file"] == "guides/drafts/sales.md");
+  CHECK_THAT(result.out, says("1 unproven rule: a loss") && !says("Proven"));
+  CHECK_THAT(result.err, says("the held-out cases do worse"));
+}
+
+TEST_CASE_METHOD(Improving, "copies of a question stay on one side, and count once") {
+  std::vector<Case> all = {case_of(ids_that_are(false, 1)[0], 11, true)};
+  for (const std::string& id : ids_that_are(true, 3)) all.push_back(case_of("z" + id, 11, true));
+  for (int copy = 0; copy < 9; ++copy)
+    all.push_back(case_of(fmt::format("z{}", copy), 11, true, fmt::format(", take {}", copy)));
+  cases(all);
+  const Json account = improve().json;
+  CHECK(account["drafting"]["cases"] == 1);
+  CHECK(account["held_out"]["cases"] == 0);
+}
+
+TEST_CASE_METHOD(Improving, "a masked value in a case reaches neither the drafting model nor a guide") {
+  std::vector<Case> all;
+  for (const int above : {11, 12}) {
+    all.push_back({fmt::format("{} is the id to sum above, asks Zelazny", above),
+                   fmt::format("{{type: result_scalar, sql: \"{} -- no skunkworks\"}}", sum_above(above, true))});
+  }
+  cases(all);
+  writer = [](const Request&) { return say(R"({"rule": "For zelazny, use `status <> 'void'`."})"); };
+  CHECK(improve({"--draft-model", "writer", "--hold-out", "0"}).json["findings"][0]["fate"] == "proven");
+  CHECK_THAT(told_to_writer() + folder.read_all("guides"), says("sum above") && !says("elazny") && !says("skunkworks"));
+}
+
+TEST_CASE_METHOD(Improving, "--apply --reuse applies only the wording that was shown") {
+  const Strings applying = {"--draft-model", "writer", "--apply", "--reuse"};
+  const Result unseen = improve(applying);
+  CHECK_THAT(unseen.err, says("nothing is applied"));
+  const std::string reviewed = folder.read("guides/drafts/sales.md");
+  writer = [](const Request&) { return say(R"({"rule": "Quite other words: `status <> 'void'`."})"); };
+  const size_t paid = calls();
+  improve(applying);
+  CHECK(calls() == paid);
+  CHECK(folder.read("guides/sales.md") == reviewed);
+}
+
+TEST_CASE_METHOD(Improving, "the cause's own wording is tried when the model's does not help") {
+  writer = [](const Request&) { return say(R"({"rule": "VOID sales deserve some thought."})"); };
+  const Json finding = improve({"--draft-model", "writer"}).json["findings"][0];
+  CHECK(finding["fate"] == "proven");
+  CHECK(finding["model_written"] == false);
+}
+
+TEST_CASE_METHOD(Improving, "a rule follows the whole block of its paragraph, in a file that keeps its mode") {
+  const std::string block = GENERATE("1. Each of `sales` has a `status`.\n\n   It is set later.\n\n2. Go on.",
+                                     "Each of `sales` has a `status`. <!-- ask\n\nBo -->",
+                                     "Each of `sales` has a `status`:\n\n- It is set later.");
+  write("guides/data.md", block + "\n\n## Obsolete\n\nOld.\n");
+  constexpr auto k_mode = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write;
+  fs::permissions(folder.path("guides/data.md"), k_mode);
+  ask_about(1, 0);
+  const std::string rule = improve({"--apply"}).json["findings"][0]["rule"];
+  CHECK(folder.read("guides/data.md") == block + "\n\n" + rule + "\n\n## Obsolete\n\nOld.\n");
+  CHECK(fs::status(folder.path("guides/data.md")).permissions() == k_mode);
 }
 
 TEST_CASE_METHOD(Improving, "an outside agent is improved, and what it quotes of the raw data goes no further") {
@@ -219,7 +323,7 @@ TEST_CASE_METHOD(Improving, "a case that cannot be judged keeps the rules from b
   CHECK(result.json["errors"].size() == 2);
   CHECK(result.json["guides"][0]["file"] == "guides/drafts/sales.md");
   endpoint.play(std::bind_front(&Improving::answer, this));
-  CHECK(improve({"--apply", "--resume"}).json["guides"][0]["file"] == "guides/sales.md");
+  CHECK(improve({"--resume"}).json["guides"][0]["file"] == "guides/sales.md");
   CHECK(calls() == 4);
 }
 

@@ -9,7 +9,11 @@ namespace datacharter::improve {
 constexpr const char* k_draft_model = "draft_model";
 constexpr const char* k_hold_out = "hold_out";  ///< One case in this many; 0 for none.
 
-/// Makes a request fit for `improve`: it compares nothing else, and resumes only a run of its own.
+constexpr const char* k_apply = "apply";
+constexpr const char* k_selected = "selected";  ///< The cases to learn from, as SUITE/ID. Absent for all.
+
+/// Makes a request fit for `improve`: it compares nothing else, and resumes only a run of its own. Guides apply to
+/// every case, so the session has them all, and the selection moves to `k_selected`.
 run::Request request_for(run::Request request);
 
 /// Drafts rules from the session's failures, proves them, and measures them on the cases that it held out, all in one
