@@ -97,7 +97,7 @@ bool Experiment::is_of_length(const QueryParts& query, const record::Table& resu
            std::ranges::any_of(parts.limits, [&](const Part& limit) { return !parts.is_output(*limit.select); });
   };
   return result.row_count() != m_expected.table->row_count() && !cuts_early(query) && !cuts_early(m_reference) &&
-         surplus(query.limits, m_reference.limits).empty() && surplus(m_reference.limits, query.limits).empty();
+         query.limits.empty() == m_reference.limits.empty();
 }
 
 std::string Experiment::difference_of(const QueryParts& query) {

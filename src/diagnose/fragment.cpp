@@ -17,6 +17,9 @@ bool is_keyword(std::string_view word) {
 
 std::string key_of_token(const sql::Outline& outline, size_t index) {
   std::string key(outline.word(index));
+  if (util::is_one_of(outline.word(index - 2), {"date_trunc", "date_part"}) && outline.word(index - 1) == "(" &&
+      key.ends_with('\''))
+    return key;
   if (key.empty() || key.ends_with('\'')) return std::string(outline.token(index));
   if (key == "!=" || key == "==") return key == "!=" ? "<>" : "=";
   if (key == "1" && outline.word(index - 2) == "count" && outline.word(index + 1) == ")") return "*";

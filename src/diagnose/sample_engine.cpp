@@ -19,8 +19,11 @@ SampleEngine::SampleEngine(engine::Engine& real, const SamplePlan& plan, const S
       if (infos.back().collation.empty()) infos.back().collation = column.collation;
       rows.columns.push_back({column.info->name, column.kind});
     }
-    for (const Row& row : sample[t]) std::ranges::move(cells_of(row, places), std::back_inserter(rows.cells));
-    if (!rows.cells.empty()) m_tables[table.relation] = real.dialect().select_constants(columns, rows);
+    // Constants have their types from a row, so an empty table is a real row that is left out.
+    for (const Row& row : sample[t].empty() ? std::span(table.real).first(1) : std::span(sample[t]))
+      std::ranges::move(cells_of(row, places), std::back_inserter(rows.cells));
+    const std::string select = real.dialect().select_constants(columns, rows);
+    m_tables[table.relation] = sample[t].empty() ? "SELECT * FROM (" + select + ") AS no_rows WHERE 1 = 0" : select;
   }
 }
 

@@ -98,9 +98,18 @@ private:
   }
 
   std::vector<Row> make_rows(const PlannedTable& table) {
-    const std::vector<const Row*> real = choose_rows(table);
+    std::vector<const Row*> real = choose_rows(table);
     // A key that tells the queries apart is in one row only, which shows most when it is alone.
-    const bool is_alone = m_shape.is_pointed() && weight_of(table, *real[0], true).second;
+    Row first = *real[0];
+    for (size_t i = 0; i < first.size() && m_shape.is_pointed(); ++i) {
+      // What only the agent leaves out cannot be how it knows a row, so that value may go to a row that counts.
+      const PlannedColumn& column = table.columns[i];
+      const bool is_free = column.is_key && !column.is_joined && !column.is_fixed && column.reference_tests == 0;
+      if (is_free && !column.telling.empty() && std::ranges::all_of(column.tests, &Mention::negated))
+        first[i] = column.telling[0];
+    }
+    const bool is_alone = m_shape.is_pointed() && weight_of(table, first, true).second;
+    real[0] = &first;
     std::vector<Row> rows;
     for (size_t taken = 0, count = is_alone ? 1 : row_count(table); rows.size() < count;) {
       const auto lacks_a_key = [&](const PlannedColumn& column) {
@@ -153,11 +162,14 @@ private:
 
   void change(const PlannedColumn& column, record::Cell& cell, const std::vector<Row>& rows, size_t index) {
     if (!column.telling.empty() && chance(m_shape.percent_telling)) {
-      cell = one_of(column.telling);
+      // With values of both sides, each query would have some rows, and a LIMIT could make them look alike.
+      cell = m_shape.is_pointed() ? column.telling[0] : one_of(column.telling);
     } else if (!column.tests.empty() && chance(m_shape.percent_passing)) {
       cell = one_of(column.passing);
     } else if (!column.edges.empty() && chance(75)) {
       cell = one_of(column.edges);
+    } else if (column.repeats && !column.is_joined && !column.seen.empty() && chance(80)) {
+      cell = chance(65) ? column.seen.back() : column.seen.front();
     } else if (column.has_null && chance(10)) {
       cell.reset();
     } else if (!rows.empty() && chance(25)) {
@@ -199,9 +211,13 @@ private:
     for (const Row* row : rows) {
       if (Row value = cells_of(*row, link.parent_columns); !has_null(value)) values.push_back(std::move(value));
     }
-    if (!leaves_one_out || !parent.is_parent || values.size() < 2) return values;
-    const bool is_disputed = m_plan.differ_in_joins || m_plan.tables[link.child].is_disputed;
-    if (is_disputed || values.size() > 2) values.erase(values.begin() + (is_disputed && m_shape.is_pointed() ? 0 : 1));
+    if (!leaves_one_out || !parent.is_parent || values.empty()) return values;
+    const bool is_disputed = m_plan.needs_childless || m_plan.tables[link.child].is_disputed;
+    if (is_disputed && m_shape.is_pointed()) {
+      values.erase(values.begin());
+    } else if (values.size() > (is_disputed ? 1 : 2)) {
+      values.erase(values.begin() + 1);
+    }
     return values;
   }
 
@@ -209,7 +225,9 @@ private:
   void follow(const Link& link, bool shuffles) {
     if (link.is_only_checked) return;
     const std::vector<Row> values = targets_of(link, shuffles);
-    const bool is_one_to_one = util::has(m_plan.tables[link.child].keys, link.child_columns);
+    const PlannedTable& child = m_plan.tables[link.child];
+    const bool is_one_to_one = util::has(child.keys, link.child_columns);
+    if (values.empty() && shuffles && m_plan.tables[link.parent].is_parent) m_sample[link.child].clear();
     if (values.empty()) return;
     std::set<Row> taken;
     for (const Row& row : m_sample[link.child]) taken.insert(cells_of(row, link.child_columns));
@@ -217,7 +235,9 @@ private:
     for (Row& row : m_sample[link.child]) {
       const Row own = cells_of(row, link.child_columns);
       const bool is_found = util::has(values, own);
-      if (has_null(own) || (is_found && (!shuffles || is_one_to_one || chance(20)))) continue;
+      const bool stays_null =
+          !shuffles || !chance(m_shape.percent_telling) || !child.columns[link.child_columns[0]].tests.empty();
+      if (has_null(own) ? stays_null : (is_found && (!shuffles || is_one_to_one || chance(20)))) continue;
       if (!is_found && link.has_orphans && (!shuffles || chance(15))) continue;
       // Rows that had one parent often keep together, so that a repeated row stays beside its twin.
       if (!moves.contains(own) || chance(40)) moves[own] = values[std::min(below(values.size()), below(values.size()))];

@@ -119,8 +119,10 @@ public:
       keep_declared_rules(table);
     }
     if (!find_links()) return std::nullopt;
-    m_plan.differ_in_joins = m_agent.outer_conditions() != m_reference.outer_conditions();
+    m_plan.needs_childless = m_agent.outer_conditions() != m_reference.outer_conditions();
     fix_compared_columns();
+    note_disputed_repeats(m_agent, m_reference);
+    note_disputed_repeats(m_reference, m_agent);
     if (has_looked_up_a_key() || !fix_stand_ins(has_extra_columns)) return std::nullopt;
     add_tests();
     return std::move(m_plan);
@@ -340,7 +342,7 @@ private:
   bool has_looked_up_a_key() {
     return std::ranges::any_of(m_plan.of_agent.tests, [&](const Mention& own) {
       const PlannedColumn& column = column_of(own.column);
-      return own.test == Mention::Test::one_of && (column.is_joined || looks_like_id(*column.info)) &&
+      return own.test == Mention::Test::one_of && !own.negated && (column.is_joined || looks_like_id(*column.info)) &&
              std::ranges::count(m_plan.of_reference.tests, own.column, &Mention::column) == 0;
     });
   }
@@ -383,6 +385,13 @@ private:
     return true;
   }
 
+  void note_disputed_repeats(const QueryParts& parts, const QueryParts& other) {
+    for (const Part* call : surplus(parts.calls, other.calls)) {
+      for (const Term* column : call->fragment.columns())
+        column_of(column->origin).repeats |= call->fragment.has("DISTINCT");
+    }
+  }
+
   /// A query may count on one time in a row being after another.
   void fix_compared_columns() {
     for (const Part* condition : surplus(m_agent.conditions, m_reference.conditions)) {
@@ -400,6 +409,9 @@ private:
     for (const Mentions* mentions : {&m_plan.of_reference, &m_plan.of_agent}) {
       for (const Mention& test : mentions->tests) {
         column_of(test.column).tests.push_back(test);
+        // A test for NULL where there is none looks for rows without a match.
+        m_plan.needs_childless |=
+            test.test == Mention::Test::is_null && !test.negated && !column_of(test.column).has_null;
         for (const Equality& one : m_equalities) {
           if (one.has(test.column) && !one.is_computed && test.test != Mention::Test::is_null &&
               one.column != one.other_column)

@@ -20,6 +20,7 @@ struct PlannedColumn {
   bool is_fixed = false;   ///< Its value in a row stays as it is.
   bool is_closed = false;  ///< It takes no value that it does not have already.
   bool is_ranked = false;  ///< A LIMIT goes by it, so a tie would leave the result open.
+  bool repeats = false;    ///< Only one query takes its distinct values.
   bool has_null = false;
   util::Strings seen;  ///< Each once, and in order.
   std::vector<Mention> tests;
@@ -62,7 +63,7 @@ struct SamplePlan {
   std::vector<Link> links;
   Mentions of_agent;
   Mentions of_reference;
-  bool differ_in_joins = false;  ///< One has more outer joins than the other.
+  bool needs_childless = false;  ///< A parent without children may tell the queries apart.
 };
 
 /// Nothing when a table cannot be read, or when the queries may agree because of a rule between tables that we cannot

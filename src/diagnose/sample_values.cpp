@@ -160,7 +160,8 @@ void choose_values(PlannedColumn& column) {
     if (passed == most) column.passing.push_back(cell);
     const auto passes = [&](const Mention& test) { return test.accepts(cell); };
     const auto of_agent = column.tests.begin() + column.reference_tests;
-    if (cell &&
+    const bool counts = cell || std::ranges::count(column.tests, Mention::Test::is_null, &Mention::test) > 0;
+    if (counts &&
         std::all_of(column.tests.begin(), of_agent, passes) != std::all_of(of_agent, column.tests.end(), passes))
       column.telling.push_back(cell);
   }
