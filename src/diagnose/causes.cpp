@@ -162,8 +162,8 @@ std::vector<Cause> Diagnoser::find_causes(const workspace::Ask& ask, const grade
   }
   if (std::ranges::any_of(evidence.queries, std::bind_front(&Trier::is_met_by, &trier)))
     return {no_answer("has the right result, and then runs another query")};
-  const std::vector<Cause> causes = m_state->causes.get(
-      State::key_of(ask, query->sql), [&] { return causes_in_query(*m_state, *query, trier, evidence); });
+  std::vector<Cause> causes = m_state->causes.get(State::key_of(ask, query->sql),
+                                                  [&] { return causes_in_query(*m_state, *query, trier, evidence); });
   if (!causes.empty()) return causes;
   return {query->succeeded() ? unknown_cause() : no_answer("ends on a query that fails")};
 }

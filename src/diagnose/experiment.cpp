@@ -106,7 +106,7 @@ std::string Experiment::difference_of(const QueryParts& query) {
   const record::Table& expected = *m_expected.table;
   if ((is_degenerate(expected) && is_degenerate(*actual)) || has_no_number(expected) || has_no_number(*actual))
     return "";
-  const std::string difference = mismatch(*actual, &query);
+  std::string difference = mismatch(*actual, &query);
   if (is_of_length(query, *actual)) return difference;
   return difference.empty() || depends_on_ties(m_reference, expected) || depends_on_ties(query, *actual) ? ""
                                                                                                          : difference;

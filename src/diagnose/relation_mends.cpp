@@ -338,7 +338,7 @@ void mend_conditions(MendList& list) {
     std::vector<sql::Splices> places;
     for (const Part* part : found) {
       if (!part->tokens.empty() && !list.agent.is_recursive(*part->select) &&
-          !(part->join && part->join->conditions.size() == 1))
+          (!part->join || part->join->conditions.size() > 1))
         places.push_back(replacement(part->tokens, "1 = 1"));
     }
     const char* summary = found[0]->is_link() ? "also joins on {1}" : "also filters on {1}";

@@ -194,7 +194,7 @@ private:
     constexpr size_t k_farthest = 9;
     if (column.is_closed || column.is_joined) return;
     const bool is_constant = column.seen.size() == 1;
-    const auto steps = static_cast<long long>(1 + below(k_farthest));
+    const auto steps = 1 + static_cast<long long>(below(k_farthest));
     const record::Cell near = moved(column, *cell, chance(50) || is_constant ? steps : -steps);
     const Mention range{.test = Mention::Test::between, .values = {column.seen.front(), column.seen.back()}};
     // A column of only zeros or ones is a flag.

@@ -186,7 +186,9 @@ private:
     for (size_t ids = 0; const sql::ColumnInfo& column : relation.columns) {
       const sql::Origin origin{&relation, &column};
       const bool is_read = util::has(read, origin);
-      if (!is_read && !wanted.empty() && !(looks_like_id(column) && ++ids <= k_most_ids)) continue;
+      const bool is_id = !is_read && ids < k_most_ids && looks_like_id(column);
+      if (!is_read && !is_id && !wanted.empty()) continue;
+      ids += is_id ? 1 : 0;
       const bool is_joined = std::ranges::any_of(m_equalities, [&](const Equality& one) { return one.has(origin); });
       table.columns.push_back({.info = &column, .is_read = is_read, .is_joined = is_joined});
       wanted.push_back(&column);

@@ -182,8 +182,7 @@ analysis::Improvement improve(run::Session& session) {
     result.drafting = proven.effect;
     result.findings = writer.findings();
     result.edits = files.edits_for(proven.rules);
-  } catch (const RunStopped&) {
-    // Its header says why.
+  } catch (const RunStopped&) {  // NOLINT(bugprone-empty-catch): its header says why.
   } catch (const std::runtime_error& error) {
     if (!util::cancelled()) evaluation.planned().header.stop_reason = error.what();
   }

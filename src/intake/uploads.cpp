@@ -60,7 +60,7 @@ void write_part(const fs::path& archive, const Upload& upload, size_t part, cons
   uint64_t sent = 0;
   const bool is_whole = read([&](std::string_view piece) {
     sent += piece.size();
-    return sent <= expected && file.write(piece.data(), std::ssize(piece)).good();
+    return sent <= expected && (file << piece).good();
   });
   if (!file.flush()) throw Refusal(no_room, "the part could not be written. The server's disk may be full.");
   if (is_whole && sent == expected) return;
@@ -93,7 +93,7 @@ std::optional<Upload> Uploads::find(const std::string& id) const {
   if (!is_id(id)) return std::nullopt;
   std::ifstream file(folder() / id / k_record);
   try {
-    const auto upload = nlohmann::json::parse(file).get<Upload>();
+    auto upload = nlohmann::json::parse(file).get<Upload>();
     // The record may have come with the workspace, and so be anyone's.
     if (upload.id == id && upload.part_size > 0 && upload.expires > std::time(nullptr)) return upload;
   } catch (const nlohmann::json::exception&) {  // NOLINT(bugprone-empty-catch): without a record it is no upload.

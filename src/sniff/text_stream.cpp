@@ -49,7 +49,7 @@ void TextStream::decode(std::string& text, bool is_last) {
   if (is_last) iconv(converter, nullptr, nullptr, &out, &room);
   text.resize(text.size() - room);
   m_undecoded.erase(0, m_undecoded.size() - in_left);
-  if (!is_misfit && !(is_last && in_left > 0)) return;
+  if (!is_misfit && (!is_last || in_left == 0)) return;
   text += '\xFF';
   m_bytes->setstate(std::ios::failbit);
 }
