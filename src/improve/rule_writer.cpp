@@ -39,7 +39,7 @@ std::string key_of_case(const std::string& name) {
 RuleWriter::RuleWriter(Materials materials)
     : m_materials(std::move(materials)),
       m_vocabulary(m_materials.catalog),
-      m_wording(m_materials.examples, m_vocabulary) {}
+      m_wording(m_materials.examples, m_materials.catalog, m_vocabulary) {}
 
 const Example& RuleWriter::example(const std::string& name) const {
   return *std::ranges::find(m_materials.examples, name, &Example::name);

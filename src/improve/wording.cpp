@@ -240,6 +240,28 @@ std::string Wording::scale_rule(const Mistake& mistake) const {
                       : fmt::format(R"(For a question about "{}", write `{}`.)", term, cause.wanted);
 }
 
+std::string Wording::join_rule(const Mistake& mistake) const {
+  const Cause& cause = mistake.causes[0];
+  if (cause.wanted.empty() || cause.tables.empty()) return "";
+  if (!columns_in(cause.wanted).empty())
+    return fmt::format("To join {}, use `{}`.", listed_tables(cause.tables), cause.wanted);
+  // A whole table is missing, so the rule says which columns it is needed for.
+  const sql::Relation* missing = m_catalog.find_written(cause.tables[0]);
+  if (!missing) return "";
+  const draft::Terms used = terms_of(*mistake.examples[0]);
+  Strings columns;
+  for (const sql::ColumnInfo& column : missing->columns) {
+    const auto has_namesake = [&](const sql::Relation& other) {
+      return &other != missing && used.names.contains(util::lower(other.table)) &&
+             std::ranges::any_of(other.columns,
+                                 [&](const auto& one) { return util::same_name(one.name, column.name); });
+    };
+    if (used.names.contains(util::lower(column.name)) && std::ranges::none_of(m_catalog.relations(), has_namesake))
+      columns.push_back("`" + column.name + "`");
+  }
+  return columns.empty() ? "" : fmt::format("For {}, join the table `{}`.", listed(columns), missing->sql_name());
+}
+
 std::string Wording::expression_rule(const Mistake& mistake) const {
   const Cause& cause = mistake.causes[0];
   // What is simply left out of one query is what its question asked for.
@@ -266,9 +288,7 @@ std::string Wording::rule_for(const Mistake& mistake) const {
   switch (cause.kind) {
     case Cause::Kind::filter: return filter_rule(mistake);
     case Cause::Kind::scale: return scale_rule(mistake);
-    case Cause::Kind::join:
-      if (cause.wanted.empty() || cause.tables.size() < 2) return expression_rule(mistake);
-      return fmt::format("To join {}, use `{}`.", listed_tables(cause.tables), cause.wanted);
+    case Cause::Kind::join: return join_rule(mistake);
     case Cause::Kind::distinct:
     case Cause::Kind::aggregate:
     case Cause::Kind::column:

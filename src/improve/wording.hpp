@@ -18,8 +18,8 @@ bool has_words(const std::string& text, const std::string& words);
 /// Words rules from causes, with no model.
 class Wording {
 public:
-  Wording(const std::vector<Example>& examples, const draft::Vocabulary& vocabulary)
-      : m_examples(examples), m_vocabulary(vocabulary) {}
+  Wording(const std::vector<Example>& examples, const sql::Catalog& catalog, const draft::Vocabulary& vocabulary)
+      : m_examples(examples), m_catalog(catalog), m_vocabulary(vocabulary) {}
 
   /// The same for causes that share a rule.
   std::string key_of(const record::Cause& cause, const Example& example) const;
@@ -36,6 +36,7 @@ public:
 private:
   std::string filter_rule(const Mistake& mistake) const;
   std::string scale_rule(const Mistake& mistake) const;
+  std::string join_rule(const Mistake& mistake) const;
   std::string expression_rule(const Mistake& mistake) const;
   /// The words by which the mistake's questions differ from all whose references lack its SQL, or "".
   std::string term_of(const Mistake& mistake) const;
@@ -44,6 +45,7 @@ private:
   draft::Terms terms_of(const Example& example) const;
 
   const std::vector<Example>& m_examples;
+  const sql::Catalog& m_catalog;
   const draft::Vocabulary& m_vocabulary;
 };
 

@@ -51,8 +51,9 @@ struct Bench {
   }
 
   workspace::Source source{.name = "orders"};
-  sql::Catalog catalog{
-      {{.source = &source, .table = "orders", .columns = {{"status"}, {"region"}, {"day"}, {"total"}}}}};
+  workspace::Source other{.name = "depots"};
+  sql::Catalog catalog{{{.source = &source, .table = "orders", .columns = {{"status"}, {"region"}, {"day"}, {"total"}}},
+                        {.source = &other, .table = "depots", .columns = {{"region"}, {"country"}, {"size"}}}}};
   improve::RuleWriter writer;
 };
 
@@ -132,6 +133,14 @@ TEST_CASE("a filter becomes a rule only when it is not the question's own condit
   } else {
     CHECK_THAT(rules.at(0).text, says(rule) && says(wanted));
   }
+}
+
+TEST_CASE("a table that was not joined is named with the columns that it alone has") {
+  Bench bench(
+      {{"one", "Sales by country?", {"SELECT country, sum(total) FROM orders JOIN depots USING (region) GROUP BY 1"}}});
+  const record::Cause cause{record::Cause::Kind::join, "does not join depots", true, {"depots"}, "depots"};
+  CHECK(bench.writer.draft({{"one", attempt_of(false, cause)}}).at(0).text ==
+        "For `country`, join the table `depots`.");
 }
 
 TEST_CASE("a guide that has the rule, or the agent's mistake, is named, and no rule is added beside it") {
