@@ -64,6 +64,9 @@ std::map<std::string, std::string> settings_in(const std::string& rest, const Ur
   if (!found)
     throw Error("--url: write it as {}://USER:PASSWORD@HOST:PORT/DATABASE, with any other @ as %40.", form.type);
   found->resize(7);
+  // Then the @ is of a password among the settings, whose tail would pass for the host.
+  static const util::Regex setting(R"([?;&]\w+=)");
+  if (setting.search((*found)[2])) throw Error("--url: write any @, ? or & in its password as %40, %3F or %26.");
   std::map<std::string, std::string> settings = {
       {"user", (*found)[1]}, {"password", (*found)[2]}, {form.host, (*found)[3]}, {"port", (*found)[4]}};
   const util::Strings path = util::split((*found)[5], '/');
@@ -129,11 +132,21 @@ NewSource source_from_url(const std::string& url, const fs::path& workspace) {
       (workspace::is_credential(key) ? source.credentials : source.connection).emplace_back(key, setting.mapped());
     } else if (workspace::is_credential(key) || util::contains(setting.mapped(), "${")) {
       source.add_secret(key, "the address's " + key, setting.mapped());
+    } else if (util::contains_any(setting.mapped(), {";", "="})) {
+      throw Error(
+          "--url: its {} runs on into other settings. Write it as "
+          "{}://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE&NAME=VALUE.",
+          key, form.type);
     } else {
       source.connection.emplace_back(key, setting.mapped());
     }
   }
-  if (!settings.empty()) {
+  // What follows a secret among the settings may be the rest of it.
+  static const util::Regex after_secret(R"((?i)[?&][^=&]*(?:pass|pwd|secret|token|key|jwt|credential)[^=&]*=[^&]*&)");
+  if (after_secret.search((*found)[2]) && !settings.empty()) {
+    source.notices.emplace_back(
+        "the charter has no place for some of the address's settings. If a secret in it has &, write that as %26.");
+  } else if (!settings.empty()) {
     source.notices.push_back(fmt::format("the charter has no place for the address's {}.",
                                          util::join(util::map(settings, [](const auto& one) { return one.first; }))));
   }

@@ -68,8 +68,9 @@ int init(const InitOptions& options) {
     print(stdout, text + variable_lines(result));
     const char* why =
         options.from_dbt ? "none of the project's tables is there. Run `dbt build`." : "no table can be read yet.";
-    throw Error("{}\nOnce that is mended, run init again for a starter suite.",
-                result.failure.empty() ? why : result.failure);
+    throw Error(
+        "{}\n{}Once that is mended, run init again for a starter suite.", result.failure.empty() ? why : result.failure,
+        options.url.empty() ? "" : "If the address is wrong, delete charter.yaml, since init overwrites nothing. ");
   }
 
   const std::string workspace = options.folder == "." ? "" : " " + terminal::plain(util::shell_word(options.folder));

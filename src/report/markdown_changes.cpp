@@ -59,6 +59,8 @@ std::string guide_diffs(const record::BaselineChange& change, const MarkdownWrit
 
 std::string docs_table(const record::BaselineChange& change, const MarkdownWriter& write) {
   const auto row = [&](const record::DocChange& one) {
+    // It goes too when its table is hidden or its column is masked, and then its text is not to be published.
+    if (one.after.empty()) return MarkdownWriter::row({write.code(one.name()), "(not shown)", "–"});
     // A long description is shown from just before its first difference.
     constexpr size_t k_long = 400;
     const auto same = static_cast<size_t>(std::ranges::mismatch(one.before, one.after).in1 - one.before.begin());

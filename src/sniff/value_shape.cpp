@@ -326,22 +326,32 @@ Bits word_shape(std::string_view value) {
   return util::is_one_of(word, {"nil", "-", "--", "–", "—", "?"}) ? k_filler : k_text;
 }
 
-bool is_total_label(std::string_view value) {
-  constexpr size_t k_longest = 40;
-  if (value.size() > k_longest) return false;
+bool is_total_word(std::string_view word) {
+  return std::ranges::any_of(
+      std::initializer_list<std::string_view>{
+          "total",         "totals", "subtotal",    "subtotals",      "sub-total", "sum",    "summe",
+          "zwischensumme", "gesamt", "gesamtsumme", "gesamtergebnis", "insgesamt", "totaal", "totale",
+          "totalt",        "totaux", "sous-total",  "suma",           "summa",     "razem",  "toplam",
+          "Итого",         "Всего",  "合计",        "总计",           "合計",      "総計",   "합계"},
+      [&](std::string_view label) { return word.size() == label.size() && util::same_name(word, label); });
+}
+
+/// Without a colon or a remark in brackets at its end.
+std::string_view bare_label(std::string_view value) {
   if (value.ends_with(':')) value.remove_suffix(1);
-  const auto is_label = [](std::string_view word) {
-    return std::ranges::any_of(
-        std::initializer_list<std::string_view>{
-            "total",     "totals", "subtotal", "sum",    "summe",  "gesamt", "gesamtsumme", "gesamtergebnis",
-            "insgesamt", "totaal", "totale",   "totalt", "totaux", "suma",   "summa",       "razem",
-            "toplam",    "Итого",  "Всего",    "合计",   "总计",   "合計",   "総計",        "합계"},
-        [&](std::string_view label) { return word.size() == label.size() && util::same_name(word, label); });
-  };
+  return util::trim(value.ends_with(')') ? value.substr(0, value.rfind('(')) : value);
+}
+
+bool has_total_word(std::string_view value) {
+  constexpr size_t k_longest = 60;
+  if (value.size() > k_longest) return false;
+  value = bare_label(value);
   const size_t last_space = value.rfind(' ');
   // pandas calls it All.
-  return value == "All" || is_label(value.substr(0, value.find(' '))) ||
-         (last_space != std::string_view::npos && is_label(value.substr(last_space + 1)));
+  if (last_space == std::string_view::npos) return value == "All" || is_total_word(value);
+  const size_t start = util::same_name(value.substr(0, 6), "grand ") ? 6 : 0;
+  return is_total_word(value.substr(start, value.find_first_of(" :", start) - start)) ||
+         is_total_word(value.substr(last_space + 1));
 }
 
 }  // namespace
@@ -354,7 +364,16 @@ Bits of(std::string_view value) {
   if (shape == k_text) shape = util::is_digit(value[0]) ? iso_shape(value) : word_shape(value);
   if (shape == k_text) shape = spelt_date_shape(value);
   if (shape == k_text) shape = near_number_shape(value);
-  return shape == k_text && is_total_label(value) ? k_text | k_total_label : shape;
+  return shape == k_text && has_total_word(value) ? k_text | k_total_label : shape;
+}
+
+bool is_whole_total_label(std::string_view value) {
+  value = bare_label(util::trim(value));
+  util::Strings words = util::split(value, ' ');
+  std::erase_if(words, [](const std::string& word) {
+    return util::is_one_of(util::lower(word), {"grand", "overall", "general", "général", "generale", "geral", "genel"});
+  });
+  return value == "All" || (words.size() == 1 && is_total_word(words[0]));
 }
 
 bool has_several_currencies(Bits column) {

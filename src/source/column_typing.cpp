@@ -96,10 +96,20 @@ public:
     if (!column.wanted_type.empty()) typing = as_wanted(column, typing ? typing->expression : value);
     if (!typing) return {.expression = column.expression, .why_text = why_text(column, shapes)};
     typing->interpreted = all_shapes & (fits_date_format ? k_missing_word : k_not_plain);
+    if (column.own_type.empty() && !fits_date_format) typing->assumed = assumed_of(column, shapes);
     return *typing;
   }
 
 private:
+  /// Of a column that got a type.
+  Bits assumed_of(const TextColumn& column, Bits shapes) const {
+    if (only(shapes, k_day_or_month)) return k_day_or_month;
+    const bool in_doubt = any(shapes, k_point_or_group) && only(shapes, k_whole | k_point_or_group) &&
+                          m_hints.decimal_mark.empty() && !any(m_file_shapes, k_shows_point | k_wide);
+    return in_doubt && !may_hold_own_numbers(column, shapes) && decimal_mark(column, shapes) == '.' ? k_point_or_group
+                                                                                                    : 0;
+  }
+
   std::optional<Typing> by_values(const TextColumn& column, const std::string& value, Bits shapes) const {
     const bool is_wanted = !column.wanted_type.empty();
     if (shapes == k_boolean && !column.is_string) return cast_to(fmt::format("trim({})", value), "BOOLEAN");
@@ -146,7 +156,7 @@ private:
 
   /// '.', ',' or, when nothing shows which, 0.
   char decimal_mark(const TextColumn& column, Bits shapes) const {
-    if (may_hold_own_numbers(column) && !any(shapes, k_formatted) && only(shapes, k_whole | k_point_or_group))
+    if (may_hold_own_numbers(column, shapes) && !any(shapes, k_formatted) && only(shapes, k_whole | k_point_or_group))
       return '.';
     if (!m_hints.decimal_mark.empty()) return m_hints.decimal_mark[0];
     if (m_hints.commas_likely) {
@@ -165,12 +175,20 @@ private:
     }
     if (any(shapes, k_comma_or_group))
       return any(m_file_shapes, k_grouped_point) || has_point_currency(shapes) ? '.' : 0;
-    // 1.250 € is seldom a euro and a quarter.
-    const bool in_doubt = any(shapes, k_money) && !has_point_currency(shapes) && any(shapes, k_point_or_group);
-    return in_doubt ? 0 : '.';
+    if (m_hints.is_database || !any(shapes, k_point_or_group)) return '.';
+    // $ 1.250 is seldom a dollar and a quarter, nor is 1.250 beside 12,50.
+    if (any(shapes, k_money)) return 0;
+    return any(m_file_shapes, k_comma | k_dotted_groups) && !any(m_file_shapes, k_shows_point) ? 0 : '.';
   }
 
-  bool may_hold_own_numbers(const TextColumn& column) const { return m_hints.has_own_numbers && !column.is_string; }
+  bool may_hold_own_numbers(const TextColumn& column, Bits shapes) const {
+    if (!m_hints.has_own_numbers || column.is_string || column.has_text_cells) return false;
+    if (m_hints.is_database || !any(shapes, k_point_or_group)) return true;
+    // No stored number is spelt with a 0 at the end of its decimals.
+    const std::string padded = fmt::format(R"(SELECT bool_or(regexp_matches({}, '^-?[1-9]\d?\d?\.\d\d0$')) FROM {})",
+                                           column.expression, m_from);
+    return m_scans.query(padded).text(0, 0) != "true";
+  }
 
   std::optional<Typing> as_number(const TextColumn& column, const std::string& value, Bits shapes) const {
     if (has_several_currencies(shapes) || (any(shapes, k_formatted) && any(shapes, k_exponent))) return std::nullopt;
@@ -185,7 +203,7 @@ private:
     }
     Bits fractions = 0;
     if (mark == ',' && only(shapes, k_whole | k_commas | k_dotted_groups | k_unclear)) {
-      if (may_hold_own_numbers(column) && any(shapes, k_point_or_group)) return std::nullopt;
+      if (may_hold_own_numbers(column, shapes) && any(shapes, k_point_or_group)) return std::nullopt;
       plain = fmt::format("replace(replace({}, '.', ''), ',', '.')", plain);
       fractions = k_commas | k_comma_or_group;
     } else if (mark == '.' && only(shapes, k_whole | k_wide | k_shows_point | k_unclear)) {
@@ -283,6 +301,7 @@ uint64_t scan_value(std::string_view value) {
 
 void define_shape_function(duck::Connection& connection) {
   connection.define("shape_of", scan_value);
+  connection.define("is_total", [](std::string_view value) { return uint64_t{is_whole_total_label(value)}; });
   connection.define("ids_in", [](std::string_view value) { return sniff::ids_in(value).pack(); });
 }
 

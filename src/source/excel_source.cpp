@@ -34,7 +34,11 @@ std::string part_of(const workspace::Source& source, const std::string& file, co
 
 void note_what_is_not_read(const SourceReading& reading) {
   const std::string book = part_of(reading.source, reading.files[0], "xl/workbook.xml");
-  if (reading.source.options.sheet.empty() && book.find("<sheet ") != book.rfind("<sheet "))
+  const auto first = util::Regex("<sheet [^>]*>").search(util::printable(book));
+  if (reading.source.options.sheet.empty() && first &&
+      util::contains_any((*first)[0], {R"(state="hidden")", R"(state="veryHidden")"}))
+    reading.notice("its first sheet is read, though it is hidden. Choose one with options: {sheet: NAME}");
+  else if (reading.source.options.sheet.empty() && book.find("<sheet ") != book.rfind("<sheet "))
     reading.notice(
         "only the first of its sheets is read. Choose one with options: {sheet: NAME}, in a source for each.");
   if (util::Regex(R"(formatCode="00+[\\ 0-]*")")
@@ -56,18 +60,19 @@ public:
                                       {R"(date1904="1")", R"(date1904="true")"})
                        ? "1904-01-01"
                        : "1899-12-30"),
-        m_layout(find_layout()) {}
+        m_layout(find_layout()),
+        m_formats(cell_formats()) {}
 
   const sniff::CsvLayout& layout() const { return m_layout; }
+  bool stores_numbers_as_text(size_t column) const { return m_formats.at(column) == "VARCHAR"; }
 
   /// Its rows, with dates and booleans spelt as a CSV file would have them.
   std::string select_text() const {
-    const std::vector<std::string> formats = cell_formats();
     util::Strings cells;
     util::Strings selected;
-    for (size_t i = 0; i < formats.size(); ++i)
+    for (size_t i = 0; i < m_formats.size(); ++i)
       selected.push_back(
-          fmt::format("{} AS c{}", spelt(cells.emplace_back(sql::quote_name(letters_of(i))), formats[i]), i));
+          fmt::format("{} AS c{}", spelt(cells.emplace_back(sql::quote_name(letters_of(i))), m_formats[i]), i));
     return fmt::format("(SELECT {} FROM {} WHERE trim(concat({})) <> '')", util::join(selected), body(),
                        util::join(cells));
   }
@@ -162,27 +167,30 @@ private:
   const std::string& m_file;
   std::string m_day_zero;
   sniff::CsvLayout m_layout;
+  std::vector<std::string> m_formats;
 };
 
 }  // namespace
 
 sql::Relation read_excel(const SourceReading& reading) {
   std::optional<sniff::CsvLayout> first;
+  std::vector<TextColumn> columns;
   util::Strings selects;
   for (const auto& file : reading.files) {
     const Sheet sheet(reading, file);
-    if (!first) first = sheet.layout();
+    if (!first) columns = sheet_columns(first.emplace(sheet.layout()));
     if (!std::ranges::equal(first->names, sheet.layout().names, util::same_name)) {
       throw Error(
           "in {}, the columns are not those of the source's first file, in their order. Give it a source of its own.",
           std::filesystem::path(file).filename().string());
     }
     selects.push_back(sheet.select_text());
+    for (size_t i = 0; i < columns.size(); ++i) columns[i].has_text_cells |= sheet.stores_numbers_as_text(i);
   }
   note_what_is_not_read(reading);
   if (first->has_title) reading.notice(title_notice(*first));
   return type_table(reading,
-                    {.columns = sheet_columns(*first),
+                    {.columns = std::move(columns),
                      .from = fmt::format("({})", util::join(selects, " UNION ALL ")),
                      .from_file = [&](size_t file) { return selects[file]; },
                      .hints = {.has_own_numbers = true}},

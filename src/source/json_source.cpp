@@ -5,6 +5,20 @@ namespace datacharter::source {
 
 namespace {
 
+/// The type with text in place of each date and timestamp. Its keys, which may be in quotes, stay as they are.
+std::string without_dates(const std::string& type) {
+  std::string result;
+  bool in_key = false;
+  for (std::string_view rest = type; !rest.empty();) {
+    const size_t length = std::max<size_t>(1, std::min(rest.find_first_of("\"(),[ "), rest.size()));
+    const std::string_view word = rest.substr(0, length);
+    rest.remove_prefix(length);
+    if (word == "\"") in_key = !in_key;
+    result += !in_key && !rest.starts_with(' ') && util::is_one_of(word, {"DATE", "TIMESTAMP"}) ? "VARCHAR" : word;
+  }
+  return result;
+}
+
 /// A source's JSON files, as the columns that DuckDB finds in them.
 class JsonFiles {
 public:
@@ -21,11 +35,9 @@ public:
       m_columns = detect();
       m_format = "format = 'array', ";
     }
+    keep_false_dates_as_text();
     // With the types given, a query need not read the file once more to find them.
-    const auto declare = [](const sql::ColumnInfo& column) {
-      return fmt::format("{}: {}", sql::quote_text(column.name), sql::quote_text(column.type));
-    };
-    m_options = fmt::format("{}columns = {{{}}}", m_format, util::join(util::map(m_columns, declare)));
+    declare(m_columns);
   }
 
   const std::vector<sql::ColumnInfo>& columns() const { return m_columns; }
@@ -36,6 +48,34 @@ public:
   }
 
 private:
+  void declare(const std::vector<sql::ColumnInfo>& columns) {
+    const auto entry = [](const sql::ColumnInfo& column) {
+      return fmt::format("{}: {}", sql::quote_text(column.name), sql::quote_text(column.type));
+    };
+    m_options = fmt::format("{}columns = {{{}}}", m_format, util::join(util::map(columns, entry)));
+  }
+
+  /// DuckDB takes 15-01-26 and 1-2-3 for dates in the years 15 and 1.
+  void keep_false_dates_as_text() {
+    std::vector<sql::ColumnInfo*> dated;
+    std::vector<sql::ColumnInfo> as_written;
+    util::Strings tests;
+    for (sql::ColumnInfo& column : m_columns) {
+      if (without_dates(column.type) == column.type) continue;
+      dated.push_back(&column);
+      as_written.push_back({.name = column.name, .type = "JSON"});
+      tests.push_back(fmt::format(R"(bool_or(regexp_matches({}, '"\s*-?\d{{1,3}}[-/ \\]+\d\d?[-/ \\]+\d\d?["T ]')))",
+                                  sql::quote_name(column.name)));
+    }
+    if (dated.empty()) return;
+    declare(as_written);
+    const record::Table found =
+        m_reading.scans.query(fmt::format("SELECT {} FROM {}", util::join(tests), from(m_reading.files)));
+    for (size_t i = 0; i < dated.size(); ++i) {
+      if (found.text(0, i) == "true") dated[i]->type = without_dates(dated[i]->type);
+    }
+  }
+
   std::vector<sql::ColumnInfo> detect() const {
     const std::string describe = "DESCRIBE FROM " + from(m_reading.files);
     // A nested type names its keys, which can be data. So it is not stored, nor shown where records are filtered out.

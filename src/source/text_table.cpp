@@ -10,20 +10,34 @@ namespace datacharter::source {
 
 namespace {
 
+/// As in region,2025,2026.
+bool are_successive_years(const util::Strings& names) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    const auto year = util::parse_integer(names[i]);
+    if (!year || *year < 1900 || *year > 2100 || (i > 0 && names[i - 1] != std::to_string(*year - 1))) return false;
+  }
+  return names.size() > 1;
+}
+
 // Taking a row of data for the header would drop it without a trace.
-void check_header(const sniff::CsvLayout& layout, const std::vector<Typing>& typings) {
+void check_header(const SourceReading& reading, const sniff::CsvLayout& layout, const std::vector<Typing>& typings) {
   size_t typed = 0;
-  size_t like_their_values = 0;
+  util::Strings like_their_values;
   for (size_t i = 0; i < typings.size(); ++i) {
     if (typings[i].type == "VARCHAR" || layout.names[i].empty()) continue;
     ++typed;
     if ((sniff::shape::of(layout.names[i]) &
          (sniff::shape::k_text | sniff::shape::k_missing_word | sniff::shape::k_filler)) == 0)
-      ++like_their_values;
+      like_their_values.push_back(layout.names[i]);
   }
   const bool has_address = std::ranges::any_of(
       layout.names, [](const auto& name) { return name.find('.', name.find('@', 1)) != std::string::npos; });
-  const bool like_data = like_their_values > 0 && (like_their_values == typed || layout.has_title);
+  const bool like_data = !like_their_values.empty() && (like_their_values.size() == typed || layout.has_title);
+  if (like_data && !has_address && are_successive_years(like_their_values)) {
+    return reading.notice(
+        fmt::format("the years in line {} are read as column names. If they are data, set options: {{header_line: 0}}",
+                    layout.header_line));
+  }
   if (!like_data && !has_address && (!layout.title_may_be_header || typed > 0)) return;
   throw Error(
       "line {} could be column names or data. Give the header's line, or 0 for none: options: {{header_line: N}}",
@@ -68,10 +82,15 @@ void tell_of_assumptions(const SourceReading& reading, const std::vector<TextCol
            {sniff::shape::k_missing_word, "words such as N/A, NaN or #DIV/0! are read as NULL", k_to_keep},
            {sniff::shape::k_money, "amounts are read as numbers, without their currency", k_to_keep},
            {sniff::shape::k_short_year, "the last two digits of a date are read as a year from 1969 to 2068",
-            "If they are not, set options: {date_format: ...}"}}) {
+            "If they are not, set options: {date_format: ...}"},
+           {sniff::shape::k_point_or_group,
+            "numbers written like 1.250 are read as decimals, though the point could mark thousands",
+            "If it does, set options: {decimal_mark: ','}"},
+           {sniff::shape::k_day_or_month,
+            "the dates could be day first or month first, and take the order that another column shows", k_to_keep}}) {
     util::Strings names;
     for (size_t i = 0; i < columns.size(); ++i) {
-      if ((typings[i].interpreted & shapes) != 0) names.push_back(columns[i].name);
+      if (((typings[i].interpreted | typings[i].assumed) & shapes) != 0) names.push_back(columns[i].name);
     }
     if (!names.empty()) reading.notice(fmt::format("in {}, {}. {}", column_phrase(names), what, fix));
   }
@@ -122,6 +141,35 @@ void tell_of_numbered_dates(const SourceReading& reading, const std::string& fro
       column_phrase(numbered)));
 }
 
+/// Versions and codes such as 1.1 and 1.10. The first rows are enough to show them, and keep a large file quick to
+/// load.
+void tell_of_merged_values(const SourceReading& reading, const std::string& from,
+                           const std::vector<TextColumn>& columns, const std::vector<Typing>& typings) {
+  constexpr size_t k_rows_compared = 10'000;
+  using namespace sniff::shape;
+  util::Strings names;
+  util::Strings cells;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (typings[i].type != "DOUBLE" || !columns[i].wanted_type.empty() || (typings[i].shapes & k_point) == 0 ||
+        (typings[i].shapes & (k_formatted | k_grouped_point | k_exponent)) != 0)
+      continue;
+    names.push_back(columns[i].name);
+    cells.push_back(columns[i].expression);
+  }
+  if (names.empty()) return;
+  const record::Table found = reading.scans.query(fmt::format(
+      "SELECT place FROM (SELECT unnest(range({})) AS place, trim(unnest([{}])) AS cell FROM (FROM {} LIMIT {})) WHERE "
+      "contains(cell, '.') GROUP BY place HAVING count(DISTINCT cell) > count(DISTINCT rtrim(cell, '0')) ORDER BY "
+      "place",
+      names.size(), util::join(cells), from, std::max<size_t>(100, k_rows_compared / names.size())));
+  if (found.cells.empty()) return;
+  reading.notice(fmt::format(
+      "in {}, values that differ as 1.1 and 1.10 do are read as one number. If they are versions or codes, list the "
+      "column in options: {{text_columns: [...]}}",
+      column_phrase(
+          util::map(found.cells, [&](const record::Cell& place) { return names.at(std::stoul(place.value())); }))));
+}
+
 void tell_of_repeats(const SourceReading& reading, const sniff::CsvLayout& layout) {
   reading.notes.repeats = layout.repeats;
   if (layout.repeats.empty()) return;
@@ -162,7 +210,7 @@ sql::Relation type_table(const SourceReading& reading, TextTable table, const sn
     reading.notes.interpreted.emplace_back("without totals");
     all_typings = choose();
   }
-  if (layout && !options.header_line) check_header(*layout, all_typings);
+  if (layout && !options.header_line) check_header(reading, *layout, all_typings);
 
   std::vector<TextColumn> columns;
   std::vector<Typing> typings;
@@ -176,6 +224,7 @@ sql::Relation type_table(const SourceReading& reading, TextTable table, const sn
   tell_of_assumptions(reading, columns, typings);
   tell_of_text(reading, columns, typings);
   tell_of_numbered_dates(reading, table.from, columns, typings);
+  tell_of_merged_values(reading, table.from, columns, typings);
   if (table.open_rows && options.null_values.empty())
     reading.notes.direct_rows[reading.source.name] = direct_rows(table.open_rows, table.columns, all_typings);
   sql::Relation relation{.source = &reading.source, .table = reading.source.name};

@@ -89,9 +89,10 @@ std::vector<DbtNode> nodes_from_files(const fs::path& project, const DbtLayout& 
 void check_manifest_is_current(const fs::path& project, const DbtLayout& layout, Diagnostics& diagnostics) {
   // A checkout writes its files in any order.
   constexpr std::chrono::seconds k_slack(2);
-  static const util::Regex mark(
-      fmt::format(R"((?im)^[^#\n]*?(?:\b(?:{0})["']?\s*:|(?:[:\[,]|^\s*-)\s*["']?(?:{0})["']?\s*(?:[,\]}}#]|$)))",
-                  util::replace_all(util::join(k_personal_marks, "|"), "_", "[_-]")));
+  static const util::Regex mark(fmt::format(
+      R"((?im)^[^#\n]*?(?:\b(?:{0})["']?\s*:|(?:[:\[,]|^\s*-)\s*["']?(?:{0})["']?\s*(?:[,\]}}#=/]|$)))",
+      util::replace_all(util::join(k_personal_marks, "|") + "|" + util::join(k_classifying_keys, "|"), "_", "[_-]") +
+          R"(|policy_tags|p[ih]i[_-]\w+)"));
   const bool exists = fs::is_regular_file(layout.manifest);
   const auto parsed_at = exists ? fs::last_write_time(layout.manifest) + k_slack : fs::file_time_type::min();
   std::vector<fs::path> unread;

@@ -20,25 +20,49 @@ namespace {
 constexpr uintmax_t k_max_manifest_megabytes = 1024;
 constexpr int k_deepest_read = 12;
 
-bool is_mark(std::string_view word) {
-  return util::has(k_personal_marks, util::replace_all(util::lower(word), "-", "_"));
+std::string as_mark_word(std::string_view text) {
+  return util::replace_all(util::replace_all(util::lower(util::trim(text)), "-", "_"), " ", "_");
 }
 
-bool meta_marks_personal(const Json& meta) {
-  if (!meta.is_object()) return false;
-  return std::ranges::any_of(meta.items(), [](const auto& entry) {
-    const std::string value = util::lower(util::as_text(entry.value()));
-    if (util::is_one_of(util::lower(entry.key()), {"classification", "data_classification", "sensitivity"}))
-      return is_mark(value);
-    return is_mark(entry.key()) && as_boolean(value).value_or(!util::is_one_of(value, {"", "0", "none", "[]"}));
-  });
+bool denies_mark(const std::string& value) {
+  return !as_boolean(value).value_or(!util::is_one_of(value, {"", "0", "none", "[]", "{}", "free", "safe", "public"}));
+}
+
+/// One of the marks, or one that names its kind, as pii_email does.
+bool is_mark(const std::string& word) {
+  if (util::has(k_personal_marks, word)) return true;
+  return (word.starts_with("pii_") || word.starts_with("phi_")) && !denies_mark(word.substr(4));
+}
+
+/// A tag may be a key and a value, as in pii:direct or sensitivity=restricted.
+bool text_marks_personal(std::string_view text, bool is_level) {
+  const size_t end = text.find_first_of(":=/.");
+  const std::string word = as_mark_word(text.substr(0, end));
+  if (is_level && util::has(k_sensitive_levels, word)) return true;
+  if (end == std::string_view::npos) return is_mark(word);
+  const std::string_view rest = text.substr(end + 1);
+  if (is_mark(word)) return !denies_mark(as_mark_word(rest));
+  return text_marks_personal(rest.substr(0, rest.find_first_of(":=/.")), util::has(k_classifying_keys, word));
+}
+
+/// `is_level` is set under a key such as `classification`, and `is_tag` under that or `tags`.
+bool meta_marks_personal(const Json& meta, bool is_tag, bool is_level) {
+  if (meta.is_string()) return is_tag && text_marks_personal(meta.get_ref<const std::string&>(), is_level);
+  if (meta.is_array())
+    return std::ranges::any_of(meta, [&](const Json& one) { return meta_marks_personal(one, is_tag, is_level); });
+  return meta.is_object() && std::ranges::any_of(meta.items(), [&](const auto& entry) {
+           const std::string key = as_mark_word(entry.key());
+           if (is_mark(key)) return !denies_mark(as_mark_word(util::as_text(entry.value())));
+           const bool classifies = is_level || util::has(k_classifying_keys, key);
+           return meta_marks_personal(entry.value(), classifies || key == "tags", classifies);
+         });
 }
 
 /// Since dbt 1.10, `meta` and `tags` belong under `config`.
 bool is_marked_personal(const Json& entry) {
   return std::ranges::any_of(std::array{&entry, &member(entry, "config")}, [](const Json* place) {
-    return meta_marks_personal(member(*place, "meta")) ||
-           std::ranges::any_of(member(*place, "tags"), is_mark, util::as_text);
+    return meta_marks_personal(member(*place, "meta"), false, false) ||
+           meta_marks_personal(member(*place, "tags"), true, false) || !member(*place, "policy_tags").empty();
   });
 }
 

@@ -29,5 +29,11 @@ inline const util::Strings k_personal_marks = {"pii",           "is_pii",       
                                                "personal_data", "is_personal_data", "contains_personal_data",
                                                "sensitive",     "is_sensitive",     "contains_sensitive_data",
                                                "masking_policy"};
+/// Keys whose value may be one of those marks, or one of the levels.
+inline const util::Strings k_classifying_keys = {
+    "classification",   "data_classification", "data_class",      "sensitivity",
+    "data_sensitivity", "sensitivity_level",   "confidentiality", "privacy"};
+inline const util::Strings k_sensitive_levels = {
+    "restricted", "confidential", "highly_confidential", "highly_sensitive", "secret", "private", "high"};
 
 }  // namespace datacharter::workspace

@@ -144,6 +144,10 @@ TEST_CASE_METHOD(NewProject, "an address becomes a source, and no message quotes
         "type: snowflake connection: account: acme user: u database: shop schema: marts warehouse: w credentials: "
         "password: ${PW}");
   CHECK_THAT(from("postgres://u:PLANTED@localhost"), says("needs its database"));
+  CHECK_THAT(from("postgres://u@localhost:1/d?password=a&PLANTED=b"), says("database: d"));
+  CHECK_THAT(from("postgres://localhost:1/d;user=u;password=PLANTED"), says("runs on into other settings"));
+  CHECK_THAT(from("postgres://localhost:1/d?user=u;password=PLANTED"), says("runs on into other settings"));
+  CHECK_THAT(from("postgres://localhost:1/d?password=a@localhost:1/PLANTED"), says("as %40"));
   CHECK_THAT(from("oracle://u:PLANTED@localhost/d"), says("no engine for oracle://"));
   CHECK_THAT(from("host=localhost password=PLANTED"), says("needs an address"));
   run_sqlite(*this, "app.db", "CREATE TABLE t (n INT); INSERT INTO t VALUES (1), (2)");

@@ -123,6 +123,24 @@ TEST_CASE_METHOD(PullRequest, "the report names the guides, docs, model, charter
   CHECK_THAT(comment(), !says("Keep this") && !says("planted-secret") && !says("@") && !says("ann&#64;"));
 }
 
+TEST_CASE_METHOD(PullRequest, "the report does not quote the description of a table that is no longer shown") {
+  const std::string orders = "sources:\n  orders: {type: csv, path: orders.csv}\n";
+  charter(orders + "  cuts: {type: csv, path: orders.csv, context: {cuts: PLANTED layoffs.}}\n");
+  save();
+  charter(orders);
+  const Result result = gate();
+  CHECK_THAT(comment(), says("| <code>cuts</code> | (not shown) |"));
+  CHECK_THAT(comment() + result.out + result.err + result.json.dump(), !says("PLANTED"));
+}
+
+TEST_CASE_METHOD(PullRequest, "a saved baseline has no id for the total of one row") {
+  ask_for({{"a", "SELECT max(id + 770000) FROM orders"},
+           {"b", "SELECT id + 660000 AS best, amount FROM orders ORDER BY amount DESC LIMIT 1"},
+           {"c", "SELECT count(id) + 550000 AS n FROM orders"}});
+  save();
+  CHECK_THAT(out.read("main.json"), !says("770003") && !says("660002") && says("550003"));
+}
+
 TEST_CASE_METHOD(PullRequest, "another order, name or type of the same values is no move") {
   ask_for({{"sum", "SELECT 0.1::DOUBLE + 0.2 + 0.3"},
            {"price", "SELECT 10.50"},

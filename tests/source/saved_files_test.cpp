@@ -41,6 +41,55 @@ TEST_CASE_METHOD(OneFile, "any other row that is labelled as a total is kept") {
   CHECK_THAT(notes(), !says("total"));
 }
 
+TEST_CASE_METHOD(OneFile, "a row that may be a total, or may be data, is kept with a note") {
+  const auto [rows, note] = GENERATE(table<std::string, std::string>({
+      {"A,,10\nB,,20\nTotal,,30\nBy Finance,,\n", "row 3 of the data is labelled as a total, but it is not the last"},
+      {"A,,10\nB,,20\nTotal,,30\nAverage,,15\n", "row 3 of the data is labelled as a total, but it is not the last"},
+      {"A,,10\nB,,20\nN Total,,30\nC,,5\nS Total,,5\nGrand Total,,35\n", "row 3 of the data is labelled"},
+      {"A,,10\nB,,20\n,,30\n", "row 3 of the data has the sum of the rows above it"},
+      {"Shell,,100\nBP,,200\nTotal Energies,,300\n", "it has other words too"},
+      {"a,x,1\nb,y,2\nAll,z,3\n", "it has other words too"},
+      {"a,,0\nb,,0\nTotal,,0\n", "its numbers are not the sums"},
+  }));
+  csv("item,kind,n\n" + rows);
+  CHECK(rows_of(ask({"SELECT count(*) FROM t"})[0]) == fmt::format("[[{}]]", std::ranges::count(rows, '\n')));
+  CHECK_THAT(notes(), says(note));
+}
+
+TEST_CASE_METHOD(OneFile, "text_columns keeps a row that would be left out as a total") {
+  const std::string content = "firm,n\nBP,1\nShell,2\nGrand Totals (2 records),3\n";
+  csv(content);
+  CHECK(rows_of(ask({"SELECT sum(n) FROM t"})[0]) == "[[3]]");
+  csv(content, "text_columns: [firm]");
+  CHECK(rows_of(ask({"SELECT sum(n) FROM t"})[0]) == "[[6]]");
+}
+
+TEST_CASE_METHOD(OneFile, "a reading that the column does not prove has a note") {
+  const auto [content, note] = GENERATE(table<std::string, std::string>({
+      {"Datum,n\n01.02.2026,1.250\n02.02.2026,980\n", "the point could mark thousands"},
+      {"n,price\n1.250,\"12,50\"\n2.500,\"3,99\"\n", "the points could mark decimals or thousands"},
+      {"item,n\nA,$ 1.250\nB,$ 990\n", "the points could mark decimals or thousands"},
+      {"a,b\n01/25/2026,03/04/2026\n", "in column 'b', the dates could be day first or month first"},
+      {"n,version\n1.5,1.10\n2.5,1.1\n", "in column 'version', values that differ as 1.1 and 1.10"},
+      {"region,2025,2026\nN,1,2\nS,3,4\n", "the years in line 1 are read as column names"},
+  }));
+  csv(content);
+  CHECK_THAT(notes(), says(note));
+}
+
+TEST_CASE_METHOD(OneFile, "measurements with three decimals are numbers") {
+  csv("x,y\n0.125,3.142\n1.250,2.718\n");
+  CHECK(rows_of(whole()) == "[[0.125,3.142],[1.25,2.718]]");
+  CHECK_THAT(notes(), !says("thousands"));
+}
+
+TEST_CASE_METHOD(OneFile, "JSON strings are not dates of the first century") {
+  json(R"([{"v": "1-2-3", "d": "15-01-26", "iso": "2026-01-05", "o": {"v": "1-2-3"}},
+           {"v": "10-11-12", "d": "20-02-26", "iso": "2026-01-06", "o": {"v": "4-5-6"}}])");
+  CHECK(rows_of(ask({"SELECT v, d, typeof(iso), o.v FROM t LIMIT 1"})[0]) ==
+        R"([["1-2-3","2026-01-15","DATE","1-2-3"]])");
+}
+
 TEST_CASE_METHOD(OneFile, "each file of a pattern has its own total") {
   write("parts/1.csv", "item,n\nA,1\nB,2\nTotal,3\n");
   write("parts/2.csv", "n,item\n4,C\n");

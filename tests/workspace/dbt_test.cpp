@@ -70,10 +70,15 @@ TEST_CASE_METHOD(DbtShop, "a ref to no table of the charter's stops the run") {
 }
 
 TEST_CASE_METHOD(DbtShop, "a column that dbt marks is masked in its lineage, in views and in other targets' copies") {
-  const std::string mark = GENERATE(R"({"meta": {"contains_pii": true}})", R"({"config": {"meta": {"PII": "handle"}}})",
-                                    R"({"tags": ["pii"]})", R"({"meta": {"classification": "Personal"}})");
+  const std::string mark = GENERATE(
+      R"({"meta": {"contains_pii": true}})", R"({"config": {"meta": {"PII": "handle"}}})", R"({"tags": ["pii"]})",
+      R"({"meta": {"classification": "Personal"}})", R"({"meta": {"data_classification": ["pii"]}})",
+      R"({"meta": {"governance": {"pii": true}}})", R"({"tags": ["pii:direct"]})",
+      R"({"meta": {"sensitivity": "restricted"}})", R"({"policy_tags": ["projects/x/policyTags/2"]})");
   Manifest::column(orders(), "HANDLE", mark);
-  Manifest::column(orders(), "channel", R"({"meta": {"pii": false, "case_sensitive": true}})");
+  Manifest::column(
+      orders(), "channel",
+      R"({"meta": {"pii": false, "case_sensitive": true, "sensitivity": "public", "priority": "high"}, "tags": ["pii:none", "pii_free"], "policy_tags": []})");
   rules("");
   for (const auto& told : ask({"SELECT handle FROM shop.orders", "SELECT handle FROM shop.raw.orders",
                                "SELECT who FROM stg_orders", "SELECT handle FROM shop.other.orders"}))
@@ -94,6 +99,23 @@ TEST_CASE_METHOD(DbtShop, "a source that names a seed's table adds its tests, it
   CHECK_THAT(endpoint.requests().at(0).system(),
              says("shop.raw.orders(id BIGINT, handle MASKED)\n  Note: From the app."));
   CHECK_THAT(run_command(*this, "test").out, says("1 of 1"));
+}
+
+TEST_CASE_METHOD(DbtShop, "a marked column is masked under its name upstream, or else that table is hidden") {
+  Json& staged = manifest.json["nodes"]["model.shop.stg_orders"];
+  Manifest::column(staged, "who", R"({"meta": {"phi": true}})");
+  staged["raw_code"] =
+      "{{ config(tags=['a']) }} with o as (select * from {{ source('app', 'orders') }}) select id, handle as who from "
+      "o";
+  rules("dbt_tables: [models, sources]");
+  for (const auto& told : ask({"FROM shop.raw.orders WHERE id = 4", "SELECT handle FROM shop.main.orders"}))
+    CHECK_THAT(told, says("•••") && !says("SECRET"));
+  staged["raw_code"] = "select id, {{ clean('handle') }} as who from {{ source('app', 'orders') }}";
+  rules("dbt_tables: [models, sources]");
+  CHECK_THAT(ask({"FROM shop.raw.orders"})[0], says("There is no table"));
+  CHECK_THAT(run_command(*this, "check").err, says("stg_orders.who as personal") && says("hidden: app.orders."));
+  rules("dbt_tables: [models, sources], tables: [raw.orders]");
+  CHECK_THAT(ask({"FROM shop.raw.orders"})[0], says("SECRET-a"));
 }
 
 TEST_CASE_METHOD(DbtShop, "a mark that masks nothing is noted") {

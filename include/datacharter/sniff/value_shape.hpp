@@ -45,7 +45,7 @@ constexpr Bits k_shapes = (1U << 27) - 1;
 constexpr Bits k_formatted = 1U << 27;       ///< A number with a currency, spaces, brackets or an unusual minus.
 constexpr Bits k_with_clock = 1U << 28;      ///< A date that is not ISO's, and then 9:05 or 9:05:30 PM.
 constexpr Bits k_short_year = 1U << 29;      ///< 31/01/24 or 31-Jan-24
-constexpr Bits k_total_label = 1U << 30;     ///< A text such as Total or Summe.
+constexpr Bits k_total_label = 1U << 30;     ///< A text with a word such as Total or Summe.
 constexpr Bits k_money = Bits{0xFFF} << 31;  ///< Some of these are set for an amount, and say its currency.
 constexpr int k_bits_used = 43;
 
@@ -54,6 +54,9 @@ constexpr std::array<std::string_view, 14> k_missing_words = {
     "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "<na>", "nat", "#div/0!", "#num!", "#value!", "#ref!", "#name?"};
 
 Bits of(std::string_view value);
+
+/// True of "Total" and "Grand totals (2 records):", but not of "Total Energies" or "North total".
+bool is_whole_total_label(std::string_view value);
 
 bool has_several_currencies(Bits column);
 /// Whether its one currency is written with a decimal point, as dollars and pounds are.

@@ -22,6 +22,7 @@ struct Typing {
   std::string expression;
   sniff::shape::Bits shapes = 0;       ///< Of the column's values; 0 when it has none.
   sniff::shape::Bits interpreted = 0;  ///< Those of spellings for people, such as N/A or $5, that the type reads.
+  sniff::shape::Bits assumed = 0;      ///< Those that could be read in another way, for all that the column shows.
   TextReason why_text;
   std::string personal;  ///< The kind of personal data that some value is sure to hold.
   std::string collation;
@@ -30,10 +31,11 @@ struct Typing {
 struct TextColumn {
   std::string name;
   std::string expression;
-  std::string wanted_type;     ///< Empty when the values are to decide.
-  bool is_string = false;      ///< The format has numbers and booleans of its own, and these values are neither.
-  std::string own_type;        ///< The type that the format gives it, if that is not text.
-  std::string own_expression;  ///< Its values as that type.
+  std::string wanted_type;      ///< Empty when the values are to decide.
+  bool is_string = false;       ///< The format has numbers and booleans of its own, and these values are neither.
+  std::string own_type;         ///< The type that the format gives it, if that is not text.
+  std::string own_expression;   ///< Its values as that type.
+  bool has_text_cells = false;  ///< A sheet stores its numbers as text, which a person or a locale spelt.
 };
 
 struct TypingHints {

@@ -1,0 +1,86 @@
+#include "datacharter/workspace/dbt_lineage.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <fstream>
+
+#include "datacharter/util/json.hpp"
+#include "datacharter/util/regex.hpp"
+
+namespace datacharter::workspace {
+
+namespace {
+
+const DbtNode* node_of_entry(const Json& entry, const DbtProject& project) {
+  const std::string& type = util::text_of(entry, "resource_type");
+  if (!util::is_one_of(type, {"model", "seed", "snapshot", "source"})) return nullptr;
+  const bool is_source = type == "source";
+  for (const DbtNode& node :
+       std::ranges::equal_range(project.nodes, util::text_of(entry, "name"), {}, &DbtNode::name)) {
+    if ((node.kind == DbtNode::Kind::source) == is_source &&
+        node.owner == util::text_of(entry, is_source ? "source_name" : "package_name") &&
+        node.version == util::as_text(util::member(entry, "version")))
+      return &node;
+  }
+  return nullptr;
+}
+
+std::string sql_without_jinja(std::string sql, const std::vector<const DbtNode*>& parents,
+                              const DbtProject& project) try {
+  static const util::Regex jinja(R"((?s)\{#.*?#\}|\{\{-?\s*(config|ref|source)\s*\((?:(?!\{\{|\}\}).)*\)\s*-?\}\})");
+  while (auto found = jinja.search(sql)) {
+    found->resize(2);
+    std::string replacement = " ";
+    if (util::is_one_of((*found)[1], {"ref", "source"})) {
+      const auto parent = std::ranges::find(parents, &project.find((*found)[0]));
+      if (parent == parents.end()) return "";
+      replacement = DbtRecipe::parent_name(static_cast<size_t>(parent - parents.begin()));
+    }
+    sql = util::replace_all(sql, (*found)[0], replacement);
+  }
+  return util::contains_any(sql, {"{{", "{%"}) ? "" : sql;
+} catch (const Error&) {
+  return "";
+}
+
+}  // namespace
+
+std::map<const DbtNode*, DbtRecipe> read_dbt_recipes(const DbtProject& project) {
+  struct Entry {
+    const DbtNode* node = nullptr;
+    util::Strings parents;
+    std::string code;
+  };
+  std::map<std::string, Entry> entries;
+  std::string id;
+  const auto keep = [&](int depth, Json::parse_event_t event, Json& json) {
+    if (event == Json::parse_event_t::key && depth <= 3) {
+      const auto& key = json.get_ref<const std::string&>();
+      if (depth == 2) id = key;
+      return depth == 2 || util::is_one_of(key, {"nodes", "sources", "resource_type", "name", "source_name",
+                                                 "package_name", "version", "depends_on", "raw_code"});
+    }
+    if (event != Json::parse_event_t::object_end || depth != 2) return depth <= 5;
+    if (const DbtNode* node = node_of_entry(json, project)) {
+      entries[id] = {node, util::map(util::member(util::member(json, "depends_on"), "nodes"), util::as_text),
+                     util::text_of(json, "raw_code")};
+    }
+    return false;
+  };
+  std::ifstream file(project.manifest, std::ios::binary);
+  if (!Json::parse(file, keep, false).is_object())
+    throw Error("{}: it changed while it was read. Try again.", project.manifest.string());
+  std::map<const DbtNode*, DbtRecipe> recipes;
+  for (const auto& [key, entry] : entries) {
+    DbtRecipe recipe;
+    for (const std::string& parent : entry.parents) {
+      if (entries.contains(parent)) recipe.parents.push_back(entries.at(parent).node);
+    }
+    if (recipe.parents.empty()) continue;
+    recipe.sql = sql_without_jinja(entry.code, recipe.parents, project);
+    recipes[entry.node] = std::move(recipe);
+  }
+  return recipes;
+}
+
+}  // namespace datacharter::workspace
