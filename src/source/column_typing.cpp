@@ -203,7 +203,10 @@ private:
     }
     Bits fractions = 0;
     if (mark == ',' && only(shapes, k_whole | k_commas | k_dotted_groups | k_unclear)) {
-      if (may_hold_own_numbers(column, shapes) && any(shapes, k_point_or_group)) return std::nullopt;
+      // Stored numbers may stand among text cells, so only the charter can say that none does.
+      const bool may_be_stored = m_hints.decimal_mark.empty() ? m_hints.has_own_numbers && !column.is_string
+                                                              : may_hold_own_numbers(column, shapes);
+      if (may_be_stored && any(shapes, k_point_or_group)) return std::nullopt;
       plain = fmt::format("replace(replace({}, '.', ''), ',', '.')", plain);
       fractions = k_commas | k_comma_or_group;
     } else if (mark == '.' && only(shapes, k_whole | k_wide | k_shows_point | k_unclear)) {

@@ -50,6 +50,15 @@ TEST_CASE_METHOD(RemoteFile, "a workbook's totals, amounts, gaps and typed dates
   CHECK_THAT(run_command(*this, "check").err, says("the last row is left out") && says("read as NULL"));
 }
 
+TEST_CASE_METHOD(RemoteFile, "a workbook's hidden first sheet, and its text cells such as 1.251, have notes",
+                 "[.remote]") {
+  const std::string rows = "[['item', 'n'], ['a', '1.251'], ['b', '980']]";
+  workbook(rows, "", "book.create_sheet('shown'); book.active = 1; sheet.sheet_state = 'hidden'");
+  CHECK_THAT(run_command(*this, "check").err, says("though it is hidden") && says("the point could mark thousands"));
+  workbook(rows, "decimal_mark: ','");
+  CHECK(rows_of(ask({"SELECT sum(n) FROM t"})[0]) == "[[2231]]");
+}
+
 TEST_CASE_METHOD(RemoteFile, "a remote CSV file is read like a local one, or by DuckDB if it is large", "[.remote]") {
   const auto read_remote = [&](const std::string& content, const std::string& options) {
     util::write_file(util::environment("REMOTE_FILES") + "/shop/saved.csv", content);
