@@ -346,8 +346,8 @@ void mend_conditions(MendList& list) {
              found[0]);
   }
   const size_t plain = list.mends.size();
-  change_conditions(list, by_key(missing), by_key(extra));
   change_ranges(list, missing, extra);
+  change_conditions(list, by_key(missing), by_key(extra));
   // A wrong bound is often cured by adding the right one too, but it is the bound that is wrong.
   std::rotate(list.mends.begin() + before, list.mends.begin() + plain, list.mends.end());
 }
