@@ -30,9 +30,17 @@ bool is_same_query(const QueryParts& agent, const QueryParts& reference) {
          distinct(agent) == distinct(reference);
 }
 
-/// A result of few rows, or one that is cut, tells less of each sample.
-size_t samples_for(const QueryParts& reference) {
-  return reference.limits.empty() && !reference.has_word({"min", "max", "having", "exists", "distinct"}) ? 3 : 4;
+/// The numbers of the samples to try. A result that is cut, or is an extreme, tells less of each.
+std::vector<size_t> samples_for(const QueryParts& reference, const SamplePlan& plan) {
+  const bool tells_little =
+      !reference.limits.empty() || reference.has_word({"min", "max", "having", "exists", "distinct"});
+  const auto is_disputed = [](const PlannedTable& table) {
+    return (table.is_disputed && !table.is_parent) ||
+           std::ranges::any_of(table.columns,
+                               [](const PlannedColumn& column) { return column.repeats || !column.telling.empty(); });
+  };
+  if (plan.needs_childless || std::ranges::any_of(plan.tables, is_disputed)) return {0, 1, 2, 3};
+  return tells_little ? std::vector<size_t>{0, 1, 2} : std::vector<size_t>{0, 2};
 }
 
 /// "a row of orders has status 'void'": a value of the sample on which the two conditions disagree.
@@ -81,7 +89,8 @@ std::string find_witness(Diagnoser::State& state, const QueryParts& agent, const
                          const grade::Reference& real, const workspace::ResultMatches& target, size_t agent_width) {
   const auto plan =
       plan_samples(agent, reference, agent_width > real.table->columns.size(), state.data, state.real_rows);
-  for (size_t number = 0; plan && number < samples_for(reference); ++number) {
+  if (!plan) return "";
+  for (const size_t number : samples_for(reference, *plan)) {
     Experiment experiment(state.data, *plan, number, reference, real, target);
     const std::string difference = experiment.difference_of(agent);
     if (difference.empty()) continue;

@@ -54,7 +54,7 @@ engine::QueryOutcome SampleEngine::run_outline(const sql::Outline& outline) {
   }
   if (replaced != outline.query().reads.size()) return {.failure = engine::Failure::refused};
   if (m_has_timed_out) return {.failure = engine::Failure::too_slow};
-  engine::QueryOutcome outcome = m_real.query(splices.apply(outline));
+  engine::QueryOutcome outcome = m_real.query_constants(splices.apply(outline));
   m_has_timed_out = outcome.failure == engine::Failure::too_slow;
   return outcome;
 }

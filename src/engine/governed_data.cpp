@@ -47,11 +47,15 @@ public:
   std::string fingerprint() const override;
   bool fingerprint_covers_all() const override { return m_loader->files_tell_all(); }
   util::Strings local_files() const override;
+  QueryOutcome query_constants(const std::string& sql) override;
   util::Strings declarations_of(const sql::Relation& relation) override;
   govern::MaskedValues& masked_values() override { return m_masked_values; }
 
 private:
   QueryOutcome run(const std::string& sql) override;
+  duck::Limits limits() const {
+    return {k_max_result_rows, k_max_result_bytes, workspace().settings.query_timeout, false, k_max_result_bytes};
+  }
   void run_with_room(const std::function<void()>& work);
   void govern_and_run(const std::string& sql, QueryOutcome& outcome);
   std::string with_text_columns(const std::string& message, const sql::Query& query) const;
@@ -151,6 +155,18 @@ util::Strings GovernedData::declarations_of(const sql::Relation& relation) {
   return declarations;
 }
 
+QueryOutcome GovernedData::query_constants(const std::string& sql) {
+  // Only the guard keeps a query from the rows of a table under a policy.
+  if (!charter().policies.empty()) return query(sql);
+  QueryOutcome outcome = outcome_of(sql, [&](QueryOutcome& running) {
+    lend([&](duck::Connection& connection) {
+      running.query.result = std::make_shared<const record::Table>(connection.query(sql, limits()));
+    });
+  });
+  if (outcome.failure == Failure::outage) throw sql::Outage(outcome.query.error);
+  return outcome;
+}
+
 QueryOutcome GovernedData::run(const std::string& sql) {
   QueryOutcome outcome = outcome_of(sql, [&](QueryOutcome& running) {
     run_with_room([&] { govern_and_run(with_own_table_list(sql, m_catalog), running); });
@@ -222,9 +238,7 @@ void GovernedData::govern_and_run(const std::string& sql, QueryOutcome& outcome)
     for (const workspace::Source* source : in_place) m_loader->sources().require_unchanged(*source);
   };
   try {
-    const duck::Limits limits{k_max_result_rows, k_max_result_bytes, workspace().settings.query_timeout, false,
-                              k_max_result_bytes};
-    outcome.query.result = std::make_shared<const record::Table>(connection.query(allowed, limits));
+    outcome.query.result = std::make_shared<const record::Table>(connection.query(allowed, limits()));
   } catch (const duck::SqlError& error) {
     require_unchanged();
     if (error.kind() == duck::SqlError::Kind::damage) {

@@ -46,6 +46,9 @@ public:
   /// An outage is thrown, as is a fault of the data itself, so that no caller can hold either against the agent.
   /// `reported` is for SQL that a service ran on a connection of its own.
   QueryOutcome query(const std::string& sql, bool reported = false);
+  /// For a query that the guard has allowed, with constants of our own in place of all its tables. An engine that
+  /// keeps its data from any query by construction need not parse it again.
+  virtual QueryOutcome query_constants(const std::string& sql) { return query(sql); }
   /// Whether others may change the data during a run.
   virtual bool is_live() const { return false; }
   /// The relation that a query means by this name, with all its rules. Null when there is none.
