@@ -1,10 +1,8 @@
 #include "sample_plan.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "datacharter/sql/sql_text.hpp"
-#include "datacharter/util/words.hpp"
 
 namespace datacharter::diagnose {
 
@@ -39,14 +37,6 @@ bool reads(const QueryParts& parts, const sql::Relation* relation) {
   return std::ranges::count(parts.tables, relation, &TableUse::relation) > 0;
 }
 
-bool looks_like_id(const sql::ColumnInfo& column) {
-  const util::Words words(column.name, util::Words::Syntax::identifier);
-  if (words.size() == 0) return column.in_key;
-  const std::string_view last = words.letters(words.size() - 1, words.size() - 1);
-  return column.in_key || (last.ends_with("id") && !last.ends_with("paid")) || words.letters(0, 0) == "id" ||
-         util::is_one_of(last, {"key", "pk", "sk", "code", "no", "nr", "number", "num", "sku", "index", "seq"});
-}
-
 Sort sort_of(const PlannedColumn& column) {
   if (column.info->masked) return Sort::other;
   if (column.kind == record::ValueKind::boolean) return Sort::flag;
@@ -54,52 +44,6 @@ Sort sort_of(const PlannedColumn& column) {
   if (!column.seen.empty() && std::ranges::all_of(column.seen, starts_with_date)) return Sort::time;
   if (column.seen.empty() && util::contains_any(column.info->type, {"DATE", "TIMESTAMP"})) return Sort::time;
   return column.kind == record::ValueKind::text ? Sort::text : Sort::other;
-}
-
-std::set<Row> values_in(const PlannedTable& table, const std::vector<size_t>& columns) {
-  std::set<Row> values;
-  for (const Row& row : table.real) values.insert(cells_of(row, columns));
-  std::erase_if(values, has_null);
-  return values;
-}
-
-bool is_unique(const PlannedTable& table, const std::vector<size_t>& columns) {
-  const auto is_whole = [&](const Row& row) { return !has_null(cells_of(row, columns)); };
-  return !columns.empty() &&
-         std::cmp_equal(values_in(table, columns).size(), std::ranges::count_if(table.real, is_whole));
-}
-
-/// Whether so many rows would, by chance alone, have repeated these columns' values several times.
-bool is_unique_by_rule(const PlannedTable& table, const std::vector<size_t>& columns) {
-  constexpr double k_least_expected_repeats = 3;
-  const double pairs = static_cast<double>(table.real.size() * (table.real.size() - 1)) / 2;
-  double expected = pairs;
-  for (const size_t column : columns) {
-    std::map<record::Cell, size_t> counts;
-    size_t alike = 0;
-    for (const Row& row : table.real) alike += counts[row[column]]++;
-    expected *= static_cast<double>(alike) / pairs;
-  }
-  return expected >= k_least_expected_repeats && is_unique(table, columns);
-}
-
-/// Such as one row for each day and channel, or for each order and product.
-void find_grain(PlannedTable& table) {
-  constexpr size_t k_most_dimensions = 8;
-  std::vector<size_t> dimensions;
-  for (size_t i = 0; i < table.columns.size() && dimensions.size() < k_most_dimensions; ++i) {
-    const PlannedColumn& column = table.columns[i];
-    const bool is_measure = column.sort == Sort::number && !column.is_joined && !looks_like_id(*column.info) &&
-                            !sql::mentions("year quarter month week day hour", column.info->name);
-    if (column.is_read && !column.is_key && !is_measure) dimensions.push_back(i);
-  }
-  std::vector<std::vector<size_t>> candidates;
-  for (size_t second = 1; second < dimensions.size(); ++second) {
-    for (size_t first = 0; first < second; ++first) candidates.push_back({dimensions[first], dimensions[second]});
-  }
-  if (dimensions.size() > 2) candidates.push_back(dimensions);
-  std::ranges::copy_if(candidates, std::back_inserter(table.keys),
-                       std::bind_front(is_unique_by_rule, std::cref(table)));
 }
 
 class Planner {
@@ -114,9 +58,7 @@ public:
   std::optional<SamplePlan> run(bool has_extra_columns) {
     if (!choose_equalities() || !read_tables()) return std::nullopt;
     for (PlannedTable& table : m_plan.tables) {
-      find_keys(table);
-      find_grain(table);
-      keep_declared_rules(table);
+      find_rules(table, m_data, m_real_rows.constraints_of(*table.relation));
     }
     if (!find_links()) return std::nullopt;
     m_plan.needs_childless = m_agent.outer_conditions() != m_reference.outer_conditions();
@@ -214,67 +156,6 @@ private:
                           [](const std::string& text) { return util::parse_double(text).value_or(0); });
     }
     return true;
-  }
-
-  // Amounts and times that all differ do so by chance. Ids and names do not.
-  static void find_keys(PlannedTable& table) {
-    std::vector<size_t> ids;
-    std::vector<size_t> ids_and_times;
-    std::vector<size_t> declared;
-    bool has_id = false;
-    for (size_t i = 0; i < table.columns.size(); ++i) {
-      PlannedColumn& column = table.columns[i];
-      const bool is_first = column.info == table.relation->columns.data();
-      const bool is_id = column.is_joined || looks_like_id(*column.info) || (is_first && !is_float(column.kind));
-      column.is_key = (is_id || column.sort == Sort::text) && !column.seen.empty() && is_unique(table, {i});
-      if (column.is_key) table.keys.push_back({i});
-      has_id = has_id || (column.is_key && is_id);
-      if (is_id) ids.push_back(i);
-      if (is_id || column.sort == Sort::time) ids_and_times.push_back(i);
-      if (column.info->in_key) declared.push_back(i);
-    }
-    std::vector<size_t> all(table.columns.size());
-    std::iota(all.begin(), all.end(), 0);
-    for (const auto& key : {declared, ids, ids_and_times, all}) {
-      if (has_id || !is_unique(table, key)) continue;
-      table.keys.push_back(key);
-      has_id = true;
-    }
-  }
-
-  void keep_declared_rules(PlannedTable& table) const {
-    const auto fix_those_in = [&](const std::string& rule) {
-      for (PlannedColumn& column : table.columns)
-        column.is_fixed = column.is_fixed || sql::mentions(rule, column.info->name);
-    };
-    fix_those_in(table.relation->row_filter);
-    auto [unique, checks, collations] = m_real_rows.constraints_of(*table.relation);
-    std::ranges::for_each(checks, fix_those_in);
-    for (const workspace::DataTest& test : m_data.charter().tests) {
-      const sql::Relation* tested = m_data.catalog().find_written(test.relation);
-      if (!tested || tested->name() != table.relation->name()) continue;
-      fix_those_in(test.expression);
-      if (test.type == "unique") unique.push_back(test.columns);
-      for (PlannedColumn& column : table.columns)
-        column.is_closed = column.is_closed ||
-                           (test.type == "accepted_values" && util::same_name(test.columns.at(0), column.info->name));
-    }
-    for (const util::Strings& names : unique) {
-      std::vector<size_t> key;
-      for (size_t i = 0; i < table.columns.size(); ++i) {
-        if (std::ranges::any_of(names, std::bind_front(util::same_name, table.columns[i].info->name))) key.push_back(i);
-      }
-      if (key.size() != names.size() || util::has(table.keys, key)) continue;
-      table.keys.push_back(key);
-      if (key.size() == 1) table.columns[key[0]].is_key = true;
-    }
-    for (PlannedColumn& column : table.columns) {
-      // A generated column follows others, and a masked one has a single value.
-      if (column.info->masked) column.is_fixed = true;
-      column.collation = util::text_at(collations, util::lower(column.info->name));
-      if (util::contains(column.info->formula, "(")) fix_those_in(column.info->formula + " " + column.info->name);
-      column.is_closed = column.is_closed || (column.sort == Sort::text && column.info->type != "VARCHAR");
-    }
   }
 
   /// We cannot work out what a computed value matches, so all that it could match is kept. False when that is too much.

@@ -71,6 +71,13 @@ struct SamplePlan {
 std::optional<SamplePlan> plan_samples(const QueryParts& agent, const QueryParts& reference, bool has_extra_columns,
                                        const engine::Dataset& data, RealRows& real_rows);
 
+/// Finds the table's keys, and the columns that a rule keeps from changing.
+void find_rules(PlannedTable& table, const engine::Dataset& data, const sql::Constraints& constraints);
+bool looks_like_id(const sql::ColumnInfo& column);
+/// Of the real rows, apart from those with a NULL there.
+std::set<Row> values_in(const PlannedTable& table, const std::vector<size_t>& columns);
+bool is_unique(const PlannedTable& table, const std::vector<size_t>& columns);
+
 /// Fills in `edges`, `passing` and `telling`.
 void choose_values(PlannedColumn& column);
 /// A value `steps` of the column's smallest unit from another. Nothing when it has no such unit.
