@@ -230,7 +230,7 @@ TEST_CASE_METHOD(Improving, "a masked value in a case reaches neither the drafti
   CHECK_THAT(told_to_writer() + folder.read_all("guides"), says("sum above") && !says("elazny") && !says("skunkworks"));
 }
 
-TEST_CASE_METHOD(Improving, "--apply --reuse applies only the wording that was shown") {
+TEST_CASE_METHOD(Improving, "with --reuse, --apply takes only the wording that was shown") {
   const Strings applying = {"--draft-model", "writer", "--apply", "--reuse"};
   const Result unseen = improve(applying);
   CHECK_THAT(unseen.err, says("nothing is applied"));
