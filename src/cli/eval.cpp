@@ -7,8 +7,8 @@
 #include "datacharter/report/reports.hpp"
 #include "datacharter/terminal/terminal.hpp"
 #include "datacharter/util/cancel.hpp"
-#include "datacharter/workspace/watcher.hpp"
 #include "output.hpp"
+#include "watcher.hpp"
 
 namespace datacharter::cli {
 
@@ -90,7 +90,7 @@ int watch(const EvalOptions& options) {
   also.push_back(options.replay);
   util::Strings written = options.reports.destinations();
   written.push_back(options.record);
-  workspace::Watcher watcher(request.root, also, written);
+  Watcher watcher(request.root, also, written);
 
   std::optional<record::Run> previous;
   while (!util::cancelled()) {

@@ -6,7 +6,7 @@
 
 #include "datacharter/util/text.hpp"
 
-namespace datacharter::workspace {
+namespace datacharter::cli {
 
 /// Notices when a workspace's definitions or local data change. It polls, which works on every file system.
 class Watcher {
@@ -32,4 +32,4 @@ private:
   Stamps m_seen;
 };
 
-}  // namespace datacharter::workspace
+}  // namespace datacharter::cli

@@ -1,4 +1,4 @@
-#include "datacharter/workspace/watcher.hpp"
+#include "watcher.hpp"
 
 #include <fnmatch.h>
 #include <glob.h>
@@ -11,7 +11,7 @@
 #include "datacharter/workspace/dbt.hpp"
 #include "datacharter/workspace/workspace.hpp"
 
-namespace datacharter::workspace {
+namespace datacharter::cli {
 
 namespace fs = std::filesystem;
 
@@ -57,11 +57,11 @@ const util::Strings& Watcher::data_patterns() {
   const std::string stamp = util::file_stamp(m_root / "charter.yaml") + util::file_stamp(m_root / ".env") +
                             util::file_stamp(m_root / "eval.config.yaml");
   if (stamp == m_charter_stamp) return m_data_patterns;
-  Diagnostics unreported;
+  workspace::Diagnostics unreported;
   m_data_patterns.clear();
-  const Charter charter = load_charter(m_root, unreported);
+  const workspace::Charter charter = workspace::load_charter(m_root, unreported);
   if (charter.dbt) m_data_patterns.push_back(normal(charter.dbt->manifest));
-  for (const Source& source : charter.sources) {
+  for (const workspace::Source& source : charter.sources) {
     if (!source.path.empty() && !util::contains(source.path, "://"))
       m_data_patterns.push_back(normal((m_root / source.path).string()));
   }
@@ -79,7 +79,7 @@ Watcher::Stamps Watcher::scan() {
   };
   try {
     add(m_also);
-    add(definition_files(m_root));
+    add(workspace::definition_files(m_root));
     for (const auto& pattern : data_patterns()) add(files_matching(pattern));
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
     // A folder went away in mid-scan. What is missing counts as a change, and the run reports any lasting fault.
@@ -109,4 +109,4 @@ util::Strings Watcher::next_change() {
   return {files.begin(), files.end()};
 }
 
-}  // namespace datacharter::workspace
+}  // namespace datacharter::cli
