@@ -58,7 +58,10 @@ void mutate_aggregates(const QueryParts& parts, std::vector<Mutant>& mutants) {
     const std::string other = is_distinct ? "" : others.at(call.terms[0].key);
     Mutant& mutant = mutants.emplace_back(
         Mutant{(is_distinct ? "without DISTINCT in " : "with " + other + " in place of ") + in_backticks(call.key)});
-    for (const Part* one : calls) mutant.splices.replace(one->fragment.terms[is_distinct ? 2 : 0].tokens, other);
+    // MySQL takes no space between an aggregate and its bracket.
+    for (const Part* one : calls)
+      mutant.splices.replace({one->tokens.begin, one->tokens.begin + (is_distinct ? 3 : 2)},
+                             (is_distinct ? call.terms[0].key : other) + "(");
   }
   for (const sql::Select& select : parts.outline.selects()) {
     const bool is_membership = util::is_one_of(parts.outline.word(select.whole.begin - 2), {"in", "exists"});

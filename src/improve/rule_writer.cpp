@@ -269,7 +269,7 @@ std::vector<analysis::RuleFinding> RuleWriter::findings() const {
   std::vector<analysis::RuleFinding> all;
   for (const auto& [key, finding] : m_findings) {
     all.push_back(finding);
-    all.back().causes = util::map(finding.causes, m_materials.screened);
+    all.back().causes = util::map(finding.causes, std::cref(m_materials.screened));
     if (finding.fate != Fate::proven && finding.fate != Fate::breaks_cases) all.back().mended.clear();
   }
   std::ranges::stable_sort(all, {}, [](const auto& one) { return std::pair(one.fate, -std::ssize(one.cases)); });

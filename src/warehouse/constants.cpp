@@ -28,8 +28,7 @@ std::string cast_for(SourceType server, const sql::ColumnInfo& column, record::V
 
 std::string ServerDialect::select_constants(const std::vector<const sql::ColumnInfo*>& columns,
                                             const record::Table& rows) const {
-  const bool has_values =
-      util::has(std::array{SourceType::sqlite, SourceType::postgres, SourceType::snowflake}, m_type);
+  const bool has_values = m_type == SourceType::sqlite || m_type == SourceType::postgres;
   util::Strings lines;
   for (size_t row = 0; row < rows.row_count(); ++row) {
     util::Strings cells;

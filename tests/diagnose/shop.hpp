@@ -31,6 +31,8 @@ public:
           (engine == "duckdb" ? "engine: duckdb\n" : "engine: db\n") + of_charter);
   }
 
+  std::string date(const std::string& day) const { return (type == "trino" ? "DATE '" : "'") + day + "'"; }
+
   struct Pair {
     std::string reference;
     std::string agent;
@@ -50,10 +52,10 @@ public:
     const Result result = grade(pairs);
     for (size_t i = 0; const Pair& pair : pairs) {
       const Json& one = result.suite().at("cases").at(i++);
-      CAPTURE(type, pair.agent);
+      CAPTURE(type, pair.agent, one.at("trials").at(0).at("answer"));
       CHECK(one.at("verdict") == "pass");
       CHECK(one.at("lucky") == !pair.told.empty());
-      CHECK_THAT(util::text_of(one, "witness"), says(pair.told));
+      CHECK_THAT(util::lower(util::text_of(one, "witness")), says(util::lower(pair.told)));
     }
   }
 };
