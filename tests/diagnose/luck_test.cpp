@@ -18,7 +18,7 @@ TEST_CASE_METHOD(Shop, "a mistake that the data hides is marked lucky, with a wi
        "a row of orders has total 500"},
       {"SELECT count(*) FROM orders WHERE placed < " + date("2026-04-01"),
        "SELECT count(*) FROM orders WHERE placed < " + date("2026-03-25"), "a row of orders has placed '2026-03-"},
-      {"SELECT avg(total) FROM orders", "SELECT avg(DISTINCT total) FROM orders", "when a value is repeated"},
+      {"SELECT count(*) FROM orders", "SELECT count(DISTINCT total) FROM orders", "when a value is repeated"},
       {"SELECT c.name, count(o.id) FROM customers c LEFT JOIN orders o ON o.customer_id = c.id GROUP BY c.name",
        "SELECT c.name, count(o.id) FROM customers c JOIN orders o ON o.customer_id = c.id GROUP BY c.name",
        "when a row has no match"},
@@ -77,7 +77,7 @@ TEST_CASE_METHOD(Shop, "samples keep a row filter, data tests and a database's c
          "  b: {type: unique, relation: orders, columns: [total]}\n"
          "  c: {type: expression, relation: refunds, expression: amount > 50}");
     check_witnesses({by_country,
-                     {"SELECT avg(total) FROM orders", "SELECT avg(DISTINCT total) FROM orders"},
+                     {"SELECT count(*) FROM orders", "SELECT count(DISTINCT total) FROM orders"},
                      {"SELECT count(*) FROM refunds", "SELECT count(*) FROM refunds WHERE amount > 20"}});
   }
   SECTION("constraints") {
