@@ -23,7 +23,7 @@ case ${1:-} in
   --agents) packages+=(bubblewrap python3-venv) ;;
   --page) command -v chromium >/dev/null || packages+=(chromium) ;;
   --clang) packages+=(clang-19 libclang-rt-19-dev llvm-19) ;;
-  --package) packages+=(dpkg-dev file patchelf) ;;
+  --package) packages+=(curl dpkg-dev file patchelf) ;;
 esac
 
 duckdb_dir=build/duckdb
