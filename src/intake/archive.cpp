@@ -90,8 +90,10 @@ std::optional<Entry> checked_entry(zip_t* archive, zip_uint64_t index) {
     refuse("it is damaged: {}.", zip_strerror(archive));
   // Some archivers of Windows part a path with backslashes.
   std::string path = util::replace_all(facts.name, "\\", "/");
+  size_t start = 0;
+  while (path.compare(start, 2, "./") == 0) start += 2;
+  path.erase(0, start);
   check_path(path);
-  while (path.starts_with("./")) path.erase(0, 2);
   const zip_uint32_t type = (attributes >> 16) & S_IFMT;
   if (type == S_IFLNK) refuse("{} is a link. Put the file itself in the archive.", shown(path));
   if (type != 0 && type != S_IFREG && type != S_IFDIR) refuse("{} is not a plain file.", shown(path));

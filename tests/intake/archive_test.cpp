@@ -1,5 +1,6 @@
 #include "datacharter/intake/archive.hpp"
 
+#include "support/fixture.hpp"
 #include "support/zips.hpp"
 
 namespace datacharter::test {
@@ -46,7 +47,8 @@ TEST_CASE("an archive's suites are those that a workspace would read") {
 
 TEST_CASE("an archive is refused whole, with the reason") {
   const auto with = [](const Zipped& file) { return zip_of({{"evals/sound.yaml", "text"}, file}); };
-  for (const char* path : {"../a.yaml", "evals/../../a.txt", "/tmp/a.yaml", "..\\a.yaml", "C:\\a.yaml", "a/.."})
+  for (const char* path :
+       {"../a.yaml", "evals/../../a.txt", "/tmp/a.yaml", "..\\a.yaml", "C:\\a.yaml", "a/..", ".//a.txt", "./C:/a.yaml"})
     CHECK_THROWS_WITH(opened(with({path, "text"})), says("climbs out"));
   CHECK_THROWS_WITH(opened(with({"data/link", "charter.yaml", S_IFLNK})), says("'data/link' is a link"));
   CHECK_THROWS_WITH(opened(with({"pipe", "", S_IFIFO})), says("not a plain file"));

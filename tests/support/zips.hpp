@@ -3,7 +3,10 @@
 #include <sys/stat.h>
 #include <zip.h>
 
-#include "support/fixture.hpp"
+#include <stdexcept>
+#include <vector>
+
+#include "support/folder.hpp"
 
 namespace datacharter::test {
 
@@ -24,7 +27,7 @@ inline std::string zip_of(const std::vector<Zipped>& files) {
     zip_file_set_external_attributes(archive, index, 0, ZIP_OPSYS_UNIX, (file.type | 0644) << 16);
     if (file.is_encrypted) zip_file_set_encryption(archive, index, ZIP_EM_AES_256, "password");
   }
-  REQUIRE(zip_close(archive) == 0);
+  if (zip_close(archive) != 0) throw std::runtime_error(zip_strerror(archive));
   return folder.read("a.zip");
 }
 
