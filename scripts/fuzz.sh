@@ -3,7 +3,11 @@
 set -euo pipefail
 fuzzer=$1 seconds=$2
 shift 2
-(($#)) || set -- reply message sql numbers answer csv cells ruling suite mcp
+if (($# == 0)); then
+  listed=$(DATACHARTER_FUZZ='' "$fuzzer")
+  mapfile -t parsers <<<"$listed"
+  set -- "${parsers[@]}"
+fi
 
 status=0
 for parser; do

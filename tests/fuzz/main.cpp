@@ -1,4 +1,5 @@
 // libFuzzer's entry points. DATACHARTER_FUZZ names the parser, and DATACHARTER_FUZZ_CORPUS the folder to seed.
+// Without a name, it lists the parsers.
 #include <fmt/core.h>
 
 #include <fstream>
@@ -26,6 +27,10 @@ const test::FuzzedParser& chosen() {
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer chooses the names.
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   worker::serve_if_worker(*argc, *argv);
+  if (util::environment("DATACHARTER_FUZZ").empty()) {
+    for (const auto& parser : test::fuzzed_parsers()) fmt::print("{}\n", parser.name);
+    std::exit(0);
+  }
   size_t number = 0;
   for (const auto& seed : chosen().seeds)
     std::ofstream(fmt::format("{}/seed-{}", util::environment("DATACHARTER_FUZZ_CORPUS"), ++number)) << seed;

@@ -4,10 +4,14 @@
 
 #include <bit>
 
+#include "../../src/client/postgres_values.hpp"
+#include "../../src/client/trino_values.hpp"
 #include "datacharter/agent/mcp.hpp"
 #include "datacharter/answer/answer.hpp"
 #include "datacharter/author/question_import.hpp"
 #include "datacharter/diagnose/diagnoser.hpp"
+#include "datacharter/draft/drafting_model.hpp"
+#include "datacharter/draft/guide_text.hpp"
 #include "datacharter/duck/dialect.hpp"
 #include "datacharter/engine/engine.hpp"
 #include "datacharter/govern/mask_guard.hpp"
@@ -16,6 +20,7 @@
 #include "datacharter/model/provider.hpp"
 #include "datacharter/model/text_call.hpp"
 #include "datacharter/sniff/csv_layout.hpp"
+#include "datacharter/sniff/csv_reader.hpp"
 #include "datacharter/sniff/personal_names.hpp"
 #include "datacharter/sniff/personal_values.hpp"
 #include "datacharter/sniff/value_shape.hpp"
@@ -33,10 +38,6 @@
 namespace datacharter::test {
 
 namespace {
-
-void require(bool holds, const char* property) {
-  if (!holds) throw std::logic_error(property);
-}
 
 void feed_reply(const std::string& body) {
   for (const model::Provider* provider :
@@ -69,7 +70,7 @@ void feed_sql(const std::string& sql) {
     require(sql::tokens_of(sql::quote_text(sql)).size() == 1, "quoted text is one token");
     require(sql::tokens_of(sql::quote_name(sql)).size() == 1, "a quoted name is one token");
   }
-  try {
+  may_refuse([&] {
     for (const auto& statement : sql::split_statements(sql)) {
       if (sql::begins_as_query(statement)) continue;
       sql::check_write(statement);
@@ -77,9 +78,7 @@ void feed_sql(const std::string& sql) {
       sql::with_target_resolved(statement, [](const util::Strings& path) { return path; });
     }
     author::alternatives_in(sql, true);
-  } catch (const Error& refusal) {
-    require(*refusal.what() != '\0', "a refusal gives a reason");
-  }
+  });
 }
 
 void feed_tree(const std::string& text) {
@@ -88,7 +87,7 @@ void feed_tree(const std::string& text) {
   static const workspace::Source source{.name = "s"};
   static const sql::Catalog catalog({{.source = &source, .table = "t", .columns = {{"a"}, {"b", "VARCHAR", true}}}});
   const duck::Dialect dialect(connection);
-  try {
+  may_refuse([&] {
     sql::trace_view(dialect, text, [](const util::Strings& path) { return catalog.find(path); });
     const sql::Query query = sql::guard(dialect.parse(text), dialect, catalog);
     const sql::Resolution names(query);
@@ -99,9 +98,7 @@ void feed_tree(const std::string& text) {
     sql::break_ties(query.tree, dialect, sql::Ties::every_limit, 1, true);
     sql::Outline(text, query, dialect).text_of({});
     govern::check_masks(query);
-  } catch (const Error& refusal) {
-    require(*refusal.what() != '\0', "a refusal gives a reason");
-  }
+  });
 }
 
 /// Whatever is sent must parse again, and read the protected table only through its governed SELECT.
@@ -206,11 +203,21 @@ void feed_csv(const std::string& text) {
     sniff::trait::spans_in(value);
     sniff::clue_in(value, sniff::RowSubject::people);
   }
-  try {
-    require(!sniff::find_csv_layout(text, text.size() % 2 == 0, {}).names.empty(), "a table has a column");
-  } catch (const Error& refusal) {
-    require(*refusal.what() != '\0', "a refusal gives a reason");
+  // The search for a layout reads only the first records.
+  sniff::CsvReader reader(text, ';');
+  while (reader.next()) {
+    const auto quoted = [](std::string_view field) { return '"' + util::replace_all(field, "\"", "\"\"") + '"'; };
+    const std::string written = util::join(util::map(reader.fields(), quoted), ";");
+    sniff::CsvReader again(written, ';');
+    require(again.next() && again.fields() == reader.fields() && !again.next(), "a record can be written and read");
   }
+  require(reader.bytes_passed() == text.size(), "every byte is in a record");
+  const size_t whole = sniff::whole_records_in(text.substr(0, text.size() / 2), ';');
+  sniff::CsvReader head(text, ';');
+  while (head.bytes_passed() < whole) head.next();
+  require(head.bytes_passed() == whole, "a file is cut into blocks only between records");
+  may_refuse(
+      [&] { require(!sniff::find_csv_layout(text, text.size() % 2 == 0, {}).names.empty(), "a table has a column"); });
 }
 
 void feed_cells(const std::string& text) {
@@ -230,6 +237,47 @@ void feed_ruling(const std::string& reply) {
   const auto ruling = grade::read_ruling(reply);
   if (ruling && ruling->passed)
     require(util::contains_any(util::lower(reply), {"pass", "\\u"}), "a pass is never made up");
+}
+
+class RepeatingModel : public model::Model {
+public:
+  record::Reply reply(const model::Conversation& conversation, model::TrialContext& /*context*/) override {
+    return {.text = std::string(conversation.question)};
+  }
+  std::string identity() const override { return "repeating"; }
+};
+
+/// As the reply of a model that drafts cases and rules, and as a guide that they are drafted from.
+void feed_draft(const std::string& text) {
+  if (util::first_invalid_utf8(text) != std::string::npos) return;
+  static const Folder folder;
+  static const workspace::Source source{.name = "s"};
+  static const draft::Vocabulary vocabulary(sql::Catalog({{.source = &source, .table = "t", .columns = {{"a"}}}}));
+  const workspace::Settings settings;
+  run::Budget budget;
+  draft::DraftingModel model({"m", std::make_shared<RepeatingModel>(), {}, folder.path("replies.json")}, settings,
+                             budget);
+  const Json reply = model.ask("", {text}).at(0);
+  require(reply.is_null() || reply.is_object(), "a reply is an object or nothing");
+  const std::string question = draft::plain_sentence(util::text_of(reply, "question"), 600);
+  require(!util::contains_any(question, {"\n", "\r", "\x1b", "<!--"}), "a drafted question hides nothing");
+  vocabulary.in_sql(util::text_of(reply, "sql"));
+  analysis::quotes_sql(question, util::text_of(reply, "sql"));
+  for (const std::string& rule : analysis::rules_of(text)) {
+    vocabulary.in_prose(rule);
+    for (const std::string& code : draft::code_in(rule)) vocabulary.in_sql(code);
+  }
+}
+
+/// As PostgreSQL's text of each type that is spelt anew, and as Trino's `[typeSignature, value]`.
+void feed_server_values(const std::string& text) {
+  if (!is_text(text)) return;
+  // By OID: bytea, money, timestamptz, interval, and arrays of text and of intervals.
+  static const client::PostgresValues postgres{.items = {{1009, 25}, {1187, 1186}}};
+  for (const unsigned type : {17U, 790U, 1184U, 1186U, 1009U, 1187U}) postgres.spell(text, type);
+  static client::TrinoValues trino;
+  const Json pair = util::parse_json(text);
+  if (pair.is_array() && pair.size() == 2) may_refuse([&] { trino.spell(pair[1], client::TrinoType(pair[0])); });
 }
 
 void feed_suite(const std::string& text) {
@@ -270,10 +318,8 @@ void feed_mcp(const std::string& message) {
   }
 }
 
-}  // namespace
-
-const std::vector<FuzzedParser>& fuzzed_parsers() {
-  static const std::vector<FuzzedParser> parsers = {
+std::vector<FuzzedParser> text_parsers() {
+  return {
       {"reply",
        feed_reply,
        {R"({"choices":[{"finish_reason":"tool_calls","message":{"content":"<think>a</think>b","reasoning":"r","refusal":null,"tool_calls":[{"id":"1","function":{"name":"query","arguments":"{}"}}]}}],"usage":{"prompt_tokens":9,"completion_tokens":2,"cost":0.1,"prompt_tokens_details":{"cached_tokens":1}}})",
@@ -355,6 +401,18 @@ const std::vector<FuzzedParser>& fuzzed_parsers() {
       {"ruling",
        feed_ruling,
        {"<think>fail</think>So:\n```json\n{\"reason\": \"a } b\", \"verdict\": \"pass\"}\n```", "**FAIL**."}},
+      {"draft",
+       feed_draft,
+       {"<think>{a}</think>Here:\n```json\n{\"question\": \"How many\\nare 'x'?\", \"sql\": \"SELECT 1.5, \\\"a\\\" "
+        "FROM t "
+        "WHERE t.a = 'x''y' -- z\"}\n```",
+        "# T\n\n- Leave out `a = 'x'`.\n  1. In t:\n\n```sql\nsum(a) / 100\n```"}},
+      {"server-values",
+       feed_server_values,
+       {R"([0:1]={{1,NULL},{"a \"b\"","-1 years +2 mons 3 days -04:05:06.70"}})", "1 year 2 mons -3 days +04:05:06",
+        "2026-01-31 23:00:00.50-05:30 BC", "\\x00ff", "($1,250.00)",
+        R"([{"rawType":"row","arguments":[{"kind":"NAMED_TYPE","value":{"fieldName":{"name":"a"},"typeSignature":{"rawType":"interval year to month"}}}]},["-1-2"]])",
+        R"([{"rawType":"map","arguments":[{"kind":"TYPE","value":{"rawType":"varbinary"}},{"kind":"TYPE","value":{"rawType":"timestamp with time zone"}}]},{"YQ==":"2026-01-31 10:00:00.000 +01:00"}])"}},
       {"suite",
        feed_suite,
        {"\uFEFFversion: 1\r\nfingerprint: x\ncases:\n  - &a\n    question: |\n      Q\n    tags: [t]\n    expect:\n"
@@ -370,6 +428,16 @@ const std::vector<FuzzedParser>& fuzzed_parsers() {
         R"([{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"name":"query","arguments":{"sql":"x"}}},{"jsonrpc":"2.0","method":"ping"}])",
         R"({"jsonrpc":"2.0","id":2,"method":"tools/list","params":{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}}})"}},
   };
+}
+
+}  // namespace
+
+const std::vector<FuzzedParser>& fuzzed_parsers() {
+  static const std::vector<FuzzedParser> parsers = [] {
+    std::vector<FuzzedParser> all = text_parsers();
+    std::ranges::move(file_parsers(), std::back_inserter(all));
+    return all;
+  }();
   return parsers;
 }
 
