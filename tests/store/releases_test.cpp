@@ -75,6 +75,45 @@ TEST_CASE_METHOD(Fixture, "what 0.3 wrote opens whole, and its trials are still 
   for (size_t i = 0; i < 4; ++i) CHECK(reused.trial(i).at("reused") == true);
 }
 
+TEST_CASE_METHOD(Fixture, "what 0.4 wrote opens whole, and its trials are still reused") {
+  const fs::path release = k_root / "tests/store/release_0_4";
+  const auto report = [&](const char* name) { return Json::parse(util::read_bytes(release / name, 1)); };
+  write(k_history, util::read_bytes(release / "history.db", 1));
+  write("charter.yaml", util::read_bytes(release / "charter.yaml", 1));
+  write("evals/main.yaml", util::read_bytes(release / "main.yaml", 1));
+  write("guides/money.md", "Amounts are in euros.");
+  Strings ids;
+  for (const char* name : {"complete.json", "gated.json"}) {
+    ids.push_back(report(name)["run"]["id"]);
+    CHECK(includes(Json::parse(runs({"show", ids.back(), "--json", "-"}).out), report(name)));
+    CHECK_THAT(runs({"show", ids.back()}).out,
+               says("leaves out `NOT orders.refunded`") && says("leaves out `orders.region = 'north'`"));
+  }
+  const auto names_the_edit = says("the description of orders was edited");
+  const auto names_the_move = says("41.25 → 40.75");
+  CHECK_THAT(runs({"diff", ids[0], ids[1]}).out, names_the_edit && names_the_move);
+  CHECK_THAT(runs({"list"}).out, says(report("improve.json")["run"]["id"].get<std::string>()) && says("improve"));
+
+  // A trial's identity includes the address that it was asked at. Nothing is sent there.
+  environment["OPENAI_BASE_URL"] = "http://127.0.0.1:18304/v1";
+  Strings command = eval_command({"--reuse", "--model", "gpt-6-luna", "--hold-out", "0"});
+  command[1] = "improve";
+  Process improving(command, environment);
+  const Result improved = finish(improving);
+  CHECK(includes(improved.json.at("findings"), report("improve.json")["findings"]));
+  CHECK(improved.json.at("usage").at("input") == 0);
+
+  const Result reused = eval({"--reuse", "--model", "gpt-6-luna"});
+  CHECK(reused.verdicts() == "pass fail pass pass");
+  for (size_t i = 0; i < 4; ++i) CHECK(reused.trial(i).at("reused") == true);
+
+  for (const char* baseline : {"baseline.json", "complete.json"}) {
+    const Result replayed = eval({"--replay", release / "recording.jsonl", "--baseline", release / baseline});
+    CHECK(replayed.verdicts() == "pass fail pass pass");
+    CHECK_THAT(replayed.out, says("on 4 cases, with 0 fixed and 0 broken") && names_the_edit && names_the_move);
+  }
+}
+
 TEST_CASE("what earlier releases stored only in words is read as a value") {
   const auto trial = Json::parse(R"({"suite": "s", "case_id": "b", "transcript": {"captures": [{"table": "t"}]},
     "checks": [{"type": "table_built", "detail": "grain: t: it is off"}, {"type": "judge", "detail": "rows: 3"}]})")
