@@ -3,7 +3,7 @@ PRESET ?= release
 PREFIX ?= /usr/local
 BUILD := $(if $(filter release,$(PRESET)),build,build/$(PRESET))
 
-.PHONY: all configure demo test room test-remote test-warehouses test-dbt test-agents test-page test-live improve-live test-ollama install check-format package bench bench-postgres defog dialects diagnosis fuzz lint format clean
+.PHONY: all configure demo test room test-remote test-warehouses test-dbt test-agents test-page test-live improve-live test-ollama install check-format package bench bench-peers bench-postgres defog dialects diagnosis fuzz lint format clean
 
 all: configure
 	@cmake --build --preset $(PRESET) --target datacharter
@@ -70,6 +70,11 @@ bench: configure
 	@cmake --build --preset $(PRESET) --target datacharter datacharter-bench datacharter-bench-comparison datacharter-bench-features
 	@$(BUILD)/tests/datacharter-bench $(ARGS)
 	@$(if $(ARGS),true,$(BUILD)/tests/datacharter-bench-comparison && $(BUILD)/tests/datacharter-bench-features && $(MAKE) --no-print-directory bench-postgres)
+
+bench-peers: configure
+	@scripts/setup.sh --peers
+	@cmake --build --preset $(PRESET) --target datacharter datacharter-bench-peers
+	@$(BUILD)/tests/datacharter-bench-peers $(ARGS)
 
 defog: configure
 	@cmake --build --preset $(PRESET) --target datacharter-defog

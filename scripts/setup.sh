@@ -4,6 +4,7 @@
 #   --package  Debian's tools        --agents  the official SDKs and bubblewrap    --page  Chromium and its driver
 #   --clang  libFuzzer and ThreadSanitizer    --dbt  dbt, with its adapters for DuckDB and PostgreSQL
 #   --diagnosis  sqlglot and DuckDB for Python, which make the mistakes that `make diagnosis` measures on
+#   --peers  the programs that `make bench-peers` times
 #   --postgres, --mysql, --trino, --snowflake  a server for scripts/servers.sh
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -19,7 +20,7 @@ case ${1:-} in
   --mysql) packages+=(mariadb-client mariadb-server procps python3) ;;
   --trino) packages+=(curl procps python3) ;;
   --snowflake) packages+=(bubblewrap procps python3-venv) ;;
-  --dbt | --diagnosis) packages+=(python3-venv) ;;
+  --dbt | --diagnosis | --peers) packages+=(python3-venv) ;;
   --agents) packages+=(bubblewrap python3-venv) ;;
   --page) command -v chromium >/dev/null || packages+=(chromium) ;;
   --clang) packages+=(clang-19 libclang-rt-19-dev llvm-19) ;;
@@ -164,6 +165,22 @@ install_extensions() {
 fetch @duckdb/node-bindings-linux-x64@1.5.5-r.5 86d2bda909785550e8a14a57a8a4584827aff0e268d8f1a58c3fd48559f7020e package/libduckdb.so "$folder"
 }
 
+# Each peer has a folder of its own, since one of them has a command with our name.
+install_peers() {
+  local folder pins=tests/bench/peers/package.json
+  mkdir -p build/peers/promptfoo
+  folder=$(realpath build/peers)
+  install_python peers-datacharter.txt "$folder/datacharter"
+  install_python peers-inspect.txt "$folder/inspect"
+  if cmp -s "$pins" "$folder/promptfoo/installed.json"; then return; fi
+  command -v micromamba >/dev/null || fail "promptfoo's Node comes from conda-forge. Install micromamba, then try again."
+  echo "Installing Node and promptfoo into $folder"
+  [[ -x $folder/node/bin/node ]] || micromamba create --quiet --yes -p "$folder/node" -c conda-forge nodejs=24.16.0 >/dev/null
+  cp "$pins" "$folder/promptfoo/"
+  PATH=$folder/node/bin:$PATH npm install --prefix "$folder/promptfoo" --loglevel error --ignore-scripts --no-audit --no-fund --no-package-lock
+  cp "$pins" "$folder/promptfoo/installed.json"
+}
+
 install_node_packages() {
   if cmp -s package-lock.json node_modules/installed-lock.json; then return; fi
   echo "Installing package.json's tools into node_modules"
@@ -198,6 +215,7 @@ case ${1:-} in
   --agents) install_python agents.txt ;;
   --diagnosis) install_python diagnosis.txt ;;
   --dbt) install_python dbt.txt build/dbt ;;
+  --peers) install_peers ;;
   --remote) install_extensions ;;
   --trino) install_trino ;;
   --snowflake) install_python snowflake.txt build/servers/snowflake ;;

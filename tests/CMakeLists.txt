@@ -42,8 +42,14 @@ endforeach()
 include(Catch)
 catch_discover_tests(datacharter-tests)
 
+add_library(datacharter-workloads STATIC EXCLUDE_FROM_ALL bench/runner.cpp bench/workloads.cpp)
+target_link_libraries(datacharter-workloads PUBLIC datacharter-support)
+
 add_executable(datacharter-bench EXCLUDE_FROM_ALL bench/main.cpp)
-target_link_libraries(datacharter-bench PRIVATE datacharter-support)
+target_link_libraries(datacharter-bench PRIVATE datacharter-workloads)
+
+add_executable(datacharter-bench-peers EXCLUDE_FROM_ALL bench/peers.cpp bench/race.cpp)
+target_link_libraries(datacharter-bench-peers PRIVATE datacharter-workloads)
 
 add_executable(datacharter-bench-features EXCLUDE_FROM_ALL bench/features.cpp bench/scenes.cpp)
 target_link_libraries(datacharter-bench-features PRIVATE datacharter-support)
