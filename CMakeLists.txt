@@ -51,6 +51,13 @@ target_link_libraries(datacharter-core
   PRIVATE Boost::headers CLI11::CLI11 CURL::libcurl DuckDB::DuckDB PkgConfig::Libraries SQLite::SQLite3
     PkgConfig::Clients adbc-driver-manager parser $<TARGET_NAME_IF_EXISTS:PkgConfig::Httplib>)
 
+# DuckDB plans a query in thousands of small allocations, and jemalloc takes a tenth off a run. A sanitizer has its own.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  pkg_check_modules(Jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(datacharter-core PRIVATE PkgConfig::Jemalloc)
+  set_source_files_properties(src/util/resources.cpp PROPERTIES COMPILE_DEFINITIONS DATACHARTER_JEMALLOC)
+endif()
+
 add_executable(datacharter src/cli/main.cpp)
 target_link_libraries(datacharter PRIVATE datacharter-core CLI11::CLI11)
 

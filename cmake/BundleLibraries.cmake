@@ -1,6 +1,6 @@
 # Run at install time: copies the libraries that `program` links into `destination`, each with its licence.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${program}" RESOLVED_DEPENDENCIES_VAR libraries
-  PRE_INCLUDE_REGEXES "^lib(cpp-httplib|fmt|lber(-2)?|ldap(-2)?|mariadb|pcre2-8|pq|sqlite3|utf8proc|xxhash|yaml-cpp|zip)[.]" PRE_EXCLUDE_REGEXES ".")
+  PRE_INCLUDE_REGEXES "^lib(cpp-httplib|fmt|jemalloc|lber(-2)?|ldap(-2)?|mariadb|pcre2-8|pq|sqlite3|utf8proc|xxhash|yaml-cpp|zip)[.]" PRE_EXCLUDE_REGEXES ".")
 foreach(library IN LISTS libraries)
   file(INSTALL "${library}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${destination}" FOLLOW_SYMLINK_CHAIN)
   # The program's path does not serve a library's own needs, and libpq needs this distribution's LDAP.

@@ -10,7 +10,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(g++ git cmake ninja-build pkg-config ccache mold catch2 libboost-dev libcli11-dev libcpp-httplib-dev
-  libcurl4-openssl-dev libfmt-dev libmariadb-dev libpcre2-dev libpq-dev libsqlite3-dev libssl-dev libutf8proc-dev
+  libcurl4-openssl-dev libfmt-dev libjemalloc-dev libmariadb-dev libpcre2-dev libpq-dev libsqlite3-dev libssl-dev libutf8proc-dev
   libvalijson-dev libxxhash-dev libyaml-cpp-dev libzip-dev nlohmann-json3-dev zlib1g-dev)
 case ${1:-} in
   --test) packages+=(bubblewrap openssl python3-aiosmtpd unzip) ;;
@@ -84,8 +84,8 @@ list_requirements() {
   cat <<'LIST'
 This is not Debian or Ubuntu, so install these with your package manager if the build stops:
   tools      a C++20 compiler (g++ 12 or newer), CMake 3.25, Ninja, pkg-config, npm, Python 3 with pip, Rust with Cargo
-  libraries  Boost (headers), CLI11, cpp-httplib, curl, fmt, libmariadb, libpq, libzip, nlohmann-json, OpenSSL, PCRE2,
-             SQLite, utf8proc, xxHash, yaml-cpp, zlib
+  libraries  Boost (headers), CLI11, cpp-httplib, curl, fmt, jemalloc, libmariadb, libpq, libzip, nlohmann-json, OpenSSL,
+             PCRE2, SQLite, utf8proc, xxHash, yaml-cpp, zlib
   for tests  Catch2, valijson, bubblewrap, openssl, unzip, Python 3 with aiosmtpd
 LIST
 }

@@ -1,11 +1,9 @@
 #include <CLI/CLI.hpp>
-#include <malloc.h>
 #include <sys/resource.h>
 
 #include <csignal>
 
 #include "commands.hpp"
-#include "datacharter/util/resources.hpp"
 #include "datacharter/util/text.hpp"
 #include "datacharter/util/version.hpp"
 #include "datacharter/worker/worker.hpp"
@@ -30,8 +28,6 @@ void prepare_process() {
     files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 4096));
     setrlimit(RLIMIT_NOFILE, &files);
   }
-  // The allocator would reserve 64 MB of address space for each of many arenas.
-  if (util::address_space_limit()) mallopt(M_ARENA_MAX, 2);
 }
 
 std::string explain(const CLI::App& app, const CLI::ParseError& error) {
@@ -84,6 +80,7 @@ int dispatch(int argc, char** argv) {
     cli::print_error(explain(app, error));
     return k_not_judged;
   }
+  worker::prepare_for_workers();
   const cli::WaitReporter waits;
   return action();
 }

@@ -6,7 +6,19 @@
 
 namespace datacharter::client {
 
+namespace {
+
+/// Keeps other threads from the connection, so that its last error is of our own call.
+auto hold(const SqliteConnection& file) {
+  sqlite3_mutex* mutex = sqlite3_db_mutex(file.get());
+  sqlite3_mutex_enter(mutex);
+  return std::unique_ptr<sqlite3_mutex, decltype(&sqlite3_mutex_leave)>(mutex, sqlite3_mutex_leave);
+}
+
+}  // namespace
+
 SqliteRows::SqliteRows(SqliteConnection file, const std::string& sql) : m_file(std::move(file)) {
+  const auto held = hold(m_file);
   const char* rest = nullptr;
   if (m_file.prepare(sql.c_str(), m_statement, &rest) != SQLITE_OK) m_file.fail();
   // Comments and semicolons prepare to nothing.
@@ -33,6 +45,7 @@ std::vector<SqliteRows::Column> SqliteRows::columns() const {
 }
 
 bool SqliteRows::next() {
+  const auto held = hold(m_file);
   const int result = m_done ? SQLITE_DONE : sqlite3_step(m_statement.get());
   if (result != SQLITE_ROW && result != SQLITE_DONE) m_file.fail();
   m_done = result == SQLITE_DONE;

@@ -79,6 +79,10 @@ std::string engine_version() {
   return duckdb_library_version();
 }
 
+bool is_version_1() {
+  return engine_version().starts_with("v1.");
+}
+
 std::string SqlError::label() const {
   const std::string_view message = what();
   const size_t end = message.find(" Error:");

@@ -23,9 +23,14 @@ void Instance::Watch::interrupt_if_due() {
   if (m_work.cancelled() || m_allowance.has_run_out()) duckdb_interrupt(m_connection);
 }
 
-Instance::Instance(const std::string& spill_folder) {
+Instance::Instance(const std::string& spill_folder) : Instance() {
+  start(spill_folder);
+}
+
+Instance::Instance() {
   Owned<duckdb_config, duckdb_destroy_config> config;
   duckdb_create_config(config.address());
+  if (!is_version_1()) duckdb_set_config(config.get(), "async_threads", "0");
   for (const auto& [name, value] : std::initializer_list<std::pair<const char*, const char*>>{
            {"autoinstall_known_extensions", "false"},
            {"autoload_known_extensions", "false"},
@@ -33,7 +38,8 @@ Instance::Instance(const std::string& spill_folder) {
            {"allow_community_extensions", "false"},
            // Or one query that trips a bug in DuckDB would fail every query after it.
            {"disable_database_invalidation", "true"},
-           {"temp_directory", spill_folder.c_str()},
+           {"temp_directory", ""},
+           {"threads", "1"},
        }) {
     if (duckdb_set_config(config.get(), name, value) == DuckDBError)
       throw Error("this DuckDB refuses the setting {}", name);
@@ -45,18 +51,26 @@ Instance::Instance(const std::string& spill_folder) {
     throw Error("cannot start DuckDB: {}", error ? error : "");
   }
   m_database.reset(database, [](duckdb_database handle) { duckdb_close(&handle); });
-  m_watchdog = std::jthread([this](const std::stop_token& stop) { interrupt_late_statements(stop); });
   // A score must not depend on where the machine stands.
   Connection connection(*this);
   connection.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
   // The loader and the sandbox are busy at once, and share DuckDB's usual 80% of the machine.
   const std::string memory = util::environment("DATACHARTER_MEMORY");
-  if (memory.empty() && engine_version().starts_with("v1.")) return;  // DuckDB 1 takes no percentage.
+  if (memory.empty() && is_version_1()) return;  // DuckDB 1 takes no percentage.
   try {
     connection.execute("SET GLOBAL memory_limit = " + sql::quote_text(memory.empty() ? "40%" : memory));
   } catch (const SqlError&) {
     throw Error("DATACHARTER_MEMORY must be a size such as 2GB.");
   }
+}
+
+void Instance::start(const std::string& spill_folder) {
+  m_watchdog = std::jthread([this](const std::stop_token& stop) { interrupt_late_statements(stop); });
+  if (!spill_folder.empty()) Connection(*this).execute("SET GLOBAL temp_directory = " + sql::quote_text(spill_folder));
+}
+
+void use_all_cores(Connection& connection) {
+  connection.execute(is_version_1() ? "RESET GLOBAL threads" : "RESET GLOBAL threads; RESET GLOBAL async_threads");
 }
 
 void Instance::interrupt_late_statements(const std::stop_token& stop) {

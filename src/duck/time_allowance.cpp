@@ -3,6 +3,8 @@
 #include <atomic>
 #include <utility>
 
+#include "datacharter/util/resources.hpp"
+
 namespace datacharter::duck {
 
 namespace {
@@ -12,7 +14,7 @@ std::atomic<int> g_running_statements;  ///< In all instances and workers.
 }  // namespace
 
 TimeAllowance::TimeAllowance(const Limits& limits) : m_seconds_left(limits.seconds) {
-  static const double cores = std::max(1U, std::thread::hardware_concurrency());
+  const auto cores = static_cast<double>(util::cores());
   m_room = limits.one_thread ? cores : 1;
   ++g_running_statements;
 }

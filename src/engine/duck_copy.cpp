@@ -51,9 +51,9 @@ DuckCopy::DuckCopy(CopyTemplate& original)
       m_connection(worker::recovering_driver({(m_files.folder() / "spill").string(), m_limits.seconds, k_memory_bytes},
                                              [this] { m_files.reset(); })) {
   m_files.attach(m_connection);
-  // With one thread the same statements give the same table, as reusing a transcript needs.
+  // It keeps to one core, so that the same statements give the same table, as reusing a transcript needs.
   m_connection.execute(
-      "PRAGMA disable_checkpoint_on_shutdown; SET threads = 1; SET max_temp_directory_size = '8GB';"
+      "PRAGMA disable_checkpoint_on_shutdown; SET max_temp_directory_size = '8GB';"
       "SET enable_external_access = false; SET lock_configuration = true");
   refresh();
 }

@@ -4,6 +4,7 @@
 #include "datacharter/source/scratch_folder.hpp"
 #include "datacharter/source/source_readers.hpp"
 #include "datacharter/sql/sql_text.hpp"
+#include "datacharter/util/resources.hpp"
 
 namespace datacharter::engine {
 
@@ -15,7 +16,7 @@ namespace {
 // More than the cores, so that a few runaway queries do not hold up the rest. Not many, since a large query uses them
 // all.
 size_t most_leases() {
-  return std::min(std::thread::hardware_concurrency() + 2, 8U);
+  return std::min<size_t>(util::cores() + 2, 8);
 }
 
 }  // namespace
@@ -73,6 +74,9 @@ void Sandbox::lock(Process& process) const {
   }
   for (const auto& [relation, entry] : m_cached)
     readable.insert(readable.end(), {entry.string(), entry.string() + ".wal"});
+  if (std::ranges::any_of(m_workspace.charter.sources,
+                          [&](const Source& source) { return m_loader->sources().is_large(source); }))
+    duck::use_all_cores(process.owner);
   process.owner.execute(
       fmt::format("SET allowed_paths = {}; SET enable_external_access = false; SET lock_configuration = true",
                   sql::quote_list(readable)));

@@ -1,8 +1,12 @@
 #include "datacharter/govern/fingerprint.hpp"
 
+#include <atomic>
+
 #include "datacharter/source/source_readers.hpp"
 #include "datacharter/sql/sql_text.hpp"
 #include "datacharter/util/hash.hpp"
+#include "datacharter/util/parallel.hpp"
+#include "datacharter/util/resources.hpp"
 
 namespace datacharter::govern {
 
@@ -36,17 +40,26 @@ util::Strings remote_parts(const Source& source, Loader& loader) {
 
 /// Two builds of one database differ in their bytes, and in the order of their rows.
 std::string hash_of_values(const Source& source, source::Sources& sources) {
+  const auto relations = sources.relations_of(source);
+  util::Strings sums(relations.size());
+  std::atomic<size_t> next = 0;
+  // For a small table, nearly all of the time goes on planning the query, which one core does.
+  util::in_parallel(std::min(relations.size(), util::cores()), [&](size_t /*thread*/) {
+    duck::Connection connection = sources.connect();
+    for (size_t i = next++; i < relations.size(); i = next++) {
+      if (relations[i].is_view) continue;
+      sums[i] = connection
+                    .column(
+                        "SELECT sum(hash_of(concat_ws(chr(31), UNPACK(coalesce('=' || COLUMNS(*)::VARCHAR, ''))))) "
+                        "FROM " +
+                        relations[i].raw)
+                    .at(0);
+    }
+  });
   util::Strings parts;
-  for (const sql::Relation& relation : sources.relations_of(source)) {
-    add_schema(relation, parts);
-    if (relation.is_view) continue;
-    const auto hashed = [](const sql::ColumnInfo& column) {
-      return fmt::format("coalesce('=' || {}::VARCHAR, '')", sql::quote_name(column.name));
-    };
-    parts.push_back(sources.connection()
-                        .column(fmt::format("SELECT sum(hash_of(concat_ws(chr(31), {}))) FROM {}",
-                                            util::join(util::map(relation.columns, hashed)), relation.raw))
-                        .at(0));
+  for (size_t i = 0; i < relations.size(); ++i) {
+    add_schema(relations[i], parts);
+    if (!relations[i].is_view) parts.push_back(sums[i]);
   }
   if (source.type == SourceType::duckdb && std::ranges::any_of(sources.relations_of(source), &sql::Relation::is_view))
     parts.push_back(

@@ -21,8 +21,6 @@ using workspace::Source;
 
 namespace {
 
-constexpr uintmax_t k_worth_caching = uintmax_t{4} << 20;
-
 std::string visible_rows(const sql::Relation& relation) {
   return fmt::format("{} AS {}{}{}", relation.raw, sql::quote_name(relation.table),
                      relation.row_filter.empty() ? "" : " WHERE ", relation.row_filter);
@@ -220,7 +218,7 @@ void Loader::copy(const sql::Relation& relation, duck::Connection& target) {
 std::optional<fs::path> Loader::cache_entry(const sql::Relation& relation) {
   const source::Sources::Opened& opened = m_sources.opened(*relation.source);
   const bool stands_alone = relation.row_filter.empty() && relation.definition.empty();
-  if (opened.bytes < k_worth_caching || (!stands_alone && !m_files_tell_all)) return std::nullopt;
+  if (opened.bytes < source::k_large_source_bytes || (!stands_alone && !m_files_tell_all)) return std::nullopt;
   util::Strings inputs = {stands_alone ? util::hash(opened.content) : m_all_inputs, visible_rows(relation)};
   for (const sql::ColumnInfo& column : relation.columns)
     inputs.insert(inputs.end(), {column.name, column.masked ? "masked" : column.type + column.collation});
@@ -236,6 +234,9 @@ void Loader::write_file(const sql::Relation& relation, const std::string& file) 
   if (std::ranges::any_of(relations(), withholds))
     apart.emplace(writer.emplace(worker::Worker::Options{source::spill_folder(m_root)}).connect());
   duck::Connection& target = apart ? *apart : m_connection;
+  duck::use_all_cores(target);
+  // Queries would spend a quarter of their time in unpacking these, to save a few bytes a number.
+  target.execute("SET disabled_compression_methods = 'alp,alprd'");
   load(relation, [&](const Governed& table) {
     target.execute(fmt::format(
         R"(DETACH DATABASE IF EXISTS "new.entry"; ATTACH {} AS "new.entry" (TYPE duckdb, STORAGE_VERSION 'latest'); CREATE TABLE "new.entry".main.governed ({}))",

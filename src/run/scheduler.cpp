@@ -2,6 +2,7 @@
 
 #include "datacharter/analysis/scorecard.hpp"
 #include "datacharter/govern/sharing.hpp"
+#include "datacharter/util/resources.hpp"
 
 namespace datacharter::run {
 
@@ -12,6 +13,8 @@ namespace {
 constexpr size_t k_errors_that_mean_an_outage = 20;
 // Each is a whole process, and its own model's limits are out of our sight.
 constexpr size_t k_commands_at_once = 4;
+// Each request in flight holds a copy of its prompt. This is some eight million tokens.
+constexpr size_t k_prompt_bytes_at_once = size_t{32} << 20;
 constexpr double k_progress_seconds = 0.1;
 constexpr double k_grace_seconds = 0.4;
 
@@ -45,13 +48,15 @@ void Scheduler::release(SampleQueue& queue) {
 size_t Scheduler::most_in_flight(agent::Agent& agent) const {
   if (model::Endpoint* endpoint = agent.endpoint()) return endpoint->pacer().trials_wanted();
   if (m_options.jobs > 0) return m_options.jobs;
-  return agent.kind() == agent::Agent::Kind::replay ? std::thread::hardware_concurrency() + 1 : k_commands_at_once;
+  return agent.kind() == agent::Agent::Kind::replay ? util::cores() + 1 : k_commands_at_once;
 }
 
 Scheduler::Lane* Scheduler::open_lane() {
   if (!m_stop_reason.empty() || m_cancellation.cancelled() || m_active.size() >= m_most_threads) return nullptr;
   const auto open = std::ranges::find_if(m_lanes, [&](const Lane& lane) {
     return !lane.ready.empty() && lane.active < most_in_flight(*lane.agent) &&
+           m_active.size() * lane.ready.front().queue->case_variant.variant->system_prompt.size() <=
+               k_prompt_bytes_at_once &&
            m_budget.affords(lane.ready.front().model(), m_in_flight);
   });
   return open == m_lanes.end() ? nullptr : &*open;

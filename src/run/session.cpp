@@ -5,6 +5,7 @@
 #include "datacharter/run/variants.hpp"
 #include "datacharter/util/activity.hpp"
 #include "datacharter/util/process.hpp"
+#include "datacharter/util/resources.hpp"
 #include "stored_run.hpp"
 
 namespace datacharter::run {

@@ -112,8 +112,10 @@ bool TrialRunner::ask_questions(record::Trial& trial, const CaseVariant& case_va
                                 engine::PrivateCopy* copy, model::TrialContext& trial_context) const {
   const workspace::Case& eval_case = *case_variant.source;
   record::Transcript& transcript = trial.transcript;
-  const std::string prompt = case_variant.variant->system_prompt + (copy ? agent::write_prompt(data.catalog()) : "");
-  const agent::Task task{*case_variant.variant, prompt, key_of(case_variant, trial.sample), settings.max_turns};
+  const std::string& prompt = case_variant.variant->system_prompt;
+  const std::string for_writes = copy ? prompt + agent::write_prompt(data.catalog()) : "";
+  const agent::Task task{*case_variant.variant, copy ? for_writes : prompt, key_of(case_variant, trial.sample),
+                         settings.max_turns};
   const auto asks = eval_case.asks();
   for (size_t question = 0; question < asks.size(); ++question) {
     if (question > transcript.follow_ups.size()) agent::follow_up(asks[question]->question, transcript);

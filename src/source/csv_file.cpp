@@ -1,12 +1,13 @@
 #include "csv_file.hpp"
 
 #include <fstream>
+#include <mutex>
 #include <sstream>
-#include <thread>
 
 #include "datacharter/sniff/csv_reader.hpp"
 #include "datacharter/sniff/text_stream.hpp"
 #include "datacharter/util/parallel.hpp"
+#include "datacharter/util/resources.hpp"
 #include "value_scanner.hpp"
 
 namespace datacharter::source {
@@ -16,7 +17,7 @@ namespace {
 using Quoting = sniff::CsvReader::Quoting;
 
 constexpr size_t k_first_read = size_t{16} << 10;
-constexpr size_t k_block_bytes = size_t{1} << 20;
+constexpr size_t k_block_bytes = size_t{256} << 10;
 
 sniff::TextStream open_text(const CsvFile& file) {
   if (file.fetched) return {std::make_unique<std::istringstream>(*file.fetched), file.encoding};
@@ -76,8 +77,8 @@ std::optional<std::string_view> csv_cell(const CsvFile& file, const sniff::CsvRe
   return cell.empty() ? std::nullopt : std::optional(cell);
 }
 
-/// Scans one block after another, on one thread.
-class BlockScanner {
+/// Scans one block after another, on one thread. It shares no cache line with another thread's.
+class alignas(128) BlockScanner {
 public:
   BlockScanner(const CsvFile& file, const util::Strings& null_values)
       : m_file(file), m_null_values(null_values), m_values(file.fields.size()) {
@@ -201,20 +202,34 @@ sniff::CsvLayout read_csv_layout(const CsvFile& file, const workspace::FileOptio
 }
 
 CsvScan scan_csv(const CsvFile& file, const util::Strings& null_values) {
-  static const size_t most_at_once = 4 * size_t{std::max(1U, std::thread::hardware_concurrency())};
+  struct Scanned {
+    size_t lines = 0;
+    std::string fault;
+  };
   CsvBlocks blocks(file);
-  std::vector<BlockScanner> scanners;
-  scanners.reserve(most_at_once);
-  for (size_t lines = 0, count = most_at_once; count == most_at_once;) {
-    for (count = 0; count < most_at_once; ++count) {
-      if (count == scanners.size()) scanners.emplace_back(file, null_values);
-      if (!blocks.next(scanners[count].block)) break;
+  std::mutex reading;
+  std::vector<Scanned> results;  // One for each block, in the file's order.
+  bool has_fault = false;
+  const bool is_one_block =
+      (file.fetched ? file.fetched->size() : std::filesystem::file_size(file.path)) < k_block_bytes;
+  std::vector<BlockScanner> scanners(is_one_block ? 1 : util::cores(), BlockScanner(file, null_values));
+  util::in_parallel(scanners.size(), [&](size_t i) {
+    BlockScanner& scanner = scanners[i];
+    for (std::unique_lock lock(reading); !has_fault && blocks.next(scanner.block);) {
+      const size_t place = results.size();
+      const std::string line_end = blocks.header_end();
+      results.emplace_back();
+      lock.unlock();
+      util::throw_if_cancelled();
+      scanner.scan(line_end);
+      lock.lock();
+      results[place] = {scanner.lines, scanner.fault};
+      has_fault = has_fault || !scanner.fault.empty();
     }
-    util::in_parallel(count, [&](size_t i) { scanners[i].scan(blocks.header_end()); });
-    for (const BlockScanner& scanner : std::span(scanners).first(count)) {
-      lines += scanner.lines;
-      if (!scanner.fault.empty()) throw Error("line {} {}", blocks.lines_skipped() + lines, scanner.fault);
-    }
+  });
+  for (size_t lines = blocks.lines_skipped(); const Scanned& block : results) {
+    lines += block.lines;
+    if (!block.fault.empty()) throw Error("line {} {}", lines, block.fault);
   }
   CsvScan scan{ScannedColumns(file.fields.size()), sniff::is_utf8(file.encoding) && file.layout.header_line == 1 &&
                                                        blocks.lines_skipped() == 1 &&

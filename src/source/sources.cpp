@@ -51,17 +51,20 @@ Sources::Sources(const workspace::Charter& charter, const fs::path& root, worksp
   define_shape_function(m_connection);
   m_connection.define("hash_of", util::hash_number);
   // That step of DuckDB 2's planning takes time by the square of a table's columns, and gains a plain copy nothing.
-  if (!duck::engine_version().starts_with("v1."))
-    m_connection.execute("SET disabled_optimizers = 'projection_placement'");
+  if (!duck::is_version_1()) m_connection.execute("SET disabled_optimizers = 'projection_placement'");
   m_connection.execute("SET file_search_path = " + sql::quote_text(m_root.string()));
   for (const Source& source : charter.sources) {
     const util::Activity activity("reading " + source.written_path, m_opened.size(), charter.sources.size());
     try {
       open(source);
+      // SQLite's and a server's rows come from one reader.
+      if (is_large(source) && source.type != SourceType::sqlite && !source.is_server())
+        duck::use_all_cores(m_connection);
       std::ranges::move(read(source, diagnostics), std::back_inserter(m_relations));
       check_table_count(m_relations.size());
       m_opened[&source].outside_views =
           std::ranges::any_of(relations_of(source), sql::reads_files, &sql::Relation::definition);
+      if (has_outside_views(source)) duck::use_all_cores(m_connection);
     } catch (const Error& error) {
       std::string reason = source.redacted(error.what());
       reason.resize(std::min(reason.size(), reason.find('\n')));
@@ -100,7 +103,7 @@ void Sources::open(const Source& source) {
   if (is_database(source) && util::is_one_of(util::lower(source.name), {"main", "memory", "system", "temp"}))
     throw Error("DuckDB keeps the name '{}' for itself. Rename the source.", source.name);
   if (util::lower(source.path).ends_with(".xls")) throw Error("the old Excel format is not read. Save it as .xlsx.");
-  connect(m_connection, source);
+  source::connect(m_connection, source);
   if (source.is_server()) {
     opened.server =
         m_servers.emplace_back(std::make_unique<client::Pool>(source, client::Options{.in_utc = true})).get();
@@ -209,6 +212,10 @@ void Sources::add_viewed_files(const Source& source, const std::string& definiti
 
 std::span<sql::Relation> Sources::relations_of(const Source& source) {
   return std::ranges::equal_range(m_relations, &source, std::less(), &sql::Relation::source);
+}
+
+bool Sources::is_large(const Source& source) const {
+  return source.is_remote() || has_outside_views(source) || opened(source).bytes >= k_large_source_bytes;
 }
 
 bool Sources::is_down(const Source& source) const {

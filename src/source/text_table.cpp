@@ -204,7 +204,7 @@ sql::Relation type_table(const SourceReading& reading, TextTable table, const sn
   };
   std::vector<Typing> all_typings = choose();
   if (const auto from = without_total_rows(reading, table, all_typings)) {
-    table.from = *from;
+    table.from = table.head_from = *from;
     table.scanned.reset();
     table.open_rows = nullptr;
     reading.notes.interpreted.emplace_back("without totals");
@@ -224,7 +224,7 @@ sql::Relation type_table(const SourceReading& reading, TextTable table, const sn
   tell_of_assumptions(reading, columns, typings);
   tell_of_text(reading, columns, typings);
   tell_of_numbered_dates(reading, table.from, columns, typings);
-  tell_of_merged_values(reading, table.from, columns, typings);
+  tell_of_merged_values(reading, table.head_from.empty() ? table.from : table.head_from, columns, typings);
   if (table.open_rows && options.null_values.empty())
     reading.notes.direct_rows[reading.source.name] = direct_rows(table.open_rows, table.columns, all_typings);
   sql::Relation relation{.source = &reading.source, .table = reading.source.name};

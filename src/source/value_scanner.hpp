@@ -13,21 +13,20 @@ public:
   explicit ValueScanner(size_t width) : m_columns(width) {}
 
   void add(size_t column, std::string_view value) {
-    // Digits alone are quicker to scan than to look up.
-    if (value.size() > k_longest_kept || value.empty() || std::ranges::all_of(value, util::is_digit)) {
-      m_columns[column] |= scan_value(value);
-      return;
-    }
+    // Plain numbers are quicker to scan than to look up.
+    const auto is_of_number = [](char c) { return (c >= '0' && c <= '9') || c == '.'; };
+    if (value.size() > k_longest_kept || std::ranges::all_of(value, is_of_number))
+      return note(column, scan_value(value));
     Key key{};
     std::memcpy(key.data(), value.data(), value.size());
     key[2] = value.size();
     constexpr uint64_t k_golden_ratio = 0x9E37'79B9'7F4A'7C15;
     auto& [known, bits] = m_recent[((key[0] + (key[1] * k_golden_ratio)) * k_golden_ratio) >> (64 - k_slot_bits)];
-    if (known != key) {
+    if (((known[0] ^ key[0]) | (known[1] ^ key[1]) | (known[2] ^ key[2])) != 0) {
       known = key;
       bits = scan_value(value);
     }
-    m_columns[column] |= bits;
+    note(column, bits);
   }
 
   const ScannedColumns& columns() const { return m_columns; }
@@ -36,6 +35,11 @@ private:
   using Key = std::array<uint64_t, 3>;  ///< A short value's bytes, and its length.
   static constexpr size_t k_longest_kept = 16;
   static constexpr int k_slot_bits = 10;
+
+  // Writing what is known already would take the cache line from another core's scanner.
+  void note(size_t column, uint64_t bits) {
+    if ((bits & ~m_columns[column]) != 0) m_columns[column] |= bits;
+  }
 
   ScannedColumns m_columns;
   /// Short values repeat.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "datacharter/util/cancel.hpp"
+#include "datacharter/util/resources.hpp"
 
 namespace datacharter::util {
 
@@ -26,8 +27,7 @@ void in_parallel(size_t count, const std::function<void(size_t)>& work, size_t t
     }
   };
   std::vector<std::jthread> others;
-  while (others.size() + 1 < std::min<size_t>(count, threads > 0 ? threads : std::thread::hardware_concurrency()))
-    others.emplace_back(take_turns);
+  while (others.size() + 1 < std::min<size_t>(count, threads > 0 ? threads : cores())) others.emplace_back(take_turns);
   take_turns();
   others.clear();
   if (failure) std::rethrow_exception(failure);

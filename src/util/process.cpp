@@ -11,10 +11,6 @@
 
 #include "datacharter/util/error.hpp"
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace datacharter::util {
 
 std::string environment(const std::string& name) {
@@ -30,12 +26,6 @@ std::map<std::string, std::string> whole_environment() {
       variables.emplace(text.substr(0, equals), text.substr(equals + 1));
   }
   return variables;
-}
-
-void return_free_memory() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
 }
 
 pid_t spawn(SpawnSpec spec) {

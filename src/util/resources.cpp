@@ -7,6 +7,14 @@
 #include <algorithm>
 #include <fstream>
 #include <limits>
+#include <thread>
+
+#ifdef DATACHARTER_JEMALLOC
+#include <jemalloc/jemalloc.h>
+
+// Memory that is unmapped when it is freed counts against neither a worker's limit nor `ulimit -v`.
+const char* malloc_conf = "retain:false,dirty_decay_ms:1000";
+#endif
 
 namespace datacharter::util {
 
@@ -16,6 +24,12 @@ std::optional<size_t> address_space_limit() {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0) least = std::min(least, limit.rlim_cur);
   }
   return least == RLIM_INFINITY ? std::nullopt : std::optional<size_t>(least);
+}
+
+size_t cores() {
+  // Each call would read a file.
+  static const size_t count = std::max(1U, std::thread::hardware_concurrency());
+  return count;
 }
 
 size_t affordable_threads() {
@@ -35,6 +49,12 @@ size_t own_memory_bytes() {
   size_t from_files = 0;
   if (!(std::ifstream("/proc/self/statm") >> mapped >> resident >> from_files)) return 0;
   return (resident - from_files) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+}
+
+void return_free_memory() {
+#ifdef DATACHARTER_JEMALLOC
+  mallctl(("arena." + std::to_string(MALLCTL_ARENAS_ALL) + ".purge").c_str(), nullptr, nullptr, nullptr, 0);
+#endif
 }
 
 }  // namespace datacharter::util

@@ -1,34 +1,23 @@
 #include "datacharter/worker/worker.hpp"
 
+#include <sys/socket.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <filesystem>
 
-#include "datacharter/util/process.hpp"
+#include "fork_server.hpp"
 #include "worker_protocol.hpp"
 
 namespace datacharter::worker {
 
 namespace {
 
-pid_t start_process(const Socket& control) {
-  try {
-    // Standard output may be a report, or the stream of an MCP client. The path names the running program even after
-    // an upgrade has replaced its file.
-    return util::spawn({.command = {"datacharter", std::string(k_worker_argument)},
-                        .streams = {control.descriptor(), "/dev/null", STDERR_FILENO},
-                        .program = "/proc/self/exe"});
-  } catch (const Error& error) {
-    throw sql::Outage("the process that runs SQL did not start: {}", error.what());
-  }
-}
-
 WorkerEnded describe_end(int wait_status) {
   const int code = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : -1;
   if (code == k_past_memory_limit)
     return {"the process that runs SQL passed its memory limit. Raise DATACHARTER_MEMORY.", true};
+  if (code == k_not_forked)
+    return {"the process that runs SQL did not start. Raise `ulimit -u`, or free memory.", false};
   if (code == k_disk_nearly_full)
     return {"a query that outgrew memory has nearly filled the disk. Free some disk space.", false};
   return {fmt::format("the process that runs SQL ended with {} {}. The machine may be short of memory or threads.",
@@ -52,7 +41,8 @@ Worker::Worker(Options options) : m_options(std::move(options)) {
   first.put_text(m_options.spill_folder);
   first.put_number(m_options.most_memory);
   first.flush();
-  m_id = start_process(theirs);
+  m_server = ForkServer::running();
+  m_number = m_server->start_worker(theirs);
 }
 
 Socket Worker::open_socket() const {
@@ -69,8 +59,9 @@ bool Worker::has_ended() const {
 WorkerEnded Worker::end() {
   const std::scoped_lock lock(m_mutex);
   if (!m_wait_status) {
-    kill(m_id, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(m_id, &m_wait_status.emplace(), 0));
+    m_wait_status = m_server->end_worker(m_number);
+    // A worker that has outlived its server ends by itself.
+    shutdown(m_control.descriptor(), SHUT_RDWR);
     std::error_code ignored;
     std::filesystem::remove_all(m_options.spill_folder, ignored);
   }

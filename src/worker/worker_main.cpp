@@ -1,8 +1,9 @@
+#include "worker_main.hpp"
+
 #include <poll.h>
 #include <pthread.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -11,7 +12,6 @@
 #include "datacharter/duck/duck.hpp"
 #include "datacharter/util/resources.hpp"
 #include "datacharter/util/sanitizers.hpp"
-#include "datacharter/worker/worker.hpp"
 #include "worker_protocol.hpp"
 
 namespace datacharter::worker {
@@ -132,11 +132,14 @@ void refuse(Channel& channel, Status status, std::string_view message, duck::Sql
 /// The worker's side: a thread for each connection, and the first thread to watch over them.
 class Server {
 public:
-  Server(const std::string& spill_folder, size_t most_memory) {
+  Server(BlankInstance& blank, const std::string& spill_folder, size_t most_memory)
+      : m_instance(blank.instance), m_failure(blank.failure) {
+    if (!m_instance) return;
     try {
-      m_limits.emplace(m_instance.emplace(spill_folder), spill_folder, most_memory);
+      m_instance->start(spill_folder);
+      m_limits.emplace(*m_instance, spill_folder, most_memory);
     } catch (const std::exception& error) {
-      m_failure = fmt::format("cannot start the process that runs SQL: {}", error.what());
+      m_failure = error.what();
     }
   }
 
@@ -177,7 +180,7 @@ private:
       const auto operation = get<Operation>(channel);
       const uint64_t number = channel.get_number();
       if (!driver) {
-        refuse(channel, Status::outage, m_failure);
+        refuse(channel, Status::outage, "cannot start the process that runs SQL: " + m_failure);
         return channel.flush();
       }
       const util::Cancellation cancellation;
@@ -215,40 +218,32 @@ private:
     }
   }
 
-  std::optional<duck::Instance> m_instance;
+  std::optional<duck::Instance>& m_instance;
   std::optional<WorkerLimits> m_limits;
   std::string m_failure;  ///< Why the instance did not open.
   std::mutex m_mutex;
   std::map<uint64_t, util::Cancellation> m_running;  ///< By the number of the request.
 };
 
-void prepare_worker() {
-  pthread_setname_np(pthread_self(), "datacharter-sql");
-  // The parent decides what a signal means, and the worker follows it.
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
-  // A machine that runs out of memory should end this process, which is replaced, and spare the run.
-  std::ofstream("/proc/self/oom_score_adj") << 1000;
-}
-
 }  // namespace
 
-void serve_if_worker(int argc, char** argv) {
-  if (argc != 2 || argv[1] != k_worker_argument) return;
-  prepare_worker();
-  const Socket control(STDIN_FILENO);
+void run_worker(const Socket& control, BlankInstance& blank) {
+  pthread_setname_np(pthread_self(), "datacharter-sql");
+  // A machine that runs out of memory should end this process, which is replaced, and spare the run.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
   auto first = control.collect();
   if (!first) std::_Exit(EXIT_FAILURE);
-  Channel options(std::move(first->second));
-  const std::string spill_folder = options.get_text();
-  Server server(spill_folder, options.get_number());
   // Threads may be inside DuckDB, so from here on nothing is destroyed.
+  std::optional<Server> server;
   try {
-    server.run(control);
+    Channel options(std::move(first->second));
+    const std::string spill_folder = options.get_text();
+    server.emplace(blank, spill_folder, options.get_number()).run(control);
+    std::error_code ignored;
+    std::filesystem::remove_all(spill_folder, ignored);
   } catch (const std::exception&) {
     std::_Exit(EXIT_FAILURE);
   }
-  std::error_code ignored;
-  std::filesystem::remove_all(spill_folder, ignored);
   std::_Exit(EXIT_SUCCESS);
 }
 

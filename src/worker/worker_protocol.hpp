@@ -5,17 +5,17 @@
 
 // What a worker and its parent say to each other.
 //
-// The worker's standard input is its control socket, and it ends when that is closed. The first socket that is posted
-// there brings its options, and each later one is a connection. A number alone interrupts the request of that number.
+// A worker ends when its control socket is closed. The first socket that is posted there brings its options, and each
+// later one is a connection. A number alone interrupts the request of that number.
 // A request is an operation, its number and its arguments. The reply is a status, and then any result or message.
 
 namespace datacharter::worker {
 
-constexpr std::string_view k_worker_argument = "--sql-worker";
-
 // The exit statuses of a worker that ends itself.
 constexpr int k_past_memory_limit = 10;
 constexpr int k_disk_nearly_full = 11;
+// The fork server gives this one for a worker that it could not start.
+constexpr int k_not_forked = 12;
 
 /// One for each function of Connection::Driver.
 enum class Operation : uint8_t { execute, query, call, read, append };

@@ -42,12 +42,14 @@ public:
   }
 
   /// Those of the run that `command_after` began.
-  std::vector<pid_t> workers() const {
-    const pid_t run = std::stoi(folder.read("pid"));
+  std::vector<pid_t> fork_servers() const { return children_of({std::stoi(folder.read("pid"))}, "sql-fork-server"); }
+  std::vector<pid_t> workers() const { return children_of(fork_servers(), "datacharter-sql"); }
+
+  static std::vector<pid_t> children_of(const std::vector<pid_t>& parents, std::string_view name) {
     std::vector<pid_t> found;
     for (const auto& entry : fs::directory_iterator("/proc")) {
       const auto id = static_cast<pid_t>(util::parse_integer(entry.path().filename().string()).value_or(0));
-      if (id > 0 && parent_of(id) == run && util::contains(read_name(id), "datacharter-sql")) found.push_back(id);
+      if (id > 0 && util::has(parents, parent_of(id)) && read_name(id) == name) found.push_back(id);
     }
     return found;
   }
@@ -211,16 +213,53 @@ TEST_CASE_METHOD(Limited, "a worker that something else ends is replaced, and no
   CHECK(killed >= 3);
 }
 
+TEST_CASE_METHOD(Limited, "a fork server that is killed is replaced, and leaves no worker behind") {
+  const std::string field = GENERATE("", "class: write");
+  cases({{"SELECT " + k_endless, "{type: answer_contains, value: time limit}", field},
+         {"SELECT count(*) FROM orders", "{type: result_scalar, equals: 3}", field}});
+  std::vector<pid_t> orphans;
+  endpoint.play([&](const Request& request) {
+    if (request.number == 1) {
+      eventually([&] { return !workers().empty(); });
+      orphans = workers();
+      kill(fork_servers().at(0), SIGKILL);
+    }
+    return obedient(request);
+  });
+  CHECK(eval_after("true", {"--query-timeout", "2", "--jobs", "1"}).verdicts() == "pass pass");
+  REQUIRE(!orphans.empty());
+  eventually([&] { return parent_of(orphans[0]) == 0; });
+  CHECK(parent_of(orphans[0]) == 0);
+}
+
+// A thread of DuckDB's would be missing from each worker, with whatever lock it held.
+TEST_CASE_METHOD(Limited, "the fork server has one thread, and its workers draw different random numbers") {
+  const Case draws = {"SELECT uuid(), random()", k_any_answer, "class: write"};
+  cases({draws, {draws.question + ";", draws.checks, draws.more}});
+  std::atomic<std::ptrdiff_t> threads = 0;
+  endpoint.play([&](const Request& request) {
+    threads = std::distance(fs::directory_iterator(fmt::format("/proc/{}/task", fork_servers().at(0))), {});
+    return obedient(request);
+  });
+  const Result result = eval_after("true", {"--jobs", "1"});
+  CHECK(result.verdicts() == "pass pass");
+  CHECK(answer(result, 0) != answer(result, 1));
+  // ThreadSanitizer has a thread of its own.
+  if (!util::k_sanitized) CHECK(threads == 1);
+}
+
 TEST_CASE_METHOD(Limited, "a worker does not outlive a run that is killed") {
   cases({{"SELECT " + k_endless, k_any_answer}});
   Process process(command_after("true", {"--query-timeout", "3600"}), environment);
   endpoint.await(1);
   endpoint.stall(0.5);
-  const pid_t worker = workers().at(0);
+  const std::array left = {workers().at(0), fork_servers().at(0)};
   process.signal(SIGKILL);
   process.wait();
-  eventually([&] { return parent_of(worker) == 0; });
-  CHECK(parent_of(worker) == 0);
+  for (const pid_t id : left) {
+    eventually([&] { return parent_of(id) == 0; });
+    CHECK(parent_of(id) == 0);
+  }
 }
 
 TEST_CASE_METHOD(Limited, "a right query that spills onto a full disk is an error, and is not reused") {

@@ -59,6 +59,8 @@ public:
 
 /// DuckDB's, which bears on results.
 std::string engine_version();
+/// DuckDB 1 lacks some of the settings of DuckDB 2.
+bool is_version_1();
 
 struct Limits {
   size_t rows = std::numeric_limits<size_t>::max();
@@ -138,7 +140,10 @@ class Instance {
 public:
   /// `spill_folder` is created only if data outgrows memory, and is removed at the end.
   explicit Instance(const std::string& spill_folder);
+  /// Has no thread, so that the process may fork. It keeps no time limit and cannot spill until `start` is called.
+  Instance();
 
+  void start(const std::string& spill_folder);
   std::unique_ptr<Connection::Driver> connect();
 
 private:
@@ -151,5 +156,9 @@ private:
   std::set<Watch*> m_watched;
   std::jthread m_watchdog;
 };
+
+/// An instance begins by running each statement on its caller's thread. On small tables that is a third quicker than
+/// handing it to other threads, which pays only from about 100,000 rows.
+void use_all_cores(Connection& connection);
 
 }  // namespace datacharter::duck

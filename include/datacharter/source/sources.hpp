@@ -35,6 +35,8 @@ public:
   Sources(const workspace::Charter& charter, const std::filesystem::path& root, workspace::Diagnostics& diagnostics);
 
   duck::Connection& connection() { return m_connection; }
+  /// One more, for another thread. It knows tables only by their `raw` SQL.
+  duck::Connection connect() { return duck::Connection(m_instance); }
   Cache& cache() { return m_cache; }
   const Opened& opened(const workspace::Source& source) const { return m_opened.at(&source); }
   /// In the charter's order, so that each source's are together.
@@ -43,6 +45,8 @@ public:
   bool has(const std::string& name) const { return util::has(util::map(m_relations, &sql::Relation::name), name); }
   /// Whether a view of it reads other files, so that its own content does not settle what its views hold.
   bool has_outside_views(const workspace::Source& source) const { return opened(source).outside_views; }
+  /// Whether it may have rows enough for a query to gain from several cores.
+  bool is_large(const workspace::Source& source) const;
   /// Whether it is a server that no longer answers.
   bool is_down(const workspace::Source& source) const;
   /// Stored SQL that a view may call.

@@ -10,6 +10,7 @@ namespace datacharter::source {
 struct TextTable {
   std::vector<TextColumn> columns;
   std::string from;
+  std::string head_from;  ///< The same rows from a reader that starts sooner, if there is one.
   std::function<std::string(size_t file)> from_file;  ///< The same for one of the source's files.
   TypingHints hints;
   std::optional<ScannedColumns> scanned;  ///< If its reader has seen every value already.

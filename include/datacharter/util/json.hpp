@@ -2,12 +2,39 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
 namespace datacharter {
 
-using Json = nlohmann::ordered_json;
+/// An object's members, in their order. nlohmann's own copies each value whole whenever its vector grows, since a pair
+/// with a constant key cannot be moved safely.
+template <class Key, class Value, class Less, class Allocator>
+struct JsonMembers : nlohmann::ordered_map<Key, Value, Less, Allocator> {
+  using Base = nlohmann::ordered_map<Key, Value, Less, Allocator>;
+  using Base::Base;
+
+  template <class Name>
+  auto emplace(Name&& name, Value&& value) {
+    if (const auto found = this->find(name); found != this->end()) return std::pair(found, false);
+    if (this->size() == this->capacity()) {
+      typename Base::Container larger;
+      larger.reserve(std::max<size_t>(4, 2 * this->size()));
+      for (auto& [key, member] : *this) larger.emplace_back(key, std::move(member));
+      this->swap(larger);
+    }
+    this->emplace_back(std::forward<Name>(name), std::move(value));
+    return std::pair(std::prev(this->end()), true);
+  }
+
+  template <class Name>
+  Value& operator[](Name&& name) {
+    return emplace(std::forward<Name>(name), Value()).first->second;
+  }
+};
+
+using Json = nlohmann::basic_json<JsonMembers>;
 
 namespace util {
 

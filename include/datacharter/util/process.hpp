@@ -16,9 +16,6 @@ namespace datacharter::util {
 std::string environment(const std::string& name);
 std::map<std::string, std::string> whole_environment();
 
-/// Gives the system what the allocator holds for threads that have ended.
-void return_free_memory();
-
 struct SpawnSpec {
   /// One of our descriptors, or a file to open.
   using Stream = std::variant<int, std::filesystem::path>;

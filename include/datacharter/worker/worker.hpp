@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <mutex>
 #include <optional>
 
@@ -9,6 +7,8 @@
 #include "datacharter/worker/channel.hpp"
 
 namespace datacharter::worker {
+
+class ForkServer;
 
 /// The worker ended while a statement ran, which may have been the doing of another statement.
 class WorkerEnded : public sql::Outage {
@@ -55,14 +55,19 @@ private:
 
   Options m_options;
   Socket m_control;
-  pid_t m_id = 0;
+  std::shared_ptr<ForkServer> m_server;
+  uint64_t m_number = 0;  ///< By which the fork server knows it.
   mutable std::mutex m_mutex;
   std::optional<int> m_wait_status;
 };
 
-/// Never returns in a process that was started as a worker. A program that makes a Worker calls this first, since the
-/// worker is that same program.
+/// Never returns in a process that was started as the fork server, from which workers are forked. A program that makes
+/// a Worker calls this first, since the server is that same program.
 void serve_if_worker(int argc, char** argv);
+
+/// Forks that server now, which is quicker than starting it when the first Worker is made. The process must have no
+/// other thread yet, and must not have read any data, since each worker gets a copy of its memory.
+void prepare_for_workers();
 
 /// The one connection to a worker of its own, which outlasts the worker. When that ends, `reset` puts its files back as
 /// they were at the start, and a new worker executes the earlier statements again. So temporary tables come back too.
