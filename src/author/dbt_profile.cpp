@@ -43,17 +43,16 @@ public:
   /// With `${NAME}` for each `env_var`, so that the charter follows the environment as dbt does. Nothing for other
   /// Jinja.
   std::optional<std::string> rewritten(std::string_view text) {
-    static const util::Regex first(R"((?s)^(.*?)\{\{-?\s*(.*?)\s*-?\}\}(.*)\z)");
-    std::string rest(text);
-    std::string done;
-    for (auto parts = first.search(rest); parts; parts = first.search(rest)) {
-      parts->resize(4);
-      const auto value = expression((*parts)[2]);
-      if (!value || is_template((*parts)[1]) || util::contains((*parts)[1], "${")) return std::nullopt;
-      done += (*parts)[1] + *value;
-      rest = (*parts)[3];
-    }
-    return is_template(rest) || util::contains(rest, "${") ? std::nullopt : std::optional(done + rest);
+    static const util::Regex braces(R"((?s)\{\{-?\s*(.*?)\s*-?\}\})");
+    const std::string outside = braces.replace_all(text, [](const util::Strings&) { return " "; });
+    if (is_template(outside) || util::contains(outside, "${")) return std::nullopt;
+    bool is_known = true;
+    const std::string done = braces.replace_all(text, [&](const util::Strings& found) {
+      const auto value = expression(found[1]);
+      is_known = is_known && value;
+      return value.value_or("");
+    });
+    return is_known ? std::optional(done) : std::nullopt;
   }
 
   /// Nothing when a variable is not set.

@@ -43,6 +43,32 @@ PCRE2_SPTR code_units(std::string_view text) {
   return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
 }
 
+struct RegexMatch {
+  size_t start;
+  Strings groups;
+};
+
+std::optional<RegexMatch> first_match(const pcre2_code& code, std::string_view text, size_t from, uint32_t options) {
+  const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
+      pcre2_match_data_create_from_pattern(&code, nullptr), pcre2_match_data_free);
+  const std::unique_ptr<pcre2_match_context, decltype(&pcre2_match_context_free)> context(
+      pcre2_match_context_create(nullptr), pcre2_match_context_free);
+  Budget budget;
+  pcre2_set_callout(context.get(), check_budget, &budget);
+  pcre2_set_heap_limit(context.get(), k_heap_kilobytes);
+  const int result = pcre2_match(&code, code_units(text), text.size(), from, options, match.get(), context.get());
+  if (result == PCRE2_ERROR_NOMATCH) return std::nullopt;
+  if (result == PCRE2_ERROR_MATCHLIMIT) throw Error("the search was stopped at the limit of {} s", k_search_seconds);
+  if (result < 0) throw Error("the search was stopped: {}", describe(result));
+
+  Strings groups(pcre2_get_ovector_count(match.get()));
+  const PCRE2_SIZE* bounds = pcre2_get_ovector_pointer(match.get());
+  for (size_t i = 0; i < static_cast<size_t>(result); ++i) {
+    if (bounds[2 * i] != PCRE2_UNSET) groups[i] = text.substr(bounds[2 * i], bounds[(2 * i) + 1] - bounds[2 * i]);
+  }
+  return RegexMatch{bounds[0], std::move(groups)};
+}
+
 }  // namespace
 
 Regex::Regex(std::string_view pattern) {
@@ -55,24 +81,19 @@ Regex::Regex(std::string_view pattern) {
 }
 
 std::optional<Strings> Regex::search(std::string_view text) const {
-  const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
-      pcre2_match_data_create_from_pattern(m_code.get(), nullptr), pcre2_match_data_free);
-  const std::unique_ptr<pcre2_match_context, decltype(&pcre2_match_context_free)> context(
-      pcre2_match_context_create(nullptr), pcre2_match_context_free);
-  Budget budget;
-  pcre2_set_callout(context.get(), check_budget, &budget);
-  pcre2_set_heap_limit(context.get(), k_heap_kilobytes);
-  const int result = pcre2_match(m_code.get(), code_units(text), text.size(), 0, 0, match.get(), context.get());
-  if (result == PCRE2_ERROR_NOMATCH) return std::nullopt;
-  if (result == PCRE2_ERROR_MATCHLIMIT) throw Error("the search was stopped at the limit of {} s", k_search_seconds);
-  if (result < 0) throw Error("the search was stopped: {}", describe(result));
+  auto found = first_match(*m_code, text, 0, 0);
+  return found ? std::optional(std::move(found->groups)) : std::nullopt;
+}
 
-  Strings groups(pcre2_get_ovector_count(match.get()));
-  const PCRE2_SIZE* bounds = pcre2_get_ovector_pointer(match.get());
-  for (size_t i = 0; i < static_cast<size_t>(result); ++i) {
-    if (bounds[2 * i] != PCRE2_UNSET) groups[i] = text.substr(bounds[2 * i], bounds[(2 * i) + 1] - bounds[2 * i]);
+std::string Regex::replace_all(std::string_view text,
+                               const std::function<std::string(const Strings&)>& replacement) const {
+  std::string done;
+  size_t at = 0;
+  while (const auto found = first_match(*m_code, text, at, PCRE2_NOTEMPTY | (at > 0 ? PCRE2_NO_UTF_CHECK : 0))) {
+    done.append(text.substr(at, found->start - at)).append(replacement(found->groups));
+    at = found->start + found->groups[0].size();
   }
-  return groups;
+  return done.append(text.substr(at));
 }
 
 }  // namespace datacharter::util

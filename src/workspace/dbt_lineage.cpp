@@ -25,19 +25,14 @@ const DbtNode* node_of_entry(const Json& entry, const DbtProject& project) {
   return nullptr;
 }
 
-std::string sql_without_jinja(std::string sql, const std::vector<const DbtNode*>& parents,
+std::string sql_without_jinja(const std::string& code, const std::vector<const DbtNode*>& parents,
                               const DbtProject& project) try {
   static const util::Regex jinja(R"((?s)\{#.*?#\}|\{\{-?\s*(config|ref|source)\s*\((?:(?!\{\{|\}\}).)*\)\s*-?\}\})");
-  while (auto found = jinja.search(sql)) {
-    found->resize(2);
-    std::string replacement = " ";
-    if (util::is_one_of((*found)[1], {"ref", "source"})) {
-      const auto parent = std::ranges::find(parents, &project.find((*found)[0]));
-      if (parent == parents.end()) return "";
-      replacement = DbtRecipe::parent_name(static_cast<size_t>(parent - parents.begin()));
-    }
-    sql = util::replace_all(sql, (*found)[0], replacement);
-  }
+  const std::string sql = jinja.replace_all(code, [&](const util::Strings& found) -> std::string {
+    if (!util::is_one_of(found[1], {"ref", "source"})) return " ";
+    const auto parent = std::ranges::find(parents, &project.find(found[0]));
+    return parent == parents.end() ? found[0] : DbtRecipe::parent_name(static_cast<size_t>(parent - parents.begin()));
+  });
   return util::contains_any(sql, {"{{", "{%"}) ? "" : sql;
 } catch (const Error&) {
   return "";

@@ -180,20 +180,16 @@ std::string expression_of(const Json& entry) {
 /// With the SQL of each of the semantic model's own dimensions in place of its reference.
 std::string condition_of(std::string_view filter, const Json& model) {
   static const util::Regex reference(R"(\{\{\s*Dimension\(\s*['"](\w+?)__(\w+)['"]\s*\)\s*\}\})");
-  std::string sql(util::trim(filter));
-  for (size_t left = sql.size(); left > 0; --left) {
-    const auto found = reference.search(sql);
-    if (!found) break;
-    const std::string& key = text_of(entry_named(member(model, "entities"), (*found)[1]), "type");
-    const Json& dimension = entry_named(member(model, "dimensions"), (*found)[2]);
-    const bool is_own = util::is_one_of(key, {"primary", "unique"}) || text_of(model, "primary_entity") == (*found)[1];
+  const std::string sql = reference.replace_all(util::trim(filter), [&](const util::Strings& found) {
+    const std::string& key = text_of(entry_named(member(model, "entities"), found[1]), "type");
+    const Json& dimension = entry_named(member(model, "dimensions"), found[2]);
+    const bool is_own = util::is_one_of(key, {"primary", "unique"}) || text_of(model, "primary_entity") == found[1];
     if (!is_own || dimension.is_null()) throw Error("its filter needs a join");
     // MetricFlow would truncate it to its grain first.
     if (text_of(dimension, "type") == "time") throw Error("its filter is on a time");
     const std::string expression = expression_of(dimension);
-    if (util::contains(expression, "{{")) break;
-    sql = util::replace_all(sql, (*found)[0], column_in(expression).empty() ? "(" + expression + ")" : expression);
-  }
+    return column_in(expression).empty() ? "(" + expression + ")" : expression;
+  });
   return "(" + sql + (util::contains(sql, "--") ? "\n)" : ")");
 }
 

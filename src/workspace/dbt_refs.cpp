@@ -45,16 +45,11 @@ std::string table_sql(const DbtNode& node, const Charter& charter) {
 void resolve_in(std::string& sql, const Location& where, const Charter& charter, Diagnostics& diagnostics) {
   static const util::Regex call(R"(\{\{-?\s*((?:ref|source)\s*\([^(){}]*\))\s*-?\}\})");
   if (!util::contains(sql, "{{")) return;
-  std::string done;
-  std::string_view rest = sql;
   try {
-    while (const auto found = call.search(rest)) {
-      if (!charter.dbt) throw Error("{} needs a dbt project. Name it in the charter: dbt_project: PATH", (*found)[1]);
-      const size_t at = rest.find((*found)[0]);
-      done.append(rest.substr(0, at)).append(table_sql(charter.dbt->find((*found)[1]), charter));
-      rest.remove_prefix(at + (*found)[0].size());
-    }
-    sql = done.append(rest);
+    sql = call.replace_all(sql, [&](const util::Strings& found) {
+      if (!charter.dbt) throw Error("{} needs a dbt project. Name it in the charter: dbt_project: PATH", found[1]);
+      return table_sql(charter.dbt->find(found[1]), charter);
+    });
   } catch (const Error& error) {
     diagnostics.error(where, error.what());
   }

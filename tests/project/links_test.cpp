@@ -31,8 +31,7 @@ std::set<std::string> anchors_of(const fs::path& file) {
   for (const std::string& line : prose_lines(file)) {
     const auto found = heading.search(line);
     if (!found) continue;
-    std::string words = util::lower((*found)[1]);
-    while (const auto mark = dropped.search(words)) words.erase(words.find((*mark)[0]), (*mark)[0].size());
+    const std::string words = dropped.replace_all(util::lower((*found)[1]), [](const Strings&) { return ""; });
     const std::string anchor = util::replace_all(words, " ", "-");
     std::string unique = anchor;
     for (int repeat = 1; !anchors.insert(unique).second; ++repeat) unique = fmt::format("{}-{}", anchor, repeat);

@@ -55,6 +55,13 @@ TEST_CASE_METHOD(DbtShop, "ref and source stand for the tables that the manifest
   CHECK(eval().verdicts() == "pass pass pass pass pass fail");
 }
 
+TEST_CASE_METHOD(DbtShop, "the last of a great many refs is reached") {
+  std::string sql;
+  for (int i = 0; i < 100'000; ++i) sql += "{{ref('stg_orders')}}";
+  cases({{"?", "{type: result_scalar, sql: \"" + sql + "{{ref('gone')}}\"}"}});
+  CHECK_THAT(rejection(), says("has no ref('gone')"));
+}
+
 TEST_CASE_METHOD(DbtShop, "a ref to no table of the charter's stops the run") {
   manifest.model("passing", R"({"config": {"materialized": "ephemeral"}})");
   manifest.source("far", R"({"identifier": "orders", "database": "lake"})");

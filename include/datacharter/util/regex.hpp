@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -18,6 +19,9 @@ public:
 
   /// The first match followed by its groups. Throws an Error when the search runs away.
   std::optional<Strings> search(std::string_view text) const;
+  /// The text with what `replacement` makes of each match that is not empty. A loop over `search` would take quadratic
+  /// time, since each search first checks that all of its text is UTF-8.
+  std::string replace_all(std::string_view text, const std::function<std::string(const Strings&)>& replacement) const;
 
 private:
   std::shared_ptr<pcre2_real_code_8> m_code;
