@@ -63,7 +63,7 @@ std::string from_interval(std::string_view text) {
       R"(^(?:\+?(-?\d+) years? ?)?(?:\+?(-?\d+) mons? ?)?(?:\+?(-?\d+) days? ?)?\+?([-\d:.]*)$)");
   const auto parts = span.search(text);
   if (!parts) return std::string(text);
-  const auto part = [&](size_t index) { return util::parse_integer((*parts)[index]).value_or(0); };
+  const auto part = [&](size_t index) { return interval_count((*parts)[index]); };
   return spell_interval((part(1) * 12) + part(2), part(3), (*parts)[4]);
 }
 

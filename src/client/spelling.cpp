@@ -4,6 +4,7 @@
 
 #include <chrono>
 
+#include "datacharter/client/server_error.hpp"
 #include "datacharter/util/regex.hpp"
 
 namespace datacharter::client {
@@ -82,6 +83,17 @@ std::string spell_part(const record::Cell& cell, record::ValueKind kind) {
   const bool is_plain = !cell->empty() && cell->find_first_of("[]{}(),:='\"\\") == std::string::npos &&
                         util::trim(*cell).size() == cell->size() && !util::same_name(*cell, "null");
   return is_plain ? *cell : spell_quoted(*cell);
+}
+
+void fail_as_misfit() {
+  throw ServerError(Fault::outage, "the server sent a value that does not fit its type");
+}
+
+long long interval_count(std::string_view text) {
+  constexpr long long k_most = 1LL << 50;
+  const auto count = text.empty() ? std::optional(0LL) : util::parse_integer(text);
+  if (!count || *count > k_most || *count < -k_most) fail_as_misfit();
+  return *count;
 }
 
 }  // namespace datacharter::client

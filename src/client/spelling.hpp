@@ -19,4 +19,9 @@ std::string spell_quoted(std::string_view text);
 /// A value inside a list, a struct or a map.
 std::string spell_part(const record::Cell& cell, record::ValueKind kind);
 
+/// For a server's value that its own type cannot hold. That is an outage, and never the fault of the SQL.
+[[noreturn]] void fail_as_misfit();
+/// A count of an interval's years, months or days, which is safe to multiply. 0 for no text.
+long long interval_count(std::string_view text);
+
 }  // namespace datacharter::client

@@ -4,6 +4,7 @@
 #include "catalog_sql.hpp"
 #include "connection.hpp"
 #include "datacharter/net/http_client.hpp"
+#include "spelling.hpp"
 #include "trino_values.hpp"
 #include "watchdog.hpp"
 
@@ -157,7 +158,9 @@ public:
     for (; m_place >= util::member(m_statement->page(), "data").size(); m_place = 0) {
       if (!m_statement->advance()) return false;
     }
-    m_row = &util::member(m_statement->page(), "data").at(m_place++);
+    const Json& rows = util::member(m_statement->page(), "data");
+    if (!rows.is_array() || !rows[m_place].is_array() || rows[m_place].size() != m_types.size()) fail_as_misfit();
+    m_row = &rows[m_place++];
     return true;
   }
 

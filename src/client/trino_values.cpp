@@ -36,10 +36,10 @@ std::string from_trino_interval(std::string_view text) {
   const long long sign = text.starts_with('-') ? -1 : 1;
   if (sign < 0) text.remove_prefix(1);
   const size_t middle = text.find_first_of("- ");
-  const long long first = util::parse_integer(text.substr(0, middle)).value_or(0);
+  const long long first = interval_count(text.substr(0, middle));
   const std::string rest(text.substr(middle + 1));
   if (util::has(text, ':')) return spell_interval(0, sign * first, (sign < 0 ? "-" : "") + rest);
-  return spell_interval(sign * ((first * 12) + util::parse_integer(rest).value_or(0)), 0, "");
+  return spell_interval(sign * ((first * 12) + interval_count(rest)), 0, "");
 }
 
 }  // namespace
@@ -77,6 +77,9 @@ std::string TrinoValues::spell_nested(const Json& value, const TrinoType& type) 
   const auto part = [&](const Json& item, const TrinoType& item_type) {
     return spell_part(spell(item, item_type), item_type.kind);
   };
+  if (type.kind != record::ValueKind::list &&
+      type.parts.size() != (type.kind == record::ValueKind::map ? 2 : value.size()))
+    fail_as_misfit();
   const bool has_names = type.fields.size() == type.parts.size();
   util::Strings items;
   for (const auto& entry : value.items()) {

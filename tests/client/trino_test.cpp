@@ -1,13 +1,14 @@
 #include "client/client_checks.hpp"
 #include "datacharter/util/process.hpp"
+#include "support/endpoint.hpp"
 #include "support/process.hpp"
 
 namespace datacharter::test {
 
 namespace {
 
-workspace::Source trino_source(const std::string& catalog) {
-  const std::string port = util::environment("REMOTE_TRINO_PORT");
+workspace::Source trino_source(const std::string& catalog,
+                               const std::string& port = util::environment("REMOTE_TRINO_PORT")) {
   REQUIRE_FALSE(port.empty());
   return {.type = workspace::SourceType::trino,
           .connection = {{"host", "127.0.0.1"},
@@ -19,6 +20,22 @@ workspace::Source trino_source(const std::string& catalog) {
 }
 
 }  // namespace
+
+TEST_CASE("rows from Trino that do not fit their columns are an outage") {
+  const auto [type, data] = GENERATE(table<std::string, std::string>(
+      {{R"({"rawType": "bigint"})", "[[]]"},
+       {R"({"rawType": "bigint"})", R"({"a": [1]})"},
+       {R"({"rawType": "interval year to month"})", R"([["9223372036854775807-1"]])"},
+       {R"({"rawType": "map", "arguments": [{"kind": "TYPE", "value": {}}]})", R"([[{"a": 1}]])"},
+       {R"({"rawType": "row", "arguments": [{"kind": "TYPE", "value": {}}]})", "[[[1, 2]]]"}}));
+  const std::string page = R"({"stats": {}, "columns": [{"typeSignature": )" + type + R"(}], "data": )" + data + "}";
+  const Endpoint endpoint(
+      [&](const Request&) { return Response{200, page, {{"X-Trino-Started-Transaction-Id", "1"}}}; });
+  const auto source = trino_source("memory", util::split(endpoint.address(), ':').back());
+  const client::ServerError error = error_of([&] { client::connect(source)->query("SELECT 1"); });
+  CHECK_THAT(error.what(), says("does not fit its type"));
+  CHECK_FALSE(error.blames_sql());
+}
 
 TEST_CASE("Trino's values are exact", "[.trino]") {
   using enum ValueKind;
