@@ -100,8 +100,11 @@ void NewSource::add_secret(const std::string& key, const std::string& holds, con
 }
 
 void NewSource::set_file(const fs::path& file, const fs::path& base, const fs::path& workspace) {
+  if (util::has(file.string(), '\0')) throw Error("the path of the database's file has a NUL character. Remove it.");
   if (util::contains(file.string(), "${")) throw Error("{} has ${{ in its name. Rename it.", file.string());
-  path = file.is_absolute() ? file : fs::proximate(fs::absolute(base / file), fs::absolute(workspace));
+  std::error_code problem;
+  path = file.is_absolute() ? file : fs::proximate(fs::absolute(base / file), fs::absolute(workspace), problem);
+  if (problem) throw Error("{}: {}", util::one_line(file.string(), 150), problem.message());
   // A view in a DuckDB file may name its tables by the file's name.
   if (const std::string stem = file.stem(); type == "duckdb" && !util::has(stem, '.')) name = stem;
 }

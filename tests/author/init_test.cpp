@@ -150,6 +150,8 @@ TEST_CASE_METHOD(NewProject, "an address becomes a source, and no message quotes
   CHECK_THAT(from("postgres://localhost:1/d?password=a@localhost:1/PLANTED"), says("as %40"));
   CHECK_THAT(from("oracle://u:PLANTED@localhost/d"), says("no engine for oracle://"));
   CHECK_THAT(from("host=localhost password=PLANTED"), says("needs an address"));
+  CHECK_THAT(from("sqlite:///app.db%00.old"), says("has a NUL character"));
+  CHECK_THAT(from("sqlite:///" + std::string(300, 'a')), says(": File name too long") && !says("filesystem error"));
   run_sqlite(*this, "app.db", "CREATE TABLE t (n INT); INSERT INTO t VALUES (1), (2)");
   CHECK_THAT(from("sqlite:///" + folder.path("app.db")), says("app.db"));
   CHECK(eval().json["run"]["engine"] == "sqlite");
