@@ -13,8 +13,9 @@ status=0
 for parser; do
   corpus=$(dirname "$fuzzer")/corpus/$parser
   mkdir -p "$corpus"
+  # Leaks are looked for only at the end. Until then, what DuckDB's own allocator points to would count as one.
   if DATACHARTER_FUZZ=$parser DATACHARTER_FUZZ_CORPUS=$corpus "$fuzzer" -max_total_time="$seconds" -timeout=10 \
-    -artifact_prefix="$corpus-" "$corpus" 2>"$corpus.log"; then
+    -detect_leaks=0 -artifact_prefix="$corpus-" "$corpus" 2>"$corpus.log"; then
     echo "$parser: $(tail -n 1 "$corpus.log")"
   else
     status=1

@@ -10,6 +10,7 @@
 #include "datacharter/draft/protected_text.hpp"
 #include "datacharter/intake/archive.hpp"
 #include "datacharter/sniff/text_stream.hpp"
+#include "datacharter/util/json.hpp"
 #include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
 #include "datacharter/warehouse/server_dialect.hpp"
@@ -48,8 +49,7 @@ void feed_zip(const std::string& bytes) {
 void feed_zip_paths(const std::string& text) {
   std::vector<Zipped> files = {{"z.yaml"}};
   for (const std::string& path : util::split(text, '\n')) {
-    if (is_text(path) && !path.empty() && path.size() < 1000 && !util::has(util::map(files, &Zipped::path), path))
-      files.push_back({path});
+    if (is_text(path) && path.size() < 1000) files.push_back({path});
   }
   feed_zip(zip_of(files));
 }
@@ -105,8 +105,7 @@ void feed_url(const std::string& text) {
   std::string shown;
   try {
     const author::NewSource source = author::source_from_url("postgres://u:hush" + text + "hush@db.invalid/d", ".");
-    shown = Json{source.connection, source.credentials, source.notices}.dump(-1, ' ', false,
-                                                                             Json::error_handler_t::replace);
+    shown = util::dump(Json::array({source.connection, source.credentials, source.notices}));
   } catch (const Error& refusal) {
     shown = refusal.what();
   }
@@ -203,7 +202,7 @@ std::vector<FuzzedParser> file_parsers() {
        feed_url,
        {"postgresql+psycopg://u:p%40/w@[::1]:5432/d?sslmode=disable&x=1", "jdbc:trino://h/c/s?user=u&password=a&b=c",
         "snowflake://u:${P}@a/d/s?warehouse=w;role=r", "databricks://token:t@h/c?http_path=%2Fp", "sqlite:///a%20b.db",
-        "duckdb:////a.duckdb"}},
+        "duckdb:////a.duckdb", "duckdb://%00${a}", "sqlite:///" + std::string(260, 'a')}},
       {"saved-queries",
        feed_saved_queries,
        {"-- a\nSELECT n AS \"big one\", 1.5 FROM t WHERE n <> 'x;'; /* b */ select `n`, $$;$$ from (from t) mine(a);",

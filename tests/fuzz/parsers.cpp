@@ -274,7 +274,7 @@ void feed_server_values(const std::string& text) {
   if (!is_text(text)) return;
   // By OID: bytea, money, timestamptz, interval, and arrays of text and of intervals.
   static const client::PostgresValues postgres{.items = {{1009, 25}, {1187, 1186}}};
-  for (const unsigned type : {17U, 790U, 1184U, 1186U, 1009U, 1187U}) postgres.spell(text, type);
+  for (const unsigned type : {17U, 790U, 1184U, 1186U, 1009U, 1187U}) may_refuse([&] { postgres.spell(text, type); });
   static client::TrinoValues trino;
   const Json pair = util::parse_json(text);
   if (pair.is_array() && pair.size() == 2) may_refuse([&] { trino.spell(pair[1], client::TrinoType(pair[0])); });
@@ -410,7 +410,8 @@ std::vector<FuzzedParser> text_parsers() {
       {"server-values",
        feed_server_values,
        {R"([0:1]={{1,NULL},{"a \"b\"","-1 years +2 mons 3 days -04:05:06.70"}})", "1 year 2 mons -3 days +04:05:06",
-        "2026-01-31 23:00:00.50-05:30 BC", "\\x00ff", "($1,250.00)",
+        "2026-01-31 23:00:00.50-05:30 BC", "\\x00ff", "($1,250.00)", "9223372036854775807 years",
+        R"([{"rawType":"map","arguments":[{"kind":"TYPE","value":{}}]},{"a":1}])",
         R"([{"rawType":"row","arguments":[{"kind":"NAMED_TYPE","value":{"fieldName":{"name":"a"},"typeSignature":{"rawType":"interval year to month"}}}]},["-1-2"]])",
         R"([{"rawType":"map","arguments":[{"kind":"TYPE","value":{"rawType":"varbinary"}},{"kind":"TYPE","value":{"rawType":"timestamp with time zone"}}]},{"YQ==":"2026-01-31 10:00:00.000 +01:00"}])"}},
       {"suite",
