@@ -100,9 +100,9 @@ Parts changed_parts(const Expected& before, const Expected& after) {
   Parts parts;
   for (const auto& [was, now] : shared_columns(before, after)) {
     const std::string& earlier = before.columns[was].total;
-    const auto& [name, total] = after.columns[now];
+    const std::string& total = after.columns[now].total;
     if (!earlier.empty() && !total.empty() && differs(earlier, total))
-      parts.push_back({"", name, earlier, total, before.row_count > 1 || after.row_count > 1});
+      parts.push_back({"", after.columns[now].name, earlier, total, before.row_count > 1 || after.row_count > 1});
   }
   add_row_changes(parts, before, after);
   parts.resize(std::min(parts.size(), k_most_parts));
@@ -128,7 +128,7 @@ std::vector<const Expected*> counterparts(std::span<const Expected> before, std:
 ValueComparison::ValueComparison(const record::Plan& before, const record::Plan& after)
     : m_was_recorded(before.has_expected_values()),
       m_other_protection(before.protection != after.protection),
-      m_other_charter(before.charter_hash() != after.charter_hash()) {}
+      m_other_charter(!before.has_rules_of(after)) {}
 
 void ValueComparison::add(const std::string& name, std::span<const Expected> before, std::span<const Expected> after,
                           bool suite_edited) {

@@ -4,7 +4,6 @@
 
 #include "datacharter/compare/table_text.hpp"
 #include "datacharter/util/hash.hpp"
-#include "datacharter/util/regex.hpp"
 #include "datacharter/util/unicode.hpp"
 
 namespace datacharter::grade {
@@ -44,41 +43,11 @@ std::string digest_of(const record::Table& table, const Scrub& scrub) {
   return fmt::format("{:016x}", compare::signature_of(rows));
 }
 
-/// The expression that the SQL gives this name, or else the name itself.
-std::string expression_named(const std::string& sql, const std::string& name) {
-  static const util::Regex select(R"((?is)^.*\bselect\b(.*)\z)");
-  static const util::Regex alias(R"((?i)^\sas\s+["`\[]?([^\s"`\],)]+))");
-  const std::string lowered = util::lower(sql);
-  for (size_t end = lowered.rfind("as"); end != std::string::npos && end > 0; end = lowered.rfind("as", end - 1)) {
-    const auto found = alias.search(std::string_view(sql).substr(end - 1));
-    if (!found || !util::same_name((*found)[1], name)) continue;
-    size_t start = end;
-    for (int depth = 0; start > 0 && (depth > 0 || (sql[start - 1] != ',' && sql[start - 1] != '(')); --start)
-      depth += (sql[start - 1] == ')' ? 1 : 0) - (sql[start - 1] == '(' ? 1 : 0);
-    const std::string item = sql.substr(start, end - start);
-    const auto last = select.search(item);
-    return last && !util::trim(item).ends_with(')') ? (*last)[1] : item;
-  }
-  return name;
-}
-
-/// As in max(customer_id), but not in count(customer_id).
-bool is_made_of_a_key(std::string expression) {
-  static const util::Regex summary(R"((?i)\b(?:count\w*|sum|avg)\s*\()");
-  if (summary.search(expression)) return false;
-  std::ranges::replace_if(expression, [](unsigned char c) { return c != '_' && std::isalnum(c) == 0; }, ' ');
-  return std::ranges::any_of(util::split(expression, ' '), compare::names_a_key);
-}
-
 /// Empty unless the column is a measure.
-std::string total_of(const Reference& reference, const std::string& sql, size_t column) {
+std::string total_of(const Reference& reference, size_t column) {
   const record::Table& table = *reference.table;
   const record::Column& about = table.columns[column];
   if (!is_numeric(about.kind) || (!reference.traits.empty() && reference.traits[column].is_key)) return "";
-  // The total of one row is its cell, and one row does not show which of its columns are keys.
-  if ((reference.traits.empty() || table.row_count() == 1) &&
-      (compare::names_a_key(about.name) || is_made_of_a_key(expression_named(sql, about.name))))
-    return "";
   if (table.row_count() == 1) return steady_text(table, 0, column);
   long double sum = 0;
   for (size_t row = 0; row < table.row_count(); ++row) sum += util::parse_double(table.text(row, column)).value_or(0);
@@ -104,13 +73,16 @@ std::vector<size_t> rows_to_record(const record::Table& table, const std::vector
   return rows;
 }
 
-record::Expected in_brief(const Reference& reference, const std::string& sql, const Scrub& scrub) {
+record::Expected in_brief(const Reference& reference, bool is_spelt_out, const Scrub& scrub) {
   const record::Table& table = *reference.table;
   const auto fit = [&](std::string text) { return util::excerpt(scrub(std::move(text)), k_cell_bytes_recorded); };
   record::Expected expected{
       .digest = digest_of(table, scrub), .row_count = table.row_count(), .column_count = table.columns.size()};
-  for (size_t column = 0; column < std::min(table.columns.size(), k_columns_recorded); ++column)
-    expected.columns.push_back({fit(table.columns[column].name), fit(total_of(reference, sql, column))});
+  for (size_t column = 0; column < std::min(table.columns.size(), k_columns_recorded); ++column) {
+    const bool is_summary = column < reference.summaries.size() && reference.summaries[column];
+    expected.columns.push_back(
+        {fit(table.columns[column].name), fit(total_of(reference, column)), is_spelt_out || is_summary});
+  }
   for (const size_t row : rows_to_record(table, expected.columns)) {
     util::Strings& cells = expected.rows.emplace_back();
     while (cells.size() < expected.columns.size()) cells.push_back(fit(steady_text(table, row, cells.size())));
@@ -140,7 +112,7 @@ std::vector<record::Expected> expected_values(const workspace::Case& eval_case, 
       if (!sql.empty() && !references.has(eval_case, sql[0])) continue;
       const std::optional<Reference> reference = sql.empty() ? spelt_out(assertion) : references.of(eval_case, sql[0]);
       if (!reference) continue;
-      record::Expected expected = in_brief(*reference, sql.empty() ? "" : sql[0], scrub);
+      record::Expected expected = in_brief(*reference, sql.empty(), scrub);
       expected.check = assertion.type;
       expected.question = question;
       expected.source = sql.empty() ? expected.digest : util::hash({sql[0]}).substr(0, 16);

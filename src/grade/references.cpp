@@ -230,8 +230,13 @@ References::Result References::run(const std::string& sql, engine::Engine& datab
   const engine::QueryOutcome outcome = database.query(sql);
   Result result{flaw_in(outcome)};
   if (result.flaw.empty()) result.query.result = outcome.query.result;
-  if (const auto& table = result.query.result; table && needs_traits(*table))
-    result.traits = compare::traits_of(*table, sql::output_columns(database.inspect(sql), table->columns));
+  const auto has_numbers = [](const record::Column& column) { return is_numeric(column.kind); };
+  if (const auto& table = result.query.result;
+      table && (needs_traits(*table) || std::ranges::any_of(table->columns, has_numbers))) {
+    const std::vector<sql::OutputColumn> outputs = sql::output_columns(database.inspect(sql), table->columns);
+    if (needs_traits(*table)) result.traits = compare::traits_of(*table, outputs);
+    for (const sql::OutputColumn& output : outputs) result.summaries.push_back(output.is_summary);
+  }
   if (database.dialect().rounds_quotients()) note_rounded_quotients(result.query.result.get(), result.traits);
   m_spill.put_aside(result.query);
   return result;
@@ -274,7 +279,7 @@ bool References::has(const Case& eval_case, const std::string& sql) const {
 Reference References::of(const Case& eval_case, const std::string& sql) const {
   if (!has(eval_case, sql)) throw Error("the reference SQL has no result, since it or the setup failed.");
   const Result& result = m_results.at(key_for(eval_case, sql));
-  return {result.query.table(), result.tie_groups, result.is_sorted, result.traits};
+  return {result.query.table(), result.tie_groups, result.is_sorted, result.traits, result.summaries};
 }
 
 compare::Scalar References::scalar(const Case& eval_case, const std::string& sql,

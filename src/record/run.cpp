@@ -45,9 +45,22 @@ void Run::keep_values(KeptValues kept) {
     for (PlannedCase& one : suite.cases) {
       if (kept == KeptValues::none) one.expected.clear();
       if (kept != KeptValues::numbers) continue;
-      for (Expected& expected : one.expected) expected.rows.clear();
+      for (Expected& expected : one.expected) {
+        expected.rows.clear();
+        for (Expected::Column& column : expected.columns) {
+          if (!column.is_figure) column.total.clear();
+        }
+      }
     }
   }
+}
+
+bool Plan::has_rules_of(const Plan& other) const {
+  const auto rules = [](const Plan& plan) {
+    return std::pair(plan.charter_hash(),
+                     plan.conditions.contains(Condition::dbt) ? plan.conditions.at(Condition::dbt) : "");
+  };
+  return rules(*this) == rules(other);
 }
 
 std::optional<double> Tally::rate() const {

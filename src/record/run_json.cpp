@@ -6,7 +6,8 @@ namespace datacharter::record {
 
 NAMED(Purpose, "measure", "proposal", "blame", "recheck", "improve")
 NAMED(Condition, "--max-turns, --query-timeout or --context-size", "DuckDB's version", "the agent",
-      "the built-in prompt or tools", "the charter", "the endpoint", "the rule on lucky passes")
+      "the built-in prompt or tools", "the charter", "the endpoint", "the rule on lucky passes",
+      "dbt's models, marks or metrics")
 NAMED(Status, "running", "complete", "incomplete", "interrupted")
 NAMED(Contrast::Kind, "guides", "proposal", "ablation", "model", "change", "docs")
 
@@ -64,7 +65,7 @@ static void read(const Json& json, const char* key, std::vector<Variant>& varian
 
 STORED(Contrast, subject, with, without, kind, quotes_parameters)
 STORED(CountedModel, name, layer, tables)
-STORED(Expected::Column, name, total)
+STORED(Expected::Column, name, total, is_figure)
 STORED(Expected, check, question, source, digest, row_count, column_count, columns, rows)
 STORED(MovedValue::Part, row, column, before, after, is_total)
 STORED(MovedValue, name, check, question, is_table, before, after, parts, edited, withheld)

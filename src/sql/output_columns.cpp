@@ -28,6 +28,11 @@ bool summarises(std::string_view function) {
                              begins);
 }
 
+/// These summaries may be the value of one row.
+bool picks_by_rank(std::string_view function) {
+  return util::contains_any(function, {"median", "quantile", "percentile", "histogram"});
+}
+
 bool gives_keys(std::string_view function) {
   return is_one_of(function, {"year", "isoyear", "quarter", "month", "week", "yearweek", "day", "dayofweek", "isodow",
                               "hour", "strftime", "row_number", "rank", "dense_rank", "ntile"});
@@ -46,6 +51,7 @@ struct Value {
   OutputColumn column;
   bool aggregated = false;  ///< In the query that it stands in.
   bool constant = true;
+  bool has_cells = false;  ///< It may be a stored value, or tell one.
 };
 
 /// Makes `value` stand for `other` as well.
@@ -67,11 +73,12 @@ public:
 private:
   Value of_field(const Field& field) const {
     const Node& owner = *field.owner;
-    Value value{{.source_name = field.name}};
+    Value value{.column = {.source_name = field.name}, .has_cells = true};
     if (!field.expressions.empty()) {
       value = owner.kind == Kind::values ? Value() : of_expression(*field.expressions[0]);
       for (size_t i = 0; owner.kind == Kind::values && i < field.expressions.size(); ++i)
         absorb(value, of_expression(*field.expressions[i]));
+      value.has_cells = std::ranges::any_of(field.expressions, [&](const Node* one) { return has_cells(*one); });
       const bool grouped = owner.groups_by_all || owner.first(Role::group);
       if (grouped && !value.aggregated && !value.constant) value.column.role = ColumnRole::key;
       return value;
@@ -80,11 +87,33 @@ private:
       value = (*this)[field.inputs[0]];
       for (size_t i = 1; owner.name == "union" && !owner.recursive && i < field.inputs.size(); ++i)
         absorb(value, (*this)[field.inputs[i]]);
+      value.has_cells = owner.recursive || any_has_cells(field.inputs);
     } else if (!field.origins.empty()) {
       value.column.role = field.origins[0].column->in_key ? ColumnRole::key : ColumnRole::unknown;
       value.column.through_real = field.origins[0].column->type.starts_with("FLOAT");
     }
-    return {value.column, false, false};
+    return {value.column, false, false, value.has_cells};
+  }
+
+  bool any_has_cells(const Fields& fields) const {
+    return fields.empty() || std::ranges::any_of(fields, [&](const Field* one) { return (*this)[one].has_cells; });
+  }
+
+  /// What cannot be told counts as a cell.
+  bool has_cells(const Node& expression) const {
+    bool found = false;
+    walk(expression, [&](const Node& node) {
+      if (node.is_call() && summarises(node.name) && !picks_by_rank(node.name)) return false;
+      if (node.is_query()) {
+        found = found || any_has_cells(m_names.columns_of(node));
+        return false;
+      }
+      if (node.kind == Kind::column || !m_names.meant_by(node).empty())
+        found = found || any_has_cells(m_names.meant_by(node));
+      found = found || node.kind == Kind::star || node.kind == Kind::position || node.kind == Kind::unknown_expression;
+      return true;
+    });
+    return found;
   }
 
   Value of_expression(const Node& node) const {
@@ -172,7 +201,9 @@ std::vector<OutputColumn> output_columns(const std::optional<Query>& query, cons
     for (size_t i = 0; i < result.size(); ++i) {
       const auto is_namesake = [&](const Field* one) { return util::same_name(one->name, result[i].name); };
       const auto found = in_step ? fields.begin() + static_cast<long>(i) : std::ranges::find_if(fields, is_namesake);
-      if (found != fields.end()) columns[i] = values[*found].column;
+      if (found == fields.end()) continue;
+      columns[i] = values[*found].column;
+      columns[i].is_summary = !values[*found].has_cells;
     }
   }
   for (size_t i = 0; i < result.size(); ++i) columns[i].name = result[i].name;

@@ -50,7 +50,7 @@ util::Strings move_remarks(const record::MovedValue& moved) {
   if (moved.withheld) {
     remarks.emplace_back("the earlier value is withheld, since the rules on what may be seen have changed");
   } else if (moved.before.empty()) {
-    remarks.emplace_back("the baseline keeps only numbers");
+    remarks.emplace_back("the baseline keeps no cell of the data");
   } else if (moved.before == moved.after && moved.parts.empty()) {
     remarks.emplace_back("it differs in a part that was not kept");
   }

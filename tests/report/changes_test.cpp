@@ -133,12 +133,37 @@ TEST_CASE_METHOD(PullRequest, "the report does not quote the description of a ta
   CHECK_THAT(comment() + result.out + result.err + result.json.dump(), !says("PLANTED"));
 }
 
-TEST_CASE_METHOD(PullRequest, "a saved baseline has no id for the total of one row") {
-  ask_for({{"a", "SELECT max(id + 770000) FROM orders"},
-           {"b", "SELECT id + 660000 AS best, amount FROM orders ORDER BY amount DESC LIMIT 1"},
-           {"c", "SELECT count(id) + 550000 AS n FROM orders"}});
+TEST_CASE_METHOD(PullRequest, "a saved baseline keeps what a query counts or sums, and no cell, whatever its name") {
+  write("orders.csv", "buyer,region,amount\n770001,north,1\n770002,south,2\n770002,south,3\n");
+  const Strings cells = {"SELECT buyer FROM orders ORDER BY amount DESC LIMIT 1",
+                         "SELECT max(buyer) AS n FROM orders",
+                         "SELECT median(buyer) FROM orders",
+                         "SELECT buyer * 1 AS n, sum(amount) FROM orders GROUP BY 1 ORDER BY 2 DESC LIMIT 1",
+                         "WITH t AS (SELECT buyer AS total FROM orders) SELECT (SELECT max(total) FROM t)",
+                         "SELECT coalesce(sum(amount) FILTER (false), min(buyer)) FROM orders",
+                         "SELECT ifnull(sum(amount) FILTER (false), min(buyer)) FROM orders",
+                         "SELECT max(buyer.abs()) FROM orders",
+                         "SELECT max(#1) FROM orders",
+                         "SELECT count(*) - 3 FROM orders UNION ALL SELECT min(buyer) FROM orders",
+                         "SELECT region, CASE WHEN amount = 1 THEN buyer END AS n FROM orders"};
+  const Strings figures = {
+      "SELECT count(buyer) + 550000 AS id FROM orders",
+      "WITH t AS (SELECT sum(amount) AS s FROM orders GROUP BY region) SELECT max(s) + 550000 FROM t",
+      "SELECT round(sum(amount) / (SELECT count(*) FROM orders))::INT + 550000 FROM orders"};
+  std::vector<std::pair<std::string, std::string>> queries;
+  for (const Strings* some : {&cells, &figures}) {
+    for (const std::string& sql : *some) queries.emplace_back(fmt::format("q{}", queries.size()), sql);
+  }
+  ask_for(queries);
   save();
-  CHECK_THAT(out.read("main.json"), !says("770003") && !says("660002") && says("550003"));
+  Strings totals;
+  const Json saved = Json::parse(out.read("main.json"));
+  for (const Json& one : saved["suites"][0]["cases"]) {
+    for (const Json& column : one["expected"][0]["columns"]) {
+      if (column.contains("total")) totals.push_back(column["total"]);
+    }
+  }
+  CHECK(totals == Strings{"5", "550003", "550005", "550002"});
 }
 
 TEST_CASE_METHOD(PullRequest, "another order, name or type of the same values is no move") {
@@ -171,7 +196,7 @@ TEST_CASE_METHOD(PullRequest, "by default neither a baseline nor a copy of the s
   const std::string first = save().json["run"]["id"];
   write("orders.csv", "id,region,amount\n1,west,7777\n");
   gate();
-  CHECK_THAT(comment(), says("| – | <code>west</code> | The baseline keeps only numbers |"));
+  CHECK_THAT(comment(), says("| – | <code>west</code> | The baseline keeps no cell of the data |"));
 
   CHECK_THAT(gate({"--save-baseline", out.path("next.json")}, first).out, says("main/top: south → west"));
   CHECK_THAT(out.read("next.json"), !says("south") && !says("west") && says("7777"));

@@ -18,6 +18,7 @@ struct Reference {
   compare::Keys tie_groups;  ///< As in TableRules. Worked out only if a check is `ordered`.
   bool is_sorted = false;    ///< Likewise: whether its SQL ends with an ORDER BY.
   compare::TableTraits traits;
+  std::vector<bool> summaries;  ///< For each column, as in sql::OutputColumn. May be empty if none is a number.
 };
 
 /// The tie groups of a query's result. Nothing unless the SQL sorts it.
@@ -57,6 +58,7 @@ private:
     compare::Keys tie_groups;
     bool is_sorted = false;
     compare::TableTraits traits;
+    std::vector<bool> summaries;
   };
 
   explicit References(const std::filesystem::path& root) : m_root(root), m_spill(root) {}

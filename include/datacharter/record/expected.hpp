@@ -12,6 +12,8 @@ struct Expected {
   struct Column {
     std::string name;
     std::string total;  ///< Empty unless it is a measure. The other columns say which row is which.
+    /// Its query counts or sums it, or the suite spells it out. Any other total may be a person's id or pay.
+    bool is_figure = false;
   };
 
   std::string check;    ///< Its type.
@@ -29,7 +31,7 @@ struct Expected {
 /// How much of the expected values a copy of a run keeps.
 enum class KeptValues : uint8_t {
   none,
-  numbers,  ///< Single numbers, and each table's shape and totals.
+  numbers,  ///< Each table's shape, and the totals that are figures.
   rows
 };
 

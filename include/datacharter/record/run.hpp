@@ -104,7 +104,7 @@ struct Shard {
 };
 
 /// What bears on a score, besides the data, the suites and the variants.
-enum class Condition : uint8_t { limits, engine, agent, prompt_and_tools, charter, endpoint, luck };
+enum class Condition : uint8_t { limits, engine, agent, prompt_and_tools, charter, endpoint, luck, dbt };
 using Conditions = std::map<Condition, std::string>;
 
 /// What a run sets out to do. Verdicts, pass rates and gates are those of the first variant.
@@ -130,6 +130,8 @@ struct Plan {
   std::string charter_hash() const {
     return conditions.contains(Condition::charter) ? conditions.at(Condition::charter) : "";
   }
+  /// Whether the charter, and what it takes from dbt, are the same in both.
+  bool has_rules_of(const Plan& other) const;
 };
 
 enum class Status : uint8_t { running, complete, incomplete, interrupted };

@@ -18,6 +18,7 @@ struct OutputColumn {
   ColumnRole role = ColumnRole::unknown;
   bool through_real = false;  ///< It was computed from a REAL, and has no more digits than that, whatever its type.
   int rounded_to = 0;         ///< The decimals that the query rounds it to, or 0.
+  bool is_summary = false;    ///< It is made only of counts, sums and the like, so it is no row's own value.
 };
 
 /// One for each column of the query's result. Where the tree cannot tell, or there is none, it has the defaults.
