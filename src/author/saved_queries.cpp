@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "datacharter/util/files.hpp"
+#include "datacharter/workspace/charter.hpp"
 #include "record_file.hpp"
 
 namespace datacharter::author {
@@ -32,7 +33,7 @@ std::set<std::filesystem::path> query_files_at(const std::filesystem::path& path
 }
 
 util::Strings scripts_in(const std::filesystem::path& file) {
-  if (is_script(file)) return {util::read_text(file, k_largest_script_megabytes)};
+  if (is_script(file)) return {workspace::without_silent_jinja(util::read_text(file, k_largest_script_megabytes))};
   const auto names_a_query = [](const util::Strings& names) {
     return std::ranges::find_first_of(names, k_query_columns) != names.end();
   };
@@ -43,6 +44,15 @@ util::Strings scripts_in(const std::filesystem::path& file) {
     if (name != k_query_columns.end()) scripts.push_back(record.fields.at(*name)[0]);
   }
   return scripts;
+}
+
+workspace::ResolvedSql with_tables_named(const std::string& statement, const std::filesystem::path& file,
+                                         const workspace::Charter& charter) try {
+  return workspace::resolve_refs(statement, charter);
+} catch (const Error& error) {
+  if (!charter.dbt) throw Error("{}: {}", file.string(), error.what());
+  // It is then counted with the queries that do not run.
+  return {statement};
 }
 
 std::string shape_of(const std::string& statement, const sql::Dialect& dialect) {
@@ -56,16 +66,18 @@ std::string shape_of(const std::string& statement, const sql::Dialect& dialect) 
 
 }  // namespace
 
-std::vector<SavedQuery> read_saved_queries(const util::Strings& paths, const sql::Dialect& dialect) {
+std::vector<SavedQuery> read_saved_queries(const util::Strings& paths, const sql::Dialect& dialect,
+                                           const workspace::Charter& charter) {
   std::vector<SavedQuery> queries;
   std::unordered_map<std::string, size_t> by_shape;
   for (const std::string& path : paths) {
     bool has_any = false;
     for (const auto& file : query_files_at(path)) {
       for (const std::string& script : scripts_in(file)) {
-        for (std::string& statement : dialect.split_statements(script)) {
-          const auto [known, is_new] = by_shape.emplace(shape_of(statement, dialect), queries.size());
-          if (is_new) queries.push_back({std::move(statement), file.filename().string()});
+        for (const std::string& statement : dialect.split_statements(script)) {
+          auto [sql, calls] = with_tables_named(statement, file, charter);
+          const auto [known, is_new] = by_shape.emplace(shape_of(sql, dialect), queries.size());
+          if (is_new) queries.push_back({std::move(sql), file.filename().string(), 0, std::move(calls)});
           ++queries[known->second].count;
           has_any = true;
         }

@@ -76,7 +76,8 @@ Drafted draft_suites(const DraftRequest& request, const run::Observer& observer)
   const auto data = engine::open_dataset(workspace);
   for (const auto& notice : workspace.notices) observer.standing_notice(notice);
   for (const auto& notice : data->notices()) observer.standing_notice(notice);
-  const std::vector<author::SavedQuery> queries = author::read_saved_queries(request.from, data->dialect());
+  const std::vector<author::SavedQuery> queries =
+      author::read_saved_queries(request.from, data->dialect(), workspace.charter);
   const std::vector<workspace::Suite> drafted = load_drafted(folder, workspace.charter);
   const std::vector<UntestedRule> rules = find_untested_rules(*data, drafted);
   std::optional<ModelInUse> in_use;

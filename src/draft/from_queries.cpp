@@ -30,6 +30,15 @@ std::string query_material(const std::string& sql, const engine::Engine& data) {
   return fmt::format("# Tables\n{}\n\n# Query\n{}", util::join(util::map(data.would_read(sql), describe), "\n"), sql);
 }
 
+/// So that the case holds for a colleague's schema too.
+std::string with_dbt_calls(const author::SavedQuery& query) {
+  std::string sql = query.sql;
+  // Backwards, a name comes before any that it starts with.
+  for (auto call = query.dbt_calls.rbegin(); call != query.dbt_calls.rend(); ++call)
+    sql = util::replace_all(sql, call->first, call->second);
+  return sql;
+}
+
 }  // namespace
 
 void draft_from_queries(Batch& batch, const std::vector<author::SavedQuery>& queries, author::DraftScreen& screen,
@@ -44,7 +53,11 @@ void draft_from_queries(Batch& batch, const std::vector<author::SavedQuery>& que
     }
     const std::vector<Json> replies = model.ask(
         instructions, util::map(round, [&](const auto& query) { return query_material(query.sql, screen.data()); }));
-    for (size_t i = 0; i < round.size(); ++i) add_model_case(batch, screen, replies[i], round[i].sql, round[i].file);
+    for (size_t i = 0; i < round.size(); ++i) {
+      const size_t before = batch.cases.size();
+      add_model_case(batch, screen, replies[i], round[i].sql, round[i].file);
+      if (batch.cases.size() > before) batch.cases.back().sql = {with_dbt_calls(round[i])};
+    }
   }
 }
 

@@ -100,7 +100,8 @@ void Evaluation::hash_inputs() {
     address.emplace_back(model::openai_responses().name());
   using record::Condition;
   m_run.plan.conditions = {
-      {Condition::charter, data.charter().rules_hash},
+      {Condition::charter, data.charter().own_hash},
+      {Condition::dbt, data.charter().dbt_hash},
       {Condition::prompt_and_tools, util::hash({agent::system_prompt(data, {}, {}), tools.definitions()})},
       {Condition::endpoint, server ? util::hash(address) : ""},
       {Condition::agent, own_agent},

@@ -131,8 +131,9 @@ Charter load_charter(const std::filesystem::path& root, Diagnostics& diagnostics
   charter.where = file->where();
   if (diagnostics.error_count() == errors_before) read_engine(*file, charter);
   charter.variables = variables.names();
-  charter.rules_hash = util::hash({(*file)["sources"].content_hash_without("context"),
-                                   (*file)["policies"].content_hash(), (*file)["metrics"].content_hash()});
+  charter.rules_hash = charter.own_hash =
+      util::hash({(*file)["sources"].content_hash_without("context"), (*file)["policies"].content_hash(),
+                  (*file)["metrics"].content_hash()});
   read_dbt(*file, root, charter, diagnostics);
   return charter;
 }

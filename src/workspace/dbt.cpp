@@ -143,10 +143,14 @@ void adopt(DbtManifest manifest, Charter& charter) {
     util::Strings masks(node.personal_in_lineage.begin(), node.personal_in_lineage.end());
     for (const DbtColumn& column : node.columns) {
       if (column.personal) masks.push_back(column.name);
+      if (column.made_from) masks.push_back(util::hash(*column.made_from));
     }
     if (picks_tables || !masks.empty()) rules.insert(rules.end(), {node.label, node.layer, util::hash(masks)});
   }
-  if (!rules.empty()) charter.rules_hash = util::hash({charter.rules_hash, util::hash(rules)});
+  if (!rules.empty()) {
+    charter.dbt_hash = util::hash(rules);
+    charter.rules_hash = util::hash({charter.own_hash, charter.dbt_hash});
+  }
   charter.dbt = std::make_shared<const DbtProject>(std::move(manifest.project));
 }
 

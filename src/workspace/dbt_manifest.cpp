@@ -78,6 +78,14 @@ std::string column_in(const Json& written) {
   return written.is_string() && name.search(text) ? without_quotes(text) : "";
 }
 
+std::optional<util::Strings> names_upstream(const Json& column) {
+  for (const Json* place : {&column, &member(column, "config")}) {
+    const Json& names = member(member(*place, "meta"), "made_from");
+    if (names.is_array() || names.is_string()) return util::map(names, util::as_text);
+  }
+  return std::nullopt;
+}
+
 DbtNode read_node(const Json& json, DbtNode::Kind kind) {
   const bool is_source = kind == DbtNode::Kind::source;
   DbtNode node{.kind = kind,
@@ -95,7 +103,8 @@ DbtNode read_node(const Json& json, DbtNode::Kind kind) {
   if (kind == DbtNode::Kind::model) node.layer = dbt_layer_of(text_of(json, "path"), node.name);
   for (const Json& column : member(json, "columns")) {
     node.columns.push_back({without_quotes(text_of(column, "name")),
-                            std::string(util::trim(text_of(column, "description"))), is_marked_personal(column)});
+                            std::string(util::trim(text_of(column, "description"))), is_marked_personal(column),
+                            names_upstream(column)});
   }
   return node;
 }

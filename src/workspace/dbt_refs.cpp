@@ -43,13 +43,8 @@ std::string table_sql(const DbtNode& node, const Charter& charter) {
 }
 
 void resolve_in(std::string& sql, const Location& where, const Charter& charter, Diagnostics& diagnostics) {
-  static const util::Regex call(R"(\{\{-?\s*((?:ref|source)\s*\([^(){}]*\))\s*-?\}\})");
-  if (!util::contains(sql, "{{")) return;
   try {
-    sql = call.replace_all(sql, [&](const util::Strings& found) {
-      if (!charter.dbt) throw Error("{} needs a dbt project. Name it in the charter: dbt_project: PATH", found[1]);
-      return table_sql(charter.dbt->find(found[1]), charter);
-    });
+    if (util::contains(sql, "{{")) sql = resolve_refs(sql, charter).sql;
   } catch (const Error& error) {
     diagnostics.error(where, error.what());
   }
@@ -81,6 +76,24 @@ const DbtNode& DbtProject::find(std::string_view call) const {
     if (is_of_kind(node)) known.push_back(node.call);
   }
   throw Error("the dbt project has no {}. {}", (*found)[0], util::suggest((*found)[0], known));
+}
+
+std::string without_silent_jinja(std::string_view sql) {
+  static const util::Regex silent(R"((?s)\{#.*?#\}|\{\{-?\s*config\s*\(.*?\)\s*-?\}\})");
+  return silent.replace_all(sql, [](const util::Strings&) { return " "; });
+}
+
+ResolvedSql resolve_refs(std::string_view sql, const Charter& charter) {
+  static const util::Regex call(R"(\{\{-?\s*((?:ref|source)\s*\([^(){}]*\))\s*-?\}\})");
+  ResolvedSql resolved;
+  resolved.sql = call.replace_all(sql, [&](const util::Strings& found) {
+    if (!charter.dbt) throw Error("{} needs a dbt project. Name it in the charter: dbt_project: PATH", found[1]);
+    const DbtNode& node = charter.dbt->find(found[1]);
+    std::string table = table_sql(node, charter);
+    resolved.calls[table] = "{{ " + node.call + " }}";
+    return table;
+  });
+  return resolved;
 }
 
 void resolve_refs(Suite& suite, const Charter& charter, Diagnostics& diagnostics) {

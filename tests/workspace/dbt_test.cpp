@@ -18,6 +18,8 @@ public:
     manifest.source("orders");
     manifest.model("stg_orders", R"({"depends_on": {"nodes": ["source.shop.app.orders"]}})");
     manifest.model("fct_orders", R"({"alias": "orders", "depends_on": {"nodes": ["model.shop.stg_orders"]}})");
+    staged()["raw_code"] = "select id, handle as who from {{ source('app', 'orders') }}";
+    orders()["raw_code"] = "select id, who as handle from {{ ref('stg_orders') }}";
     rules("");
     cases({{"SELECT 1", "{type: result_scalar, equals: 1}"}});
   }
@@ -27,6 +29,7 @@ public:
     manifest.save(*this);
   }
 
+  Json& staged() { return manifest.json["nodes"]["model.shop.stg_orders"]; }
   Json& orders() { return manifest.json["nodes"]["model.shop.fct_orders"]; }
 
   void metric(const std::string& name, const std::string& more) {
@@ -108,21 +111,91 @@ TEST_CASE_METHOD(DbtShop, "a source that names a seed's table adds its tests, it
   CHECK_THAT(run_command(*this, "test").out, says("1 of 1"));
 }
 
-TEST_CASE_METHOD(DbtShop, "a marked column is masked under its name upstream, or else that table is hidden") {
-  Json& staged = manifest.json["nodes"]["model.shop.stg_orders"];
-  Manifest::column(staged, "who", R"({"meta": {"phi": true}})");
-  staged["raw_code"] =
-      "{{ config(tags=['a']) }} with o as (select * from {{ source('app', 'orders') }}) select id, handle as who from "
-      "o";
-  rules("dbt_tables: [models, sources]");
+TEST_CASE_METHOD(DbtShop, "a marked column is masked under its name upstream, whatever Jinja its model has") {
+  const auto [raw, compiled] = GENERATE(table<std::string, std::string>(
+      {{"{{ config(meta={'a': {'b': 1}}) }} with o as (select * from SOURCE) select id, handle as who from o", ""},
+       {"select handle as who, id from SOURCE -- in another order than its table", ""},
+       {"select {{ key(['id']) }} as id, handle as who from SOURCE {% if is_incremental() %} where id > "
+        "(select max(id) from {{ this }}) {% endif %}",
+        ""},
+       {"select id, {{ clean('handle') }} as who from SOURCE",
+        R"(select id, trim(handle) as who from "shop"."raw"."orders")"},
+       {"{{ stage('orders') }}", "select o.id, o.handle as who from `shop`.`raw`.`orders` o"}}));
+  Manifest::column(staged(), "who", R"({"meta": {"phi": true}})");
+  staged()["raw_code"] = util::replace_all(raw, "SOURCE", "{{ source('app', 'orders') }}");
+  staged()["compiled_code"] = compiled;
+  rules("");
   for (const auto& told : ask({"FROM shop.raw.orders WHERE id = 4", "SELECT handle FROM shop.main.orders"}))
     CHECK_THAT(told, says("•••") && !says("SECRET"));
-  staged["raw_code"] = "select id, {{ clean('handle') }} as who from {{ source('app', 'orders') }}";
-  rules("dbt_tables: [models, sources]");
-  CHECK_THAT(ask({"FROM shop.raw.orders"})[0], says("There is no table"));
-  CHECK_THAT(run_command(*this, "check").err, says("stg_orders.who as personal") && says("hidden: app.orders."));
-  rules("dbt_tables: [models, sources], tables: [raw.orders]");
-  CHECK_THAT(ask({"FROM shop.raw.orders"})[0], says("SECRET-a"));
+}
+
+TEST_CASE_METHOD(DbtShop, "a mark is traced through an ephemeral model") {
+  manifest.model("passing", R"({"config": {"materialized": "ephemeral"},
+                                "depends_on": {"nodes": ["source.shop.app.orders"]}})")["raw_code"] =
+      "select id, handle as tag from {{ source('app', 'orders') }}";
+  staged()["depends_on"]["nodes"] = {"model.shop.passing"};
+  if (GENERATE(true, false)) {
+    staged()["raw_code"] = "select id, tag as who from {{ ref('passing') }}";
+  } else {
+    staged()["compiled_code"] =
+        "with __dbt__cte__passing as (select id, handle as tag from shop.raw.orders) "
+        "select id, tag as who from __dbt__cte__passing";
+  }
+  Manifest::column(staged(), "who", R"({"meta": {"phi": true}})");
+  rules("");
+  CHECK_THAT(ask({"FROM shop.raw.orders WHERE id = 4"})[0], says("•••") && !says("SECRET"));
+}
+
+TEST_CASE_METHOD(DbtShop, "a mark that cannot be traced stops the run, until it says what it is made from") {
+  const auto [raw, language, fix] = GENERATE(table<std::string, std::string, std::string>(
+      {{"select id, {{ clean('handle') }} as who from {{ source('app', 'orders') }}", "sql", "Run `dbt compile`"},
+       {"select {{ star() }} from {{ source('app', 'orders') }}", "sql", "Run `dbt compile`"},
+       {"select id, {% if is_incremental() %} id {% else %} handle {% endif %} as who", "sql", "Run `dbt compile`"},
+       {"def model(dbt, session): pass", "python", "made_from"}}));
+  staged().update({{"raw_code", raw}, {"language", language}});
+  orders()["raw_code"] = "select id, who as channel from {{ ref('stg_orders') }}";
+  Manifest::column(orders(), "channel", R"({"meta": {"pii": true}})");
+  rules(GENERATE("", "dbt_tables: [marts]", "tables: [raw.orders]"));
+  CHECK_THAT(rejection(), says("fct_orders.channel as personal") && says("through stg_orders") && says(fix));
+  Manifest::column(orders(), "channel", R"({"config": {"meta": {"pii": true, "made_from": ["handle"]}}})");
+  rules("");
+  CHECK_THAT(ask({"FROM shop.raw.orders WHERE id = 4"})[0], says("•••") && !says("SECRET"));
+}
+
+TEST_CASE_METHOD(DbtShop, "a parent's column of the same name is not taken for a mark's only origin") {
+  staged()["raw_code"] = "select {{ first_of('handle', 'id') }} as id from {{ source('app', 'orders') }}";
+  Manifest::column(staged(), "id", R"({"meta": {"pii": true}})");
+  rules("");
+  CHECK_THAT(rejection(), says("stg_orders.id as personal"));
+}
+
+TEST_CASE_METHOD(DbtShop, "a mark needs no tracing when the data has nothing of what feeds it") {
+  manifest.source("orders", R"({"identifier": "landed", "database": "lake"})");
+  staged()["raw_code"] = "{{ stage('orders') }}";
+  Manifest::column(staged(), "who", R"({"meta": {"pii": true}})");
+  rules("");
+  CHECK_THAT(ask({"FROM stg_orders"})[0], says("•••") && !says("SECRET"));
+}
+
+TEST_CASE_METHOD(DbtShop, "a new model is told of as dbt's change, and not as the charter's") {
+  rules("dbt_tables: [models]");
+  const std::string first = eval().json["run"]["id"];
+  manifest.model("pay");
+  rules("dbt_tables: [models]");
+  CHECK(eval({"--baseline", first}).json["baseline"]["changes"] == Json{"dbt's models, marks or metrics changed"});
+}
+
+TEST_CASE_METHOD(DbtShop, "draft reads dbt's analyses, and its cases keep their refs") {
+  endpoint.play(in_order({say(R"({"question": "What do the orders add up to?"})")}));
+  write(
+      "analyses/total.sql",
+      "{{ config(enabled=true) }} {# it's for the board; weekly #}\n"
+      "select sum(o.total + 1) from {{ref(\"fct_orders\")}} o join {{ source('app', 'orders') }} r on r.id = o.id + 3");
+  write("analyses/gone.sql", "select count(*) from {{ ref('gone') }}");
+  const Exit exit = run_command(*this, "draft", {"--draft-model", "writer", "--from", folder.path("analyses")});
+  CHECK_THAT(exit.out, says("1 did not run"));
+  CHECK_THAT(folder.read("evals/drafts/queries.yaml"),
+             says("from {{ ref('fct_orders') }} o join {{ source('app', 'orders') }} r") && !says("board"));
 }
 
 TEST_CASE_METHOD(DbtShop, "a mark that masks nothing is noted") {

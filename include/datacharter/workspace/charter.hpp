@@ -142,6 +142,8 @@ struct Charter {
   std::shared_ptr<const DbtProject> dbt;  ///< Null without one.
   util::Strings variables;                ///< Each ${NAME} that it uses.
   std::string rules_hash;                 ///< Of all that bears on what the agent sees, apart from the docs.
+  std::string own_hash;                   ///< Of the part of that which is in its file.
+  std::string dbt_hash;                   ///< Of the part that it takes from dbt. Empty if there is none.
 
   /// The source on which SQL runs. Null when that is DuckDB.
   const Source* engine_source() const;

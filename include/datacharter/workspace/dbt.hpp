@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -15,7 +17,8 @@ struct Charter;
 struct DbtColumn {
   std::string name;
   std::string description;
-  bool personal = false;  ///< Its `meta` or its tags say so.
+  bool personal = false;                   ///< Its `meta` or its tags say so.
+  std::optional<util::Strings> made_from;  ///< Its names upstream, if its `meta` lists them.
 };
 
 /// A model, or a version of one; a seed; a snapshot; or a source's table.
@@ -69,6 +72,15 @@ std::string dbt_variable(const std::string& name);
 /// Where a project keeps its manifest.
 std::filesystem::path dbt_manifest_file(const std::filesystem::path& project);
 
+/// Without Jinja's comments and calls of `config()`, which leave nothing in the SQL.
+std::string without_silent_jinja(std::string_view sql);
+
+struct ResolvedSql {
+  std::string sql;
+  std::map<std::string, std::string> calls;  ///< Each `{{ ref() }}` and `{{ source() }}`, by the name in its place.
+};
+/// Throws an Error for a call that stands for no table.
+ResolvedSql resolve_refs(std::string_view sql, const Charter& charter);
 /// Puts tables' names in place of `{{ ref() }}` and `{{ source() }}` in the suite's SQL.
 void resolve_refs(Suite& suite, const Charter& charter, Diagnostics& diagnostics);
 

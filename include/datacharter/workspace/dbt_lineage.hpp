@@ -9,8 +9,14 @@ namespace datacharter::workspace {
 /// What a model or a snapshot is made from.
 struct DbtRecipe {
   std::vector<const DbtNode*> parents;
-  /// With `parent_name` in place of each `ref` and `source`. Empty when it has other Jinja, or is not SQL.
+  /// With `parent_name` in place of each `ref` and `source`, and a query of `k_macro` in place of any other `{{ }}`.
+  /// Empty when other Jinja decides its shape.
   std::string sql;
+  std::string compiled;  ///< As dbt ran it. `dbt parse` leaves it out.
+  bool is_python = false;
+
+  /// A table, and its one column.
+  static constexpr const char* k_macro = "dbt_macro";
 
   static std::string parent_name(size_t place) { return "dbt_parent_" + std::to_string(place); }
 };
