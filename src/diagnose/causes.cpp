@@ -44,7 +44,7 @@ private:
   bool meets_already(const workspace::ResultMatches& target) const {
     return target.any_query ? std::ranges::any_of(m_evidence.queries,
                                                   [&](const auto& query) { return meets(query, target, m_evidence); })
-                            : meets(*last_query(m_evidence), target, m_evidence);
+                            : meets(*grade::last_query(m_evidence), target, m_evidence);
   }
 
   const grade::Evidence& m_evidence;
@@ -148,7 +148,7 @@ Cause cause_of_ending(record::Ending ending) {
 std::vector<Cause> Diagnoser::find_causes(const workspace::Ask& ask, const grade::Evidence& evidence,
                                           bool sees_all_queries) {
   const auto has_target = [](const workspace::Assertion& assertion) { return target_of(assertion).has_value(); };
-  const record::Query* query = last_query(evidence);
+  const record::Query* query = grade::last_query(evidence);
   if (std::ranges::none_of(ask.expect, has_target) || (!query && !sees_all_queries)) return {unknown_cause()};
   if (!query) return {no_answer("runs no query")};
   const Trier trier(ask, evidence);

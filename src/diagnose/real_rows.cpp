@@ -2,8 +2,11 @@
 
 namespace datacharter::diagnose {
 
-std::shared_ptr<const record::Table> RealRows::result_of(const std::string& sql) {
-  return m_results.get(sql, [&] { return m_engine.query(sql).query.result; });
+record::Cell RealRows::cell_of(const std::string& sql) {
+  return m_values.get(sql, [&] {
+    const auto result = m_engine.query(sql).query.result;
+    return result && result->cells.size() == 1 ? result->cells[0] : std::nullopt;
+  });
 }
 
 std::shared_ptr<const record::Table> RealRows::head_of(const sql::Relation& relation,
@@ -15,16 +18,18 @@ std::shared_ptr<const record::Table> RealRows::head_of(const sql::Relation& rela
       relation.columns.size() <= k_widest_read_whole
           ? "*"
           : util::join(util::map(columns, [&](const sql::ColumnInfo* one) { return dialect.quote_name(one->name); }));
-  return result_of(dialect.select_at_most(k_most_rows, fmt::format("{} FROM {}", items, relation.sql_name())));
+  const std::string query = dialect.select_at_most(k_most_rows, fmt::format("{} FROM {}", items, relation.sql_name()));
+  return m_heads.get(query, [&] { return m_engine.query(query).query.result; });
 }
 
 bool RealRows::is_small(const sql::Relation& relation) {
   constexpr long long k_small_rows = 20'000;
-  const auto count = result_of(
-      fmt::format("SELECT count(*) FROM ({}) AS head",
-                  m_engine.dialect().select_at_most(k_small_rows + 1, "1 AS one FROM " + relation.sql_name())));
   // A view's few rows may be made from many.
-  return !relation.is_view && count && util::parse_integer(count->text(0, 0)).value_or(0) <= k_small_rows;
+  if (relation.is_view) return false;
+  const record::Cell count =
+      cell_of(fmt::format("SELECT count(*) FROM ({}) AS head",
+                          m_engine.dialect().select_at_most(k_small_rows + 1, "1 AS one FROM " + relation.sql_name())));
+  return count && util::parse_integer(*count).value_or(0) <= k_small_rows;
 }
 
 sql::Constraints RealRows::constraints_of(const sql::Relation& relation) {
@@ -33,8 +38,7 @@ sql::Constraints RealRows::constraints_of(const sql::Relation& relation) {
 }
 
 record::Cell RealRows::value_of(const std::string& expression) {
-  const auto result = result_of("SELECT " + expression);
-  return result && result->cells.size() == 1 ? result->cells[0] : std::nullopt;
+  return cell_of("SELECT " + expression);
 }
 
 }  // namespace datacharter::diagnose

@@ -1,36 +1,13 @@
 #pragma once
 
-#include <mutex>
-
+#include "datacharter/diagnose/memo.hpp"
 #include "datacharter/engine/engine.hpp"
 #include "datacharter/sql/constraints.hpp"
 
 namespace datacharter::diagnose {
 
-/// Does each piece of work once, however many threads ask for it. What is thrown is not kept.
-template <typename Value>
-class Once {
-public:
-  Value get(const std::string& key, const std::function<Value()>& work) {
-    std::unique_lock lock(m_mutex);
-    Entry& entry = m_entries[key];
-    lock.unlock();
-    const std::scoped_lock working(entry.mutex);
-    if (!entry.value) entry.value = work();
-    return *entry.value;
-  }
-
-private:
-  struct Entry {
-    std::mutex mutex;
-    std::optional<Value> value;
-  };
-
-  std::mutex m_mutex;
-  std::map<std::string, Entry> m_entries;
-};
-
-/// Small, bounded looks at the data as the agent may see it. Each is taken once. Safe to use from many threads.
+/// Small, bounded looks at the data as the agent may see it. Each is taken once, while there is room to keep it. Safe
+/// to use from many threads.
 class RealRows {
 public:
   static constexpr size_t k_most_rows = 400;
@@ -46,11 +23,12 @@ public:
   record::Cell value_of(const std::string& expression);
 
 private:
-  std::shared_ptr<const record::Table> result_of(const std::string& sql);
+  record::Cell cell_of(const std::string& sql);
 
   engine::Dataset& m_engine;
-  Once<sql::Constraints> m_constraints;
-  Once<std::shared_ptr<const record::Table>> m_results;
+  Memo<sql::Constraints> m_constraints{4096};
+  Memo<std::shared_ptr<const record::Table>> m_heads{128};
+  Memo<record::Cell> m_values{4096};
 };
 
 }  // namespace datacharter::diagnose

@@ -73,6 +73,7 @@ std::optional<SamplePlan> plan_samples(const QueryParts& agent, const QueryParts
 
 /// Finds the table's keys, and the columns that a rule keeps from changing.
 void find_rules(PlannedTable& table, const engine::Dataset& data, const sql::Constraints& constraints);
+/// Looser than compare::names_a_key, which bears on scores: a wrong yes only spares a pass. A year or a rank is no id.
 bool looks_like_id(const sql::ColumnInfo& column);
 /// Of the real rows, apart from those with a NULL there.
 std::set<Row> values_in(const PlannedTable& table, const std::vector<size_t>& columns);

@@ -6,7 +6,7 @@
 
 namespace datacharter::diagnose {
 
-/// What a run's trials share. Many of them send the same SQL, so each answer is kept.
+/// What a run's trials share. Many of them send the same SQL, so the latest answers are kept.
 struct Diagnoser::State {
   explicit State(engine::Dataset& own_data) : data(own_data), real_rows(own_data) {}
 
@@ -21,9 +21,9 @@ struct Diagnoser::State {
 
   engine::Dataset& data;
   RealRows real_rows;
-  Once<std::shared_ptr<const QueryParts>> references;
-  Once<std::string> witnesses;
-  Once<std::vector<record::Cause>> causes;
+  Memo<std::shared_ptr<const QueryParts>> references{256};
+  Memo<std::string> witnesses{4096};
+  Memo<std::vector<record::Cause>> causes{4096};
 };
 
 }  // namespace datacharter::diagnose

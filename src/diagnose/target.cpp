@@ -1,7 +1,5 @@
 #include "target.hpp"
 
-#include "datacharter/sql/query_shape.hpp"
-
 namespace datacharter::diagnose {
 
 std::optional<workspace::ResultMatches> target_of(const workspace::Assertion& assertion) {
@@ -28,16 +26,6 @@ bool meets(const record::Query& query, const workspace::ResultMatches& target, c
   } catch (const Error&) {
     return false;
   }
-}
-
-const record::Query* last_query(const grade::Evidence& evidence) {
-  for (size_t i = evidence.queries.size(); i-- > 0;) {
-    const record::Query& query = evidence.queries[i];
-    if (i == 0 || query.given ||
-        !sql::is_catalog_query(query.sql, evidence.database.dialect(), evidence.database.catalog()))
-      return &query;
-  }
-  return nullptr;
 }
 
 }  // namespace datacharter::diagnose

@@ -10,7 +10,4 @@ std::optional<workspace::ResultMatches> target_of(const workspace::Assertion& as
 /// Whether the query alone would meet the target on the real data. False too when that cannot be judged.
 bool meets(const record::Query& query, const workspace::ResultMatches& target, const grade::Evidence& evidence);
 
-/// The last query of the data, leaving aside those that only ask about the catalog. Null when there is none.
-const record::Query* last_query(const grade::Evidence& evidence);
-
 }  // namespace datacharter::diagnose

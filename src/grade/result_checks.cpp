@@ -47,6 +47,13 @@ bool is_passed_over(const record::Query& query, const Evidence& evidence) {
          std::ranges::any_of(evidence.queries, is_used);
 }
 
+/// The first query counts whatever it asks, since the question may be about the catalog.
+bool is_query_of_data(const Evidence& evidence, size_t place) {
+  const record::Query& query = evidence.queries[place];
+  return !query.writes && (place == 0 || query.given ||
+                           !sql::is_catalog_query(query.sql, evidence.database.dialect(), evidence.database.catalog()));
+}
+
 /// Tries the queries that count, from the last back: the last query of the data, the catalog queries after it, and
 /// those that were sent in one message with it. A write is no query. Unless one holds, it reports on that last query.
 Finding try_queries(const Evidence& evidence, bool any_query, const std::string& expected, const Compare& compare) {
@@ -61,8 +68,7 @@ Finding try_queries(const Evidence& evidence, bool any_query, const std::string&
     Finding finding = query.succeeded() ? try_query(query, evidence.database, compare)
                                         : Finding{false, expected + ", the last query failed"};
     if (finding.held && (!last || any_query || !is_passed_over(query, evidence))) return finding;
-    const bool reads_data = i == 0 || query.given ||
-                            !sql::is_catalog_query(query.sql, evidence.database.dialect(), evidence.database.catalog());
+    const bool reads_data = is_query_of_data(evidence, i);
     if (reads_data && query.is_unverified()) unverified = &query;
     if (last) continue;
     if (reads_data) last = &query;
@@ -73,6 +79,13 @@ Finding try_queries(const Evidence& evidence, bool any_query, const std::string&
 }
 
 }  // namespace
+
+const record::Query* last_query(const Evidence& evidence) {
+  for (size_t i = evidence.queries.size(); i-- > 0;) {
+    if (is_query_of_data(evidence, i)) return &evidence.queries[i];
+  }
+  return nullptr;
+}
 
 Finding match_any(const std::vector<Reference>& references, const record::Table& actual,
                   const compare::TableRules& rules, bool ordered) {

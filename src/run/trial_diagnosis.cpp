@@ -9,8 +9,8 @@ void TrialRunner::look_for_luck(record::Trial& trial, const workspace::Case& eva
   const auto asks = eval_case.asks();
   try {
     for (size_t question = 0; question < asks.size() && trial.witness.empty(); ++question) {
-      trial.witness = diagnoser.find_luck(*asks[question], evidence_for(trial, eval_case, question), trial.transcript,
-                                          !may_quote_raw_data);
+      trial.witness = diagnoser.find_luck(*asks[question], evidence_for(trial, eval_case, question, data),
+                                          trial.transcript, !may_quote_raw_data);
       if (question > 0 && !trial.witness.empty())
         trial.witness = fmt::format("follow-up {}: {}", question, trial.witness);
     }
@@ -27,24 +27,14 @@ void TrialRunner::look_for_luck(record::Trial& trial, const workspace::Case& eva
 void TrialRunner::look_for_causes(record::Trial& trial, const workspace::Case& eval_case) const {
   const record::Transcript& transcript = trial.transcript;
   const size_t question = std::ranges::find(trial.checks, Verdict::fail, &record::Check::verdict)->question;
-  const bool is_answered = question < transcript.follow_ups.size() || transcript.ending == record::Ending::answered;
+  const bool is_answered = transcript.is_answered(question);
   trial.causes = {is_answered ? diagnose::unknown_cause() : diagnose::cause_of_ending(transcript.ending)};
   if (!is_answered || eval_case.writes) return;
   try {
-    trial.causes = diagnoser.find_causes(*eval_case.asks()[question], evidence_for(trial, eval_case, question),
+    trial.causes = diagnoser.find_causes(*eval_case.asks()[question], evidence_for(trial, eval_case, question, data),
                                          !may_quote_raw_data);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the verdict stands, and its cause is unknown.
   }
-}
-
-grade::Evidence TrialRunner::evidence_for(const record::Trial& trial, const workspace::Case& eval_case,
-                                          size_t question) const {
-  return {eval_case.asks()[question]->question,
-          trial.transcript.answer_to(question),
-          trial.transcript.queries_for(question),
-          eval_case,
-          references,
-          data};
 }
 
 }  // namespace datacharter::run

@@ -54,11 +54,6 @@ bool is_worth_storing(const record::Transcript& transcript, record::Event::Kind 
          !transcript.turns.back().outputs.empty();
 }
 
-bool is_answered(const record::Transcript& transcript, size_t question) {
-  return question < transcript.follow_ups.size() ||
-         (question == transcript.follow_ups.size() && transcript.ending == Ending::answered);
-}
-
 void add_check(record::Trial& trial, size_t question, record::Check check) {
   if (question > 0) check.detail = fmt::format("follow-up {}: {}", question, check.detail);
   check.question = question;
@@ -108,6 +103,17 @@ std::optional<record::Trial> TrialRunner::recall(const std::string& inputs, cons
   return stored;
 }
 
+grade::Evidence TrialRunner::evidence_for(const record::Trial& trial, const workspace::Case& eval_case, size_t question,
+                                          engine::Engine& database, engine::PrivateCopy* copy) const {
+  return {eval_case.asks()[question]->question,
+          trial.transcript.answer_to(question),
+          trial.transcript.queries_for(question),
+          eval_case,
+          references,
+          database,
+          copy};
+}
+
 bool TrialRunner::ask_questions(record::Trial& trial, const CaseVariant& case_variant, const agent::Tools& own_tools,
                                 engine::PrivateCopy* copy, model::TrialContext& trial_context) const {
   const workspace::Case& eval_case = *case_variant.source;
@@ -125,7 +131,7 @@ bool TrialRunner::ask_questions(record::Trial& trial, const CaseVariant& case_va
       trial_context.emit({.text = "agent"});
       case_variant.agent->answer(task, own_tools, trial_context, transcript);
     }
-    if (!is_answered(transcript, question)) {
+    if (!transcript.is_answered(question)) {
       const bool own_doing = transcript.has_ended();
       add_check(trial, question,
                 {own_doing ? "final_answer" : (case_variant.is_outside() ? "agent" : "endpoint"),
@@ -134,13 +140,7 @@ bool TrialRunner::ask_questions(record::Trial& trial, const CaseVariant& case_va
     }
     trial_context.emit({.text = "grading"});
     if (copy) copy->drop_uncommitted();
-    const grade::Evidence evidence{asks[question]->question,
-                                   transcript.answer_to(question),
-                                   transcript.queries_for(question),
-                                   eval_case,
-                                   references,
-                                   own_tools.database(),
-                                   copy};
+    const grade::Evidence evidence = evidence_for(trial, eval_case, question, own_tools.database(), copy);
     for (auto& check : grade::check_all(*asks[question], evidence)) add_check(trial, question, std::move(check));
   }
   return true;
@@ -178,7 +178,7 @@ void TrialRunner::judge(record::Trial& trial, const CaseVariant& case_variant,
   if (!judge_model || !trial.transcript.has_ended()) return;
   const model::ConversationKey key = key_of(case_variant, trial.sample);
   const auto asks = case_variant.source->asks();
-  for (size_t question = 0; is_answered(trial.transcript, question); ++question) {
+  for (size_t question = 0; trial.transcript.is_answered(question); ++question) {
     const workspace::Ask& ask = *asks[question];
     if (ask.expected_answer.empty()) continue;
     trial_context.emit({.text = "grading"});

@@ -181,4 +181,22 @@ TEST_CASE_METHOD(Shop, "check warns of a rule that a case cannot test, and on a 
   CHECK_THAT(run_command(*this, "check", is_local ? Strings{"--no-weak-cases"} : Strings()).out, says("all sound"));
 }
 
+TEST_CASE_METHOD(Shop, "the search for weak cases stops after 200 queries, and only on a server", "[engines]") {
+  const std::string engine = GENERATE(from_range(engines()));
+  open(engine);
+  // Each case takes three queries, of which the last two find a filter weak.
+  std::vector<Case> all;
+  for (int i = 0; i < 70; ++i) {
+    all.push_back({fmt::format("q{}", i), fmt::format("{{type: result_scalar, sql: SELECT count(*) FROM orders WHERE "
+                                                      "id > 1 AND items < 90 AND total < {}}}",
+                                                      9000 + i)});
+  }
+  cases(all);
+  const std::string told = run_command(*this, "check", {"--weak-cases"}).out;
+  const bool is_local = util::is_one_of(engine, {"duckdb", "sqlite"});
+  CHECK_THAT(told, says("< 9065`"));
+  CHECK(util::contains(told, "< 9066`") == is_local);
+  CHECK(util::contains(told, "stopped here, at its limit of 200 queries") == !is_local);
+}
+
 }  // namespace datacharter::test

@@ -31,6 +31,9 @@ struct Finding {
 /// Throws for SQL that an outside agent ran on its side, and that failed on ours.
 void require_verified(const record::Query& query);
 
+/// The last query of the data, leaving aside writes and those that only ask about the catalog. Null when there is none.
+const record::Query* last_query(const Evidence& evidence);
+
 // One for each type of assertion. Each throws an Error when it cannot tell.
 
 Finding check(const workspace::AnswerContains& assertion, const Evidence& evidence);

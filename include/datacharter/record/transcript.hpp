@@ -148,6 +148,9 @@ struct Transcript {
 
   // A question is given by its place in the conversation, as in Turn.
   const std::string& answer_to(size_t question) const { return question ? follow_ups.at(question - 1).answer : answer; }
+  bool is_answered(size_t question) const {
+    return question < follow_ups.size() || (question == follow_ups.size() && ending == Ending::answered);
+  }
   size_t first_query(size_t question) const {
     if (question > follow_ups.size()) return queries.size();
     return question ? follow_ups[question - 1].first_query : 0;

@@ -54,7 +54,8 @@ private:
   /// For a trial that has passed. It may change the verdict, if lucky passes are to fail.
   void look_for_luck(record::Trial& trial, const workspace::Case& eval_case) const;
   void look_for_causes(record::Trial& trial, const workspace::Case& eval_case) const;
-  grade::Evidence evidence_for(const record::Trial& trial, const workspace::Case& eval_case, size_t question) const;
+  grade::Evidence evidence_for(const record::Trial& trial, const workspace::Case& eval_case, size_t question,
+                               engine::Engine& database, engine::PrivateCopy* copy = nullptr) const;
   void judge(record::Trial& trial, const CaseVariant& case_variant, model::TrialContext& trial_context) const;
 };
 
