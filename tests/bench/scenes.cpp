@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "datacharter/store/sqlite.hpp"
+
 namespace datacharter::test {
 
 namespace {
@@ -24,15 +26,12 @@ void write_base(const Folder& folder, size_t rows = 500) {
                "tests:\n  once: {type: unique, relation: visits, column: visit}\n");
 }
 
-/// The scripted model runs each question as SQL.
-void write_cases(const Folder& folder, const std::string& sql, size_t count) {
-  folder.write(
-      "evals/main.yaml",
-      "version: 1\ncases:\n" +
-          repeated(
-              fmt::format(
-                  "  - id: c@\n    question: {0}\n    expect:\n      - type: result_matches\n        sql: {0}\n", sql),
-              count));
+/// The scripted model runs each question as SQL. That is the reference too, unless one is given.
+void write_cases(const Folder& folder, const std::string& sql, size_t count, const std::string& reference = "") {
+  const std::string one =
+      fmt::format("  - id: c@\n    question: {}\n    expect:\n      - type: result_matches\n        sql: {}\n", sql,
+                  reference.empty() ? sql : reference);
+  folder.write("evals/main.yaml", "version: 1\ncases:\n" + repeated(one, count));
 }
 
 void many_cases(const Folder& folder, size_t size) {
@@ -108,6 +107,58 @@ void agent_trials(const Folder& folder, size_t size) {
   '{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "query", "arguments": {"sql": "'"$(cat)"'"}}}')sh");
 }
 
+void many_columns(const Folder& folder, size_t size) {
+  folder.write("wide.csv",
+               "id" + repeated(",c@", size - 1) + "\n" +
+                   repeated("@" + repeated(",1.5", size / 2) + repeated(",ward", (size / 2) - 1) + "\n", 20));
+  folder.write("charter.yaml", "version: 1\nsources:\n  wide: {type: csv, path: wide.csv}\n");
+  write_cases(folder, "SELECT sum(c@) FROM wide", 5);
+}
+
+void long_guide(const Folder& folder, size_t size) {
+  write_base(folder);
+  write_cases(folder, "SELECT @", 200);
+  folder.write("guides/wards.md", repeated("Ward @ closes early, so its visits count for the day before.\n", size));
+}
+
+void sqlite_tables(const Folder& folder, size_t size, const std::string& settings) {
+  store::SqliteFile(folder.path("shop.sqlite"))
+      .execute_script("BEGIN;" +
+                      repeated("CREATE TABLE t@ (id INTEGER PRIMARY KEY, label TEXT, amount REAL, made_on TEXT);"
+                               "INSERT INTO t@ VALUES (1, 'a', 1.5, '2026-01-05'), (2, 'b', @.5, '2026-02-05');",
+                               size) +
+                      "COMMIT");
+  folder.write("charter.yaml", settings + "\nversion: 1\nsources:\n  shop: {type: sqlite, path: shop.sqlite}\n");
+  write_cases(folder, "SELECT count(*) FROM t@", 5);
+}
+
+void dbt_models(const Folder& folder, size_t size) {
+  sqlite_tables(folder, size, "engine: duckdb\ndbt_project: .");
+  std::string nodes = repeated(
+      R"("model.shop.t@": {"resource_type": "model", "package_name": "shop", "name": "t@", "database": "shop", "schema": "main", )"
+      R"("path": "t@.sql", "description": "Sales of shop @.", "raw_code": "select id, label, amount, made_on from {{ ref('t1') }}", )"
+      R"("columns": {"label": {"name": "label", "description": "Who bought.", "meta": {"pii": true}}}},)",
+      size);
+  nodes.pop_back();
+  folder.write("dbt_project.yml", "name: shop\n");
+  folder.write("target/manifest.json",
+               R"({"metadata": {"project_name": "shop", "adapter_type": "duckdb"}, "nodes": {)" + nodes + "}}");
+}
+
+constexpr const char* k_filtered = "SELECT sum(minutes) + @ FROM visits WHERE visit > 100 AND clinic <> 'ward 300'";
+
+/// Each pass is right and is not the reference's SQL, so that it is tested for luck in full.
+void reworded_passes(const Folder& folder, size_t cases, size_t rows) {
+  write_base(folder, rows);
+  write_cases(folder, "SELECT sum(if(visit > 100, minutes, NULL)) + @ FROM visits WHERE clinic NOT IN ('ward 300')",
+              cases, k_filtered);
+}
+
+void failures(const Folder& folder, size_t cases, size_t rows) {
+  write_base(folder, rows);
+  write_cases(folder, "SELECT sum(minutes) + @ FROM visits WHERE visit > 100", cases, k_filtered);
+}
+
 void small_suite(const Folder& folder, size_t /*size*/) {
   write_base(folder);
   write_cases(folder, "SELECT @", 20);
@@ -118,6 +169,10 @@ void small_suite(const Folder& folder, size_t /*size*/) {
 const std::vector<Scene>& scenes() {
   // The gate makes a wrong answer a failed measurement.
   static const Scene::Step eval = {"eval", "eval --threshold 1"};
+  static const Scene::Step eval_again = {"eval again", eval.command};
+  static const Scene::Step no_luck = {"eval --lucky off", "eval --lucky off --threshold 1"};
+  static const Scene::Step with_luck = {"eval --lucky fail", "eval --lucky fail --threshold 1"};
+  static const Scene::Step no_causes = {"eval --causes off", "eval --causes off"};
   static const std::vector<Scene> all = {
       {"cases",
        500,
@@ -134,9 +189,43 @@ const std::vector<Scene>& scenes() {
         {"API: a run, to its end", "/runs /runs/last/events"},
         {"API: that run's page", "/runs/last"},
         {"import", "import sheet.csv"}}},
-      {"tables", 100, many_tables, {{"init", "init"}, {"eval", "eval --suite main --threshold 1"}, {"drift", "drift"}}},
-      {"rows", 200'000, many_rows, {eval, {"eval again", eval.command}, {"test", "test"}}},
-      {"json-rows", 100'000, json_rows, {eval, {"eval again", eval.command}}},
+      {"tables",
+       100,
+       many_tables,
+       {{"init", "init"}, {"eval", "eval --suite main --threshold 1"}, {"drift", "drift"}, {"draft", "draft"}}},
+      {"columns", 1000, many_columns, {eval, eval_again}},
+      {"guide-lines", 3200, long_guide, {eval}},
+      {"sqlite-tables",
+       500,
+       [](const Folder& folder, size_t size) { sqlite_tables(folder, size, "engine: shop"); },
+       {eval, eval_again}},
+      {"sqlite-in-duckdb",
+       500,
+       [](const Folder& folder, size_t size) { sqlite_tables(folder, size, "engine: duckdb"); },
+       {eval, eval_again}},
+      {"dbt-models", 200, dbt_models, {eval, {"eval --compare-docs", "eval --compare-docs --threshold 1"}}},
+      {"passes",
+       100,
+       [](const Folder& folder, size_t size) { reworded_passes(folder, size, 500); },
+       {no_luck, with_luck, {"API: a run, to its end", "/runs /runs/last/events"}}},
+      {"rows-passed",
+       200'000,
+       [](const Folder& folder, size_t size) { reworded_passes(folder, 100, size); },
+       {{"check", "check --no-weak-cases"}, no_luck, with_luck}},
+      {"failures",
+       100,
+       [](const Folder& folder, size_t size) { failures(folder, size, 500); },
+       {no_causes,
+        {"eval", "eval"},
+        {"eval --baseline --markdown", "eval --reuse --baseline last --markdown a"},
+        {"API: that run's page", "/runs/last"},
+        {"improve", "improve"}}},
+      {"rows-failed",
+       200'000,
+       [](const Folder& folder, size_t size) { failures(folder, 100, size); },
+       {{"check", "check --no-weak-cases"}, no_causes, {"eval", "eval"}}},
+      {"rows", 200'000, many_rows, {eval, eval_again, {"test", "test"}}},
+      {"json-rows", 100'000, json_rows, {eval, eval_again}},
       {"result-rows", 15'000, long_result, {eval}},
       {"result-columns", 50, wide_result, {eval}},
       {"follow-ups", 10, long_transcript, {eval, {"API: the transcript", "/runs/last/tasks/c1/transcript"}}},
@@ -152,7 +241,7 @@ const std::vector<Scene>& scenes() {
        100,
        small_suite,
        {eval,
-        {"eval again", eval.command},
+        eval_again,
         {"eval --history", "eval --history"},
         {"runs list", "runs list"},
         {"API: the first view", "/availability /config /tasks /runs?limit=20 /accuracy /runs/last"}},
