@@ -139,17 +139,16 @@ private:
     TextTable table{.columns = sheet_columns(files[0].layout)};
     const bool is_regular = m_is_streamed || scan_files(table.scanned.emplace(table.columns.size()));
     m_blamed.clear();
-    if (!m_is_streamed) {
-      const std::string function = define_rows();
-      table.from = table.head_from = fmt::format("{}('', {}::USMALLINT)", function, table.columns.size());
-      table.from_file = [&, function](size_t file) {
-        return fmt::format("{}('{}', {}::USMALLINT)", function, file, files[0].fields.size());
-      };
-    }
     // DuckDB's reader uses every core, but takes longer to start than ours takes to read a small file.
     if (m_is_streamed || (is_regular && !is_remote && bytes >= k_large_source_bytes)) {
       table.from = read_by_duckdb(files);
       table.from_file = [&](size_t file) { return read_by_duckdb(files.subspan(file, 1)); };
+    } else {
+      const std::string function = define_rows();
+      table.from = fmt::format("{}('', {}::USMALLINT)", function, table.columns.size());
+      table.from_file = [&, function](size_t file) {
+        return fmt::format("{}('{}', {}::USMALLINT)", function, file, files[0].fields.size());
+      };
     }
     if (!m_is_streamed) table.open_rows = [all = m_files] { return csv_rows(*all); };
     table.hints.commas_likely =

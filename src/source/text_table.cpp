@@ -141,33 +141,53 @@ void tell_of_numbered_dates(const SourceReading& reading, const std::string& fro
       column_phrase(numbered)));
 }
 
+/// Whether two of a column's cells differ only in the zeros after their point.
+bool has_merged_values(const record::Table& cells, size_t column) {
+  std::map<std::string_view, size_t> lengths;  // By the cell without those zeros.
+  for (size_t at = column; at < cells.cells.size(); at += cells.columns.size()) {
+    const std::string_view cell = cells.cells[at] ? util::trim(*cells.cells[at]) : "";
+    if (!util::has(cell, '.')) continue;
+    const auto first = lengths.emplace(cell.substr(0, cell.find_last_not_of('0') + 1), cell.size()).first;
+    if (first->second != cell.size()) return true;
+  }
+  return false;
+}
+
 /// Versions and codes such as 1.1 and 1.10. The first rows are enough to show them, and keep a large file quick to
 /// load.
-void tell_of_merged_values(const SourceReading& reading, const std::string& from,
-                           const std::vector<TextColumn>& columns, const std::vector<Typing>& typings) {
-  constexpr size_t k_rows_compared = 10'000;
+void tell_of_merged_values(const SourceReading& reading, const TextTable& table, const std::vector<Typing>& typings) {
+  constexpr size_t k_cells_compared = 10'000;
+  constexpr size_t k_longest_number = 400;
   using namespace sniff::shape;
   util::Strings names;
   util::Strings cells;
-  for (size_t i = 0; i < columns.size(); ++i) {
-    if (typings[i].type != "DOUBLE" || !columns[i].wanted_type.empty() || (typings[i].shapes & k_point) == 0 ||
+  DirectRows direct{table.open_rows};
+  for (size_t i = 0; i < typings.size(); ++i) {
+    const TextColumn& column = table.columns[i];
+    if (typings[i].type != "DOUBLE" || !column.wanted_type.empty() || (typings[i].shapes & k_point) == 0 ||
         (typings[i].shapes & (k_formatted | k_grouped_point | k_exponent)) != 0)
       continue;
-    names.push_back(columns[i].name);
-    cells.push_back(columns[i].expression);
+    names.push_back(column.name);
+    cells.push_back(column.expression);
+    direct.places[column.name] = i;
   }
   if (names.empty()) return;
-  const record::Table found = reading.scans.query(fmt::format(
-      "SELECT place FROM (SELECT unnest(range({})) AS place, trim(unnest([{}])) AS cell FROM (FROM {} LIMIT {})) WHERE "
-      "contains(cell, '.') GROUP BY place HAVING count(DISTINCT cell) > count(DISTINCT rtrim(cell, '0')) ORDER BY "
-      "place",
-      names.size(), util::join(cells), from, std::max<size_t>(100, k_rows_compared / names.size())));
-  if (found.cells.empty()) return;
+  const size_t rows = std::max<size_t>(100, k_cells_compared / names.size());
+  const std::string select = fmt::format("SELECT {} FROM {} LIMIT {}", util::join(cells), table.from, rows);
+  const std::string merged = reading.scans.text("merged " + select, [&] {
+    const record::Table head =
+        direct.open ? direct.head(names, k_longest_number, {rows}).value() : reading.connection.query(select);
+    util::Strings found;
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (has_merged_values(head, i)) found.push_back(names[i]);
+    }
+    return found.empty() ? "" : column_phrase(found);
+  });
+  if (merged.empty()) return;
   reading.notice(fmt::format(
       "in {}, values that differ as 1.1 and 1.10 do are read as one number. If they are versions or codes, list the "
       "column in options: {{text_columns: [...]}}",
-      column_phrase(
-          util::map(found.cells, [&](const record::Cell& place) { return names.at(std::stoul(place.value())); }))));
+      merged));
 }
 
 void tell_of_repeats(const SourceReading& reading, const sniff::CsvLayout& layout) {
@@ -196,6 +216,7 @@ std::vector<TextColumn> sheet_columns(const sniff::CsvLayout& layout) {
 sql::Relation type_table(const SourceReading& reading, TextTable table, const sniff::CsvLayout* layout) {
   const workspace::FileOptions& options = reading.source.options;
   apply_options(options, table.columns);
+  if (!options.null_values.empty()) table.open_rows = nullptr;
   table.hints.decimal_mark = options.decimal_mark;
   table.hints.date_format = options.date_format;
   const auto choose = [&] {
@@ -204,7 +225,7 @@ sql::Relation type_table(const SourceReading& reading, TextTable table, const sn
   };
   std::vector<Typing> all_typings = choose();
   if (const auto from = without_total_rows(reading, table, all_typings)) {
-    table.from = table.head_from = *from;
+    table.from = *from;
     table.scanned.reset();
     table.open_rows = nullptr;
     reading.notes.interpreted.emplace_back("without totals");
@@ -224,8 +245,8 @@ sql::Relation type_table(const SourceReading& reading, TextTable table, const sn
   tell_of_assumptions(reading, columns, typings);
   tell_of_text(reading, columns, typings);
   tell_of_numbered_dates(reading, table.from, columns, typings);
-  tell_of_merged_values(reading, table.head_from.empty() ? table.from : table.head_from, columns, typings);
-  if (table.open_rows && options.null_values.empty())
+  tell_of_merged_values(reading, table, all_typings);
+  if (table.open_rows)
     reading.notes.direct_rows[reading.source.name] = direct_rows(table.open_rows, table.columns, all_typings);
   sql::Relation relation{.source = &reading.source, .table = reading.source.name};
   adopt_types(reading, relation, table.from, columns, typings);

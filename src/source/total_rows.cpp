@@ -1,5 +1,7 @@
 #include "total_rows.hpp"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 
 namespace datacharter::source {
@@ -117,6 +119,20 @@ std::string find_unlabelled_sum(ScanCache& scans, const std::string& from, const
   return found.cells.empty() ? "" : found.text(0, 0);
 }
 
+/// False when each row has a visible ASCII character in one of these cells. That spares most files a query.
+bool may_have_bare_row(ScanCache& scans, const TextTable& table, const std::vector<size_t>& cells) {
+  const auto search = [&] {
+    for (const auto rows = table.open_rows(); rows->next();) {
+      const auto is_filled = [&](size_t cell) {
+        return std::ranges::any_of(rows->cell(cell).value_or(""), [](char c) { return c > ' ' && c <= '~'; });
+      };
+      if (std::ranges::none_of(cells, is_filled)) return "maybe";
+    }
+    return "no";
+  };
+  return !table.open_rows || scans.text(fmt::format("bare {} {}", table.from, fmt::join(cells, ",")), search) != "no";
+}
+
 /// Without a label to go by, every source would be read once more, which only a small one can afford.
 bool is_small_source(const SourceReading& reading) {
   constexpr uintmax_t k_most_bytes = uintmax_t{2} << 20;
@@ -132,19 +148,22 @@ bool is_small_source(const SourceReading& reading) {
 std::optional<std::string> without_total_rows(const SourceReading& reading, const TextTable& table,
                                               const std::vector<Typing>& typings) {
   TotalCells cells;
+  std::vector<size_t> other_places;
   for (size_t i = 0; i < typings.size(); ++i) {
     const TextColumn& column = table.columns[i];
-    if (util::is_one_of(typings[i].type, {"BIGINT", "UBIGINT", "DOUBLE"}) || typings[i].type.starts_with("DECIMAL"))
+    if (util::is_one_of(typings[i].type, {"BIGINT", "UBIGINT", "DOUBLE"}) || typings[i].type.starts_with("DECIMAL")) {
       cells.amounts.push_back(typings[i].expression);
-    else if (typings[i].shapes != 0)
+    } else if (typings[i].shapes != 0) {
       cells.others.push_back(column.expression);
+      other_places.push_back(i);
+    }
     if ((typings[i].shapes & sniff::shape::k_total_label) == 0) continue;
     cells.labels.push_back(column.expression);
     if (column.wanted_type == "VARCHAR") cells.kept.push_back(column.expression);
   }
   if (cells.amounts.empty() || cells.others.empty()) return std::nullopt;
-  const bool is_small = is_small_source(reading);
-  if (cells.labels.empty() && !is_small) return std::nullopt;
+  const bool seeks_sum = is_small_source(reading) && may_have_bare_row(reading.scans, table, other_places);
+  if (cells.labels.empty() && !seeks_sum) return std::nullopt;
 
   const size_t files = reading.files.size();
   size_t left_out = 0;
@@ -165,7 +184,7 @@ std::optional<std::string> without_total_rows(const SourceReading& reading, cons
       ++left_out;
     } else if (row) {
       tell(row->place, "is labelled as a total, but " + why_kept(*row));
-    } else if (const std::string place = is_small ? find_unlabelled_sum(reading.scans, from, cells) : "";
+    } else if (const std::string place = seeks_sum ? find_unlabelled_sum(reading.scans, from, cells) : "";
                !place.empty()) {
       tell(place, "has the sum of the rows above it, but no label");
     }

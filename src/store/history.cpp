@@ -114,12 +114,15 @@ void History::add(const std::string& run, const record::Trial& trial) {
   const std::string judge_turns = util::dump(trial.transcript.judge_turns);
   const std::scoped_lock lock(m_mutex);
   m_database.transaction([&] {
-    const int64_t number = m_database.integer(
+    // RETURNING would open a temporary table each time, which costs more than finding the row again.
+    m_database.run(
         "INSERT INTO trials (run, suite, case_id, variant, sample, inputs, trial) SELECT number, ?2, ?3, ?4, ?5, ?6, "
-        "?7 FROM runs WHERE id = ?1 "
-        "ON CONFLICT DO UPDATE SET inputs = ?6, trial = ?7 RETURNING number",
+        "?7 FROM runs WHERE id = ?1 ON CONFLICT DO UPDATE SET inputs = ?6, trial = ?7",
         {run, trial.suite, trial.case_id, trial.variant, trial.sample, trial.inputs, summary});
-    m_database.run("REPLACE INTO transcripts VALUES (?, ?, ?)", {number, turns, judge_turns});
+    m_database.run(
+        "REPLACE INTO transcripts VALUES ((SELECT trials.number FROM trials JOIN runs ON run = runs.number "
+        "WHERE (id, suite, case_id, variant, sample) = (?, ?, ?, ?, ?)), ?, ?)",
+        {run, trial.suite, trial.case_id, trial.variant, trial.sample, turns, judge_turns});
   });
 }
 

@@ -10,11 +10,10 @@ namespace datacharter::source {
 struct TextTable {
   std::vector<TextColumn> columns;
   std::string from;
-  std::string head_from;  ///< The same rows from a reader that starts sooner, if there is one.
   std::function<std::string(size_t file)> from_file;  ///< The same for one of the source's files.
   TypingHints hints;
   std::optional<ScannedColumns> scanned;  ///< If its reader has seen every value already.
-  decltype(DirectRows::open) open_rows;   ///< Empty when only DuckDB can read them.
+  decltype(DirectRows::open) open_rows;   ///< Empty when only DuckDB can read them, or it changes some.
 };
 
 /// For rows of text in columns c0, c1 and so on.
