@@ -45,7 +45,8 @@ Contender promptfoo(const std::string& name, const util::Strings& flags) {
                            "--no-progress-bar"};
   command.insert(command.end(), flags.begin(), flags.end());
   Contender contender = with_harness(name, command);
-  contender.environment = {{"PROMPTFOO_DISABLE_TELEMETRY", "1"}, {"PROMPTFOO_DISABLE_UPDATE", "1"}};
+  contender.environment = {
+      {"PROMPTFOO_DISABLE_TELEMETRY", "1"}, {"PROMPTFOO_DISABLE_UPDATE", "1"}, {"PROMPTFOO_DISABLE_DEBUG_LOG", "1"}};
   return contender;
 }
 
