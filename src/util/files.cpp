@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "datacharter/util/error.hpp"
+#include "datacharter/util/random.hpp"
 #include "datacharter/util/text.hpp"
 #include "datacharter/util/unicode.hpp"
 
@@ -62,7 +63,9 @@ std::string read_text(const fs::path& path, size_t max_megabytes) {
 void write_file(const fs::path& path, std::string_view content) {
   // Renaming would replace a device, a pipe or a link with a plain file.
   const bool in_place = fs::is_symlink(path) || (fs::exists(path) && !fs::is_regular_file(path));
-  const fs::path target = in_place ? path : fs::path(fmt::format("{}.{}.tmp", path.string(), getpid()));
+  // Another thread or process may be writing the same file.
+  const fs::path target =
+      in_place ? path : fs::path(fmt::format("{}.{}.tmp", path.string(), random_token().substr(0, 8)));
   if (write_in_place(target, content, path) && (in_place || std::rename(target.c_str(), path.c_str()) == 0)) return;
   const std::string reason = system_reason();
   if (!in_place) unlink(target.c_str());
