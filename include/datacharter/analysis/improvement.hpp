@@ -59,7 +59,7 @@ struct Improvement {
   /// Whether the held-out cases gained more than chance explains.
   bool shows_gain() const { return held_out.is_significant() && held_out.gained.size() > held_out.lost.size(); }
   bool shows_loss() const { return held_out.is_significant() && !shows_gain(); }
-  /// Whether the rules do harm, or may for all that is known.
+  /// Whether the rules do harm, or cases without a verdict leave that open.
   bool is_in_doubt() const { return shows_loss() || !errors.empty() || !skipped.empty(); }
 };
 

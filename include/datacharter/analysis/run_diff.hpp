@@ -37,7 +37,7 @@ struct Change {
 /// The changes as few enough to list, and to undo one by one.
 std::vector<Change> group_doc_changes(const std::vector<record::DocChange>& changes);
 
-/// Of their first variants, and of all but the suites.
+/// Compares every input of the two runs' first variants, except the suites.
 std::vector<Change> changes_between(const record::Run& before, const record::Run& after);
 
 /// Stands for the description of a change of parameters, where their values may not be shown.
@@ -65,7 +65,7 @@ Comparison compare_suite(const Scorecard& before, const Scorecard& after, const 
 /// Each contrast's subject is its change's description.
 record::Design undo_each(const record::Run& before, const record::Run& after);
 
-/// Enough for a case that misses once on one side and never passes on the other to stand out among these contrasts.
+/// How many samples each variant needs for the change at fault to be significant, even if one sample fails by chance.
 int samples_to_blame(const record::Design& design);
 
 /// Why one case broke.

@@ -26,7 +26,7 @@ public:
   /// `drafted` are suites that wait to be reviewed.
   explicit DraftScreen(engine::Dataset& data, const std::vector<workspace::Suite>& drafted = {});
 
-  /// Of a draft with one reference. Both steps below.
+  /// Takes a draft that has one reference through both steps below.
   bool admits(const CaseDraft& draft) { return admits_sql(draft.sql.at(0)) && admits_question(draft); }
   /// The first step, for SQL that has no question yet.
   bool admits_sql(const std::string& sql);

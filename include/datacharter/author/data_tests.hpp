@@ -11,7 +11,7 @@ struct TestResult {
 };
 
 /// Runs the tests with these names, or all, on the raw data. Throws an Error that lists those that cannot run.
-/// Of all, dbt's tests of tables that the data lacks are only named in `left_out`.
+/// When all are run, dbt's tests of tables that the data lacks are skipped, and named in `left_out`.
 std::vector<TestResult> run_data_tests(const workspace::Charter& charter, govern::RawData& data,
                                        const util::Strings& names, util::Strings* left_out = nullptr);
 

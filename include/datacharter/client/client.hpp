@@ -13,7 +13,7 @@
 
 namespace datacharter::client {
 
-/// Nothing leaves the server's own limit in force.
+/// In seconds. With nullopt, the server's own limit stays in force.
 using TimeLimit = std::optional<double>;
 
 struct Limits {

@@ -56,7 +56,7 @@ private:
 /// for every check.
 class ColumnPair {
 public:
-  /// Without a tolerance, either may be the other rounded.
+  /// Without a tolerance, a column also matches a rounded form of the other.
   ColumnPair(ColumnValues& expected, ColumnValues& actual, const std::optional<workspace::Tolerance>& tolerance);
 
   Reading reading() const { return m_reading; }

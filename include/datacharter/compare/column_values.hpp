@@ -47,7 +47,7 @@ uint64_t signature_of(const Keys& keys);
 
 /// What two columns' cells are taken for when they are compared.
 enum class Reading : uint8_t { text, truth, time, exact_number, near_number, nested };
-/// As far as their kinds tell. ColumnPair has the last word, since numbers may be near for other reasons.
+/// The reading that the two kinds call for. ColumnPair may still choose to compare numbers as near, not exact.
 Reading reading_for(record::ValueKind a, record::ValueKind b);
 
 /// The same for cells that are equal when read so. Near numbers are rounded and nested values go by their text, which
@@ -57,7 +57,7 @@ uint64_t key_of(const record::Cell& cell, record::ValueKind kind, Reading readin
 /// From the most digits to the fewest.
 enum class Precision : uint8_t { exact, double_float, single_float };
 
-/// A result that is rounded to fewer is another number.
+/// A result that is rounded to fewer decimals than this does not match.
 constexpr int k_fewest_decimals = 2;
 
 /// One column of a table, decoded once for each way that it is read.
@@ -71,7 +71,7 @@ public:
   const ColumnTraits& traits() const { return m_traits; }
   const record::Cell& cell(size_t row) const { return m_table->at(row, m_column); }
   bool is_identical_to(const ColumnValues& other) const;
-  /// False when some cell can equal nothing in a column whose own reading that is.
+  /// False if one of these cells could not equal any cell of a column that is read in that way.
   bool fits(Reading reading);
 
   struct Keyed {

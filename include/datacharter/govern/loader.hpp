@@ -61,8 +61,8 @@ private:
   std::string m_all_inputs;
 };
 
-/// Throws what is no longer a SqlError, so that it does not go to the model: an Outage if memory ran short, which a
-/// query may have caused, and otherwise an Error that stops the run.
+/// Rethrows a failure to load as another type, because a SqlError would be shown to the model. It becomes an Outage if
+/// memory ran short, which a query may have caused, and otherwise an Error that stops the run.
 [[noreturn]] void fail_to_load(const sql::Relation& relation, const duck::SqlError& error);
 
 }  // namespace datacharter::govern

@@ -30,7 +30,7 @@ public:
 
   explicit MaskedValues(Reader read) : m_read(std::move(read)) {}
 
-  /// Until then, `note_quotes` may take seconds.
+  /// Whether the values have been read. Until they have, `note_quotes` may take seconds.
   bool is_read() const { return m_is_read; }
   /// Sets the trial's `personal_phrases`, or `personal_unknown` when the values are too many or cannot be read.
   void note_quotes(record::Trial& trial);

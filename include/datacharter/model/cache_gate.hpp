@@ -12,7 +12,7 @@ class CacheGate {
   enum class State : uint8_t { cold, writing, written };
 
 public:
-  /// One request's leave to go.
+  /// Permission to send one request.
   class Pass {
   public:
     /// Waits while another request writes this prefix, though not for one that seems to hang.

@@ -27,7 +27,7 @@ public:
     int retries = 0;
     int spare_retries = 0;  ///< For a request that fails while others get through.
     bool stream = false;
-    /// Then each has a new connection, since libcurl silently repeats a request whose reused connection dies.
+    /// If set, each request gets a new connection, since libcurl silently repeats one whose reused connection dies.
     bool requests_have_effects = false;
   };
 

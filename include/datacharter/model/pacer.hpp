@@ -29,7 +29,7 @@ public:
     /// The endpoint said it was busy. True when our other requests may be why. If there are none, it is busy for all,
     /// and nothing is sent for `seconds`.
     bool refused(double seconds);
-    /// Since the request was sent or another was answered. Before that, it may only have stood in the server's queue.
+    /// Counts from when this request was sent or another was last answered, so time in the server's queue is left out.
     double seconds_unserved() const;
 
   private:

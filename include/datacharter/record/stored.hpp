@@ -42,7 +42,7 @@ void read(const Json& json, const char* key, Value& value) {
   }
 }
 
-/// Most records need none.
+/// The default, for the records whose older stored forms need no upgrade.
 void upgrade(auto& /*record*/) {}
 
 /// A member is stored under its own name, unless it had another when its format was released.

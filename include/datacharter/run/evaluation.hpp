@@ -27,7 +27,7 @@ public:
   void add_variants(const RunSpec& spec);
   /// Overrides the spec, for the rounds from now on.
   void set_reuse(bool reuse);
-  /// With no sample waiting yet.
+  /// An empty queue for the samples of one case under one variant.
   SampleQueue queue_of(const std::string& suite, const std::string& id, size_t variant) const;
   /// Gives each queue's verdicts.
   std::vector<record::Tally> sample(std::vector<SampleQueue> queues);

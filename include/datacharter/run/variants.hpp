@@ -10,7 +10,7 @@ namespace datacharter::run {
 class BadProposal : public Error {
 public:
   explicit BadProposal(const std::string& reason) : Error("--with-guide: " + reason), m_reason(reason) {}
-  /// For those who did not propose it with the flag.
+  /// The reason alone, for a guide that was not proposed with --with-guide.
   const std::string& reason() const { return m_reason; }
 
 private:

@@ -10,7 +10,7 @@ struct CsvLayout {
   size_t records_before_data = 0;
   int header_line = 0;
   bool has_title = false;            ///< Text above the header is passed over, and no option asked for that.
-  bool title_may_be_header = false;  ///< It is not the one filled cell of a full row, as a spreadsheet's title is.
+  bool title_may_be_header = false;  ///< The line above the header does not look like a spreadsheet's title.
   bool spaced = false;               ///< A space follows each delimiter, as in "a, b, c".
   util::Strings names;               ///< "" for a column that has none.
   /// The names that were made for columns which repeat an earlier column's, each with that earlier name.

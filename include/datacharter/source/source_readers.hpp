@@ -74,7 +74,7 @@ std::vector<sql::Macro> server_macros(client::Client& server, const client::Serv
 /// Creates the relation's table through `target`, with the rows of the server's SELECT.
 void copy_from_server(client::Client& server, const std::string& select, const sql::Relation& relation,
                       duck::Connection& target);
-/// Begins a server's error that has no value in it, as DuckDB passes it on.
+/// Marks a server's error as quoting no value, so that it can be recognised after DuckDB has passed it on.
 constexpr std::string_view k_server_says = "the server says: ";
 
 /// Gives a DuckDB view the columns that it now has. Its file lists them as they were when it was made.

@@ -15,7 +15,7 @@ namespace datacharter::sql {
 /// What the agent sees in place of a masked value.
 constexpr std::string_view k_mask = "•••";
 
-/// In place of a kind of personal data.
+/// The reason given for a mask that a column inherits, where a detected one gives its kind of personal data.
 constexpr std::string_view k_derived = "made from a masked column";
 
 struct ColumnInfo {
@@ -33,7 +33,7 @@ struct ColumnInfo {
   std::string server_type;
 
   std::string comment;         ///< The database's own.
-  bool marked_in_dbt = false;  ///< That is all that the charter says of its mask.
+  bool marked_in_dbt = false;  ///< Its mask comes from dbt, and no rule of the charter overrides it.
 };
 
 /// A table of a source, with the charter's rules for it.
@@ -60,7 +60,7 @@ struct Relation {
   std::string comment;                           ///< The database's own.
   const workspace::DbtNode* dbt = nullptr;       ///< What it is in the dbt project.
   const workspace::DbtNode* dbt_twin = nullptr;  ///< A source that names the same table, as one may name a seed.
-  std::string dbt_label;                         ///< Its node's, unless another relation has it for its name.
+  std::string dbt_label;                         ///< Its dbt node's label, unless that name is already taken.
 
   /// `orders`, `shop.orders` or `shop.marts.orders`.
   std::string name() const;

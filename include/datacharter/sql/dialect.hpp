@@ -26,7 +26,7 @@ struct Edit {
 
 inline const util::Strings k_grains = {"day", "week", "month", "quarter", "year"};
 
-/// How an engine's SQL is written and read. What has a body here is as DuckDB writes it.
+/// How an engine's SQL is written and read. The default implementations write DuckDB's SQL.
 class Dialect {
 public:
   virtual ~Dialect() = default;

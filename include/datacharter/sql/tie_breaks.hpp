@@ -11,8 +11,8 @@ enum class Ties : uint8_t {
   every_limit      ///< Those before each LIMIT, arg_max and row_number, at any depth.
 };
 
-/// The query with its ties broken one way or the other. The two differ just where the query leaves the order or the
-/// choice of rows open, whatever its sort keys are. Nothing when it has no such place. `width` is that of its result.
+/// The query with its ties broken in one of two opposite directions. The two results differ only where the query leaves
+/// the order or the choice of rows open. Gives nullopt if it has no place for a tie. `width` counts its columns.
 std::optional<std::string> break_ties(const Tree& tree, const Dialect& dialect, Ties which, size_t width,
                                       bool ascending);
 

@@ -5,7 +5,7 @@
 
 namespace datacharter::terminal {
 
-/// What it comes to, in our own words and figures alone.
+/// The outcome in brief. It quotes no text from a model, a suite or the data.
 std::string improvement_headline(const analysis::Improvement& improvement);
 /// The lines that a guide gains.
 std::string edit_lines(const analysis::GuideEdit& edit);
@@ -13,7 +13,7 @@ std::string edit_lines(const analysis::GuideEdit& edit);
 std::string finding_lines(const analysis::Improvement& improvement, const Style& style);
 /// The effect on the drafting cases and on the held-out ones, and what was spent.
 std::string improvement_summary(const analysis::Improvement& improvement);
-/// All of those.
+/// The whole report, made of the parts above.
 std::string improvement_view(const analysis::Improvement& improvement, const Style& style);
 
 }  // namespace datacharter::terminal

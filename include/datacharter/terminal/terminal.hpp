@@ -50,7 +50,7 @@ std::string diagnosis_lines(const record::Trial& trial, const Style& style, std:
 
 /// The change in pass rate, in our own words and figures alone.
 std::string baseline_headline(const record::BaselineChange& change);
-/// That, what changed, the cases fixed and broken, and what their fresh samples showed.
+/// The change in pass rate, the inputs that changed, the cases fixed and broken, and what their fresh samples showed.
 std::string baseline_lines(const record::BaselineChange& change, const Style& style);
 /// Each input that differs from the baseline's, in a few words.
 util::Strings baseline_changes(const record::BaselineChange& change);
@@ -63,7 +63,7 @@ std::optional<Ruling> regression_ruling(const record::Run& run);
 std::string moved_lines(const record::ValueChanges& values, const Style& style, std::string_view indent);
 /// "+100%". Empty unless both are numbers, and the first is not 0.
 std::string relative_change(const std::string& before, const std::string& after);
-/// What else there is to know of it, in our own words.
+/// Further remarks on a moved value. They quote nothing from the data.
 util::Strings move_remarks(const record::MovedValue& moved);
 
 /// "guides", "model NAME" and so on.

@@ -38,7 +38,8 @@ using Json = nlohmann::basic_json<JsonMembers>;
 
 namespace util {
 
-/// Copying and serialising a value recurse, and an ordered object takes quadratic time to fill.
+/// Depth is limited because copying and serialising recurse, and keys because an ordered object fills in quadratic
+/// time.
 struct JsonLimits {
   size_t depth = 200;
   size_t keys = 1000;  ///< In one object.
