@@ -101,7 +101,9 @@ private:
     std::string said = last_line.empty() ? util::one_line(secrets().redact(answer), 300) : last_line;
     if (m_launch.is_sandboxed() &&
         util::contains_any(said, {"No such file", "No module named", "Cannot find module", "Read-only file"}))
-      said += ". The sandbox hides the workspace: give the agent a folder of its own, or add --no-sandbox.";
+      said +=
+          ". The sandbox hides the workspace. If the agent needs files there, give it a folder of its own, or add "
+          "--no-sandbox.";
     if (outcome.end == End::exited && (outcome.code == 126 || outcome.code == 127))
       throw model::FatalFault("the agent cannot be started: {}", said);
     throw model::Fault("the agent {} {}{}{}", outcome.end == End::exited ? "exited with" : "was ended by signal",

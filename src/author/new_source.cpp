@@ -73,7 +73,7 @@ std::map<std::string, std::string> settings_in(const std::string& rest, const Ur
   for (size_t i = 0; i < path.size(); ++i) {
     if (i < form.path.size()) settings[form.path[i]] = path[i];
     if (i >= form.path.size() && !path[i].empty())
-      throw Error("--url: its path has more than the {}.", util::join(form.path, " and the "));
+      throw Error("--url: its path has too many parts. It may name only the {}.", util::join(form.path, " and the "));
   }
   for (const std::string& pair : util::split((*found)[6], '&')) {
     if (const size_t equals = pair.find('='); equals != std::string::npos)

@@ -117,8 +117,10 @@ std::string number_in(const std::string& answer, bool decimal_comma) {
   static const util::Regex is_list(R"([.,]\s+\d|\d\s+(?!\d{3}(?!\d))\d|\d{4}\s+\d)");
   if (!numeric.search(answer) || is_list.search(answer) || (!decimal_comma && with_comma.search(answer))) return "";
   if (decimal_comma && ambiguous.search(answer))
-    throw Error("in '{}' the mark could be for decimals or thousands. Write it without a thousands mark, or add a 0.",
-                answer);
+    throw Error(
+        "in '{}' the mark could be for decimals or thousands. Remove it if it marks thousands, or else add a 0 at the "
+        "end.",
+        answer);
   std::string text = answer;
   if (with_comma.search(text)) text = util::replace_all(util::replace_all(text, ".", ""), ",", ".");
   for (const char* mark : {" ", "'", "\u202F"}) text = util::replace_all(text, mark, "");

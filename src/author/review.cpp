@@ -141,7 +141,8 @@ private:
       warn(assertion.where, "the question asks for an order, and rows in any order would pass. Add 'ordered: true'.");
     if (check->ordered && !check->sql.empty() && !reference.is_sorted) {
       warn(assertion.where,
-           "'ordered: true' needs reference SQL that ends with ORDER BY, or rows that tie cannot be told. Add one.");
+           "'ordered: true' needs reference SQL that ends with ORDER BY, to tell which rows tie and may come in any "
+           "order. Add one.");
     }
   }
 
@@ -259,7 +260,7 @@ util::Strings find_answer_keys(const sql::Catalog& catalog) {
   for (const sql::Relation& relation : catalog.relations()) {
     if (!relation.schema.empty() || !holds_questions(relation)) continue;
     warnings.push_back(relation.source->where.say(
-        fmt::format("'{}' seems to hold questions with their answers. If they are these cases', take it out of the "
+        fmt::format("'{}' seems to hold questions with their answers. If those answer your cases, take it out of the "
                     "charter, or the agent can read them.",
                     relation.name())));
   }

@@ -60,11 +60,12 @@ void add_check(CLI::App& app, Action& action) {
   CLI::App* command = app.add_subcommand("check", "Validate a workspace and find cases that cannot be trusted");
   add_workspace_argument(*command, options->workspace);
   command->add_flag("-v,--verbose", options->verbose,
-                    "List each column that detection masks, and what is left out of a dbt project");
+                    "List each column that is masked because it looks personal, and what is left out of a dbt project");
   command->add_flag("--strict", options->strict, "Exit 1 if there is a warning");
   command->add_flag_function(
       "--weak-cases,!--no-weak-cases", [options](int64_t count) { options->weak_cases = count > 0; },
-      "Find references that give the same result without a filter or a join (default: not on a server)");
+      "Find references that give the same result without one of their filters or joins (default: on, unless the engine "
+      "is a server)");
   command->callback([options, &action] { action = [options] { return check(*options); }; });
 }
 

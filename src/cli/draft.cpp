@@ -66,9 +66,10 @@ void add_draft(CLI::App& app, Action& action) {
   draft::DraftRequest& drafting = options->drafting;
   CLI::App* command = app.add_subcommand("draft", "Write new cases to evals/drafts/, for you to review");
   add_workspace_argument(*command, options->workspace);
-  CLI::Option* model =
-      command->add_option("--draft-model", drafting.model, "The model that writes cases from queries and from guides")
-          ->option_text("NAME");
+  CLI::Option* model = command
+                           ->add_option("--draft-model", drafting.model,
+                                        "The model that writes cases from guides, and from the queries in --from")
+                           ->option_text("NAME");
   command->add_option("--from", drafting.from, "Saved queries, or a log of them; repeatable")
       ->option_text("FILE-or-FOLDER")
       ->allow_extra_args(false)
@@ -83,7 +84,9 @@ void add_draft(CLI::App& app, Action& action) {
                                    "retries", "max_tokens", "max_cost"}))
       add_setting(*command, spec, drafting.request.flags);
   }
-  command->add_flag("--resume", drafting.request.resume, "Take up the model's replies from before a stop")
+  command
+      ->add_flag("--resume", drafting.request.resume,
+                 "Go on from where the last `draft` stopped, without paying for its replies again")
       ->group("Spend");
   command->callback([options, &action] {
     options->drafting.request.root = options->workspace == "." ? "" : options->workspace;

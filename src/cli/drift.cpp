@@ -47,7 +47,7 @@ void add_drift(CLI::App& app, Action& action) {
   const auto options = std::make_shared<DriftOptions>();
   CLI::App* command = app.add_subcommand("drift", "Compare the sources' tables and columns with those recorded");
   add_workspace_argument(*command, options->workspace);
-  command->add_flag("--update", options->update, "Record them as they are now");
+  command->add_flag("--update", options->update, "Record the tables and columns as they are now");
   command->footer("Exit status: 0 no drift; 1 something changed; 2 the sources could not be read");
   command->callback([options, &action] { action = [options] { return report_drift(*options); }; });
 }

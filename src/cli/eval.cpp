@@ -132,21 +132,21 @@ void add_options(CLI::App& command, EvalOptions& options) {
                           .add_option_function<std::string>(
                               "--shard",
                               [&request](const std::string& text) { request.shard = run::parse_shard(text); },
-                              "Only the Ith of N even shares of the cases")
+                              "Split the cases into N shares, and run only share I")
                           ->option_text("I/N")
                           ->group("Select"));
   flag("Agent", "--local", request.local, "Use Ollama, at OLLAMA_HOST");
   add_agent(command, request);
   for (const auto& spec : workspace::setting_specs()) add_setting(command, spec, request.flags);
   value("Compare", "--with-guide", "FILE", request.proposals,
-        "Lay a proposed guide over the workspace's, and show its effect; repeatable");
+        "Try this guide for one run, and show its effect; repeatable");
   CLI::Option* baseline = value("Gate", "--baseline", "RUN-or-FILE", request.baseline,
                                 "Show the change since a stored run, or since a --json report");
   flag("Gate", "--fail-on-regression", request.fail_on_regression,
-       "Exit 1 if the pass rate fell, or a case broke, by more than chance")
+       "Exit 1 if the run is worse than --baseline by more than chance explains")
       ->needs(baseline);
   CLI::Option* reuse = flag("Spend", "--reuse", request.reuse,
-                            "Grade again, not ask again, each stored trial whose inputs are unchanged");
+                            "Where a trial's inputs are unchanged, grade its stored answer and ask no model");
   CLI::Option* resume = flag("Spend", "--resume", request.resume, "Finish the latest unfinished run");
   CLI::Option* record = value("Spend", "--record", "FILE", options.record, "Save the model's replies");
   value("Spend", "--replay", "FILE", options.replay, "Take the replies from a recording; the SQL still runs")
@@ -158,7 +158,7 @@ void add_options(CLI::App& command, EvalOptions& options) {
   options.reports.add_flags(command);
   history->excludes("--junit", "--markdown", "--html", "--save-baseline");
   CLI::Option* verbose = flag("Show", "-v,--verbose", options.verbose, "Show every trial's SQL, answer and checks");
-  CLI::Option* brief = flag("Show", "--brief", options.brief, "Fold each failure into one line")->excludes(verbose);
+  CLI::Option* brief = flag("Show", "--brief", options.brief, "Show each failure on one line")->excludes(verbose);
   flag("Show", "-q,--quiet", options.quiet, "Show only the result")->excludes(verbose, brief);
 }
 

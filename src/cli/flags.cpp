@@ -62,18 +62,19 @@ void add_agent(CLI::App& command, run::Request& request) {
   command
       .add_flag_callback(
           "--no-sandbox", [&agent] { agent.sandbox = false; },
-          "Let that command see the workspace, its answers and its raw data")
+          "Let the --agent command see the workspace, with the expected answers and the raw data")
       ->needs(chosen)
       ->group("Agent");
   command
       .add_flag_callback(
           "--sandbox", [&agent] { agent.sandbox = true; },
-          "Hide the workspace from that command, with bubblewrap (the default)")
+          "Hide the workspace from the --agent command, with bubblewrap (the default)")
       ->excludes("--no-sandbox")
       ->needs(chosen)
       ->group("Agent");
   command
-      .add_option("--agent-memory", agent.memory_megabytes, "Memory for all of that command's processes (default 4096)")
+      .add_option("--agent-memory", agent.memory_megabytes,
+                  "Memory allowed for all of the --agent command's processes (default 4096)")
       ->option_text("MB")
       ->check(CLI::Range(16, 1 << 24))
       ->needs(chosen)
@@ -84,7 +85,7 @@ void add_agent(CLI::App& command, run::Request& request) {
 void add_header(CLI::App& command, run::Request& request) {
   command
       .add_option("--header", request.headers,
-                  "Add an HTTP header to each request, or with PROVIDER= before it to one provider's; repeatable")
+                  "Add an HTTP header to each request; 'PROVIDER=NAME: VALUE' adds it for one provider; repeatable")
       ->option_text("'NAME: VALUE'")
       ->allow_extra_args(false)
       ->group("Agent");

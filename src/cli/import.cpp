@@ -61,7 +61,8 @@ void require_not_a_source(const ImportOptions& options) {
     std::error_code absent;
     if (fs::equivalent(fs::path(options.workspace) / source.path, options.file, absent))
       throw Error(
-          source.where.say("the agent could read the answers in this source. Take it out of the charter first."));
+          source.where.say("the file to import is also this source, so the agent could read the answers. Take the "
+                           "source out of the charter first."));
   }
 }
 
@@ -95,9 +96,10 @@ void add_import(CLI::App& app, Action& action) {
       app.add_subcommand("import", "Turn a spreadsheet export or a JSON list of questions into a suite");
   command->add_option("FILE", options->file, "CSV, TSV, JSON or JSON lines")->option_text(" ")->required();
   add_workspace_flag(*command, options->workspace);
-  command->add_option("--suite", options->suite, "The new suite's name (default: the file's)")->option_text("NAME");
+  command->add_option("--suite", options->suite, "The new suite's name (default: the file's name)")
+      ->option_text("NAME");
   command->add_option("--db", options->database, "Take only the questions about this database")->option_text("NAME");
-  command->add_option("--encoding", options->encoding, "The file's, such as windows-1252 (default: utf-8)")
+  command->add_option("--encoding", options->encoding, "The file's encoding, such as windows-1252 (default: utf-8)")
       ->option_text("NAME");
   command->callback([options, &action] { action = [options] { return import_file(*options); }; });
 }

@@ -60,9 +60,9 @@ void add_improve_options(CLI::App& command, ImproveOptions& options) {
       "Edit guides/ itself, in place of writing to guides/drafts/");
   lasting("--draft-model", "NAME", improve::k_draft_model,
           "A model that words the rules, and tries the failures that have no cause");
-  CLI::Option* hold_out =
-      lasting("--hold-out", "N", improve::k_hold_out, "Hold out one case in N, or with 0 none (default 3)")
-          ->check(CLI::Range(0, 100));
+  CLI::Option* hold_out = lasting("--hold-out", "N", improve::k_hold_out,
+                                  "Set one case in N aside, to measure the rules on; 0 sets none aside (default 3)")
+                              ->check(CLI::Range(0, 100));
   std::vector<CLI::Option*> selecting = add_selection(command, request);
   selecting.push_back(hold_out);
   command.add_flag("--local", request.local, "Use Ollama, at OLLAMA_HOST")->group("Agent");
@@ -71,7 +71,8 @@ void add_improve_options(CLI::App& command, ImproveOptions& options) {
     if (util::is_one_of(spec.group, {"Agent", "Grade", "Spend"})) add_setting(command, spec, request.flags);
   }
   CLI::Option* reuse =
-      command.add_flag("--reuse", request.reuse, "Take stored trials for every step, and not only the first")
+      command
+          .add_flag("--reuse", request.reuse, "Reuse stored trials in every step, and not only to find the failures")
           ->group("Spend");
   CLI::Option* resume =
       command.add_flag("--resume", request.resume, "Finish the latest `improve`, if it stopped")->group("Spend");
@@ -79,8 +80,8 @@ void add_improve_options(CLI::App& command, ImproveOptions& options) {
   value("Spend", "--replay", "FILE", request.replay, "Take the agent's replies from a recording of `improve`")
       ->excludes(record, reuse, resume);
   for (CLI::Option* option : selecting) option->excludes(resume);
-  value("Show", "--json", "FILE", options.reports.json, "Write the account as JSON; - is standard output");
-  value("Show", "--markdown", "FILE", options.reports.markdown, "Write the account for a pull request");
+  value("Show", "--json", "FILE", options.reports.json, "Write the report as JSON; - is standard output");
+  value("Show", "--markdown", "FILE", options.reports.markdown, "Write the report for a pull request");
 }
 
 }  // namespace

@@ -30,7 +30,19 @@ void prepare_process() {
   }
 }
 
-std::string explain(const CLI::App& app, const CLI::ParseError& error) {
+/// Leaves out what CLI11 adds to a flag's name: its "Needs:" and "Excludes:" lists, and "{false}" after a negation.
+class PlainHelp : public CLI::Formatter {
+public:
+  std::string make_option_name(const CLI::Option* option, bool is_positional) const override {
+    return util::replace_all(CLI::Formatter::make_option_name(option, is_positional), "{false}", "");
+  }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_items_expected_max() == 0 ? "" : CLI::Formatter::make_option_opts(option);
+  }
+};
+
+std::string explain(const CLI::App& app, const CLI::ParseError& error, const std::string& last_word) {
   const CLI::App* command = &app;
   std::string path = "datacharter";
   while (!command->get_subcommands().empty()) {
@@ -39,6 +51,9 @@ std::string explain(const CLI::App& app, const CLI::ParseError& error) {
   }
   util::Strings extras = app.remaining(true);
   std::erase(extras, "--");
+  const CLI::Option* last = last_word.starts_with('-') ? command->get_option_no_throw(last_word) : nullptr;
+  if (last && last->get_items_expected_min() > 0 && dynamic_cast<const CLI::ArgumentMismatch*>(&error))
+    return last_word + " needs a value. See `" + path + " --help`.";
   if (extras.empty()) return std::string(error.what()) + ". See `" + path + " --help`.";
   util::Strings known = util::map(command->get_subcommands({}), &CLI::App::get_name);
   for (const CLI::Option* option : command->get_options()) {
@@ -55,6 +70,7 @@ int dispatch(int argc, char** argv) {
   CLI::App app("Measures how well an agent answers questions about your data, and how much your guides help.",
                "datacharter");
   app.set_version_flag("--version", "datacharter " + std::string(util::version()));
+  app.formatter(std::make_shared<PlainHelp>());
   app.require_subcommand(1);
   cli::Action action;
   cli::add_init(app, action);
@@ -77,7 +93,7 @@ int dispatch(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
-    cli::print_error(explain(app, error));
+    cli::print_error(explain(app, error, argv[argc - 1]));
     return k_not_judged;
   }
   worker::prepare_for_workers();

@@ -41,8 +41,8 @@ int serve_stdio(const std::string& root) {
 
 void add_mcp(CLI::App& app, Action& action) {
   const auto root = std::make_shared<std::string>(".");
-  CLI::App* command =
-      app.add_subcommand("mcp", "Serve the governed data's tools over MCP, on standard input and output");
+  CLI::App* command = app.add_subcommand(
+      "mcp", "Let an MCP client query the data under the charter's rules, over standard input and output");
   add_workspace_argument(*command, *root);
   command->callback([root, &action] { action = [root] { return serve_stdio(*root); }; });
 }

@@ -170,7 +170,7 @@ int save_scores(const RunsOptions& options) {
 }
 
 void add_run(CLI::App& command, const char* name, std::string& run) {
-  command.add_option(name, run, "An id, the start of one, or 'last'")->option_text(" ")->required();
+  command.add_option(name, run, "A run's id, its first few characters, or 'last'")->option_text(" ")->required();
 }
 
 void add_blame_options(CLI::App& command, RunsOptions& options) {
@@ -209,7 +209,7 @@ void add_runs(CLI::App& app, Action& action) {
   one_case->excludes("--json", "--junit", "--markdown", "--html", "--save-baseline");
   command->add_flag("-v,--verbose", options->verbose, "Show every trial; with CASE, the system prompt too");
 
-  command = add("diff", "Show what changed between two runs, and which cases did", diff);
+  command = add("diff", "Show what changed between two runs, and which cases were fixed or broken", diff);
   add_run(*command, "EARLIER", options->earlier_run);
   add_run(*command, "LATER", options->run);
 
@@ -217,7 +217,7 @@ void add_runs(CLI::App& app, Action& action) {
                     *options);
 
   command = add("merge", "Join the --json reports of a run's shards into one stored run", merge);
-  command->add_option("FILE", options->files, "One for each shard")->option_text(" ")->required();
+  command->add_option("FILE", options->files, "The --json report of each shard")->option_text(" ")->required();
   command->add_option("--threshold", options->threshold, "Exit 1 if a suite's pass rate is below this: 0.8 or 80%")
       ->option_text("RATE");
   options->reports.add_flags(*command);
@@ -230,7 +230,9 @@ void add_runs(CLI::App& app, Action& action) {
   command = add("export", "Write a run's report, transcripts and captures to a zip, without secrets", export_run);
   add_run(*command, "RUN", options->run);
   command->add_option("-o,--output", options->output, "The zip to write")->option_text("FILE")->required();
-  command->add_option("--max-size", options->megabytes, "Leave out what would pass this size (default and most: 256)")
+  command
+      ->add_option("--max-size", options->megabytes,
+                   "Leave out entries that would take the total past this size (default 256, which is also the most)")
       ->check(CLI::Range(size_t{1}, report::k_most_evidence_megabytes))
       ->option_text("MB");
 }

@@ -243,7 +243,7 @@ void GovernedData::govern_and_run(const std::string& sql, QueryOutcome& outcome)
     require_unchanged();
     if (error.kind() == duck::SqlError::Kind::damage) {
       m_sandbox.remove_cached();
-      throw Error("the data cannot be read: {}. Run again: if the damage was to the cache, that mends it.",
+      throw Error("the data cannot be read: {}. Run again, which rebuilds the cache if that was damaged.",
                   util::one_line(error.what(), 500));
     }
     if (remote != in_place.end() && is_remote_failure(error))

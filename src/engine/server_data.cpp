@@ -81,7 +81,8 @@ QueryOutcome ServerData::run_as(const std::string& sql, bool reported) {
     } catch (const sql::Unparsed& refusal) {
       if (is_surely_wrong(sql)) throw;
       outcome.query.unparsed = true;
-      throw sql::Refusal("{} It may be sound, but we cannot run it as it is. Write it in another way.", refusal.what());
+      throw sql::Refusal("{} The SQL may be valid, but datacharter cannot run it as it is. Write it in another way.",
+                         refusal.what());
     } catch (const client::ServerError& error) {
       const std::string message = charter().redacted(warehouse::with_own_names(error.what()));
       if (!error.blames_sql())

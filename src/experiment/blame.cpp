@@ -15,8 +15,9 @@ std::vector<BlamePlan> plan_blame(store::History& history, const record::Run& ru
     if (!id.empty()) suites_by_reference[id].push_back(suite.suite);
   }
   if (suites_by_reference.empty()) {
-    throw Error("no complete run before {} has the same suites and data. Name one to hold it against with --against.",
-                run.header.id);
+    throw Error(
+        "no complete run before {} has the same suites and data. Name a run to compare it with, using --against.",
+        run.header.id);
   }
 
   std::vector<BlamePlan> plans;

@@ -14,7 +14,7 @@ static bool reads_results(const workspace::Assertion& assertion) {
 void require_verified(const record::Query& query) {
   if (!query.is_unverified()) return;
   if (query.unparsed)
-    throw Error("the server may accept SQL here that we cannot run, so this cannot be judged: {}",
+    throw Error("the server may accept this SQL, but datacharter cannot run it, so this cannot be judged: {}",
                 util::one_line(query.error, 300));
   throw Error("the SQL that the service reports cannot be run again here, so this cannot be judged: {}",
               util::one_line(query.error, 300));

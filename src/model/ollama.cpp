@@ -90,7 +90,7 @@ void check_server(Endpoint& endpoint) {
   const std::array numbers = {std::stoi((*parts)[1]), std::stoi((*parts)[2]), std::stoi((*parts)[3])};
   // Builds from source call themselves 0.0.0.
   if (numbers < std::array{0, 12, 6} && numbers != std::array{0, 0, 0}) {
-    throw Error("Ollama {} cuts long prompts without a word, which would falsify scores. Upgrade to 0.12.6 or newer.",
+    throw Error("Ollama {} silently cuts long prompts, which would falsify scores. Upgrade to 0.12.6 or newer.",
                 (*parts)[0]);
   }
 }

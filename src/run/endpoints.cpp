@@ -19,7 +19,7 @@ std::string pace_key(const net::Url& base) {
 void require_configured(const model::Vendor& vendor) {
   if (vendor.is_configured() || vendor.is_ollama()) return;
   if (vendor.name != "openai")
-    throw Error("a model of {} is named, and {} is not set.", vendor.name, vendor.key_variable);
+    throw Error("this run uses a model from {}, but {} is not set.", vendor.name, vendor.key_variable);
   throw Error(
       "no model endpoint is configured. Choose one:\n"
       "  OpenAI            export OPENAI_API_KEY=...\n"
@@ -71,8 +71,9 @@ model::Endpoint& Endpoints::of(const model::Vendor& vendor) {
   // With a service, those that name no provider are its credentials, and not for the judge's server.
   if (const util::Strings& plain = m_headers[""]; !plain.empty() && !m_request.agent.is_service()) {
     if (!is_usual(vendor))
-      throw Error("a model of {0} is named, so say whose each header is, as in --header '{0}=Name: value'.",
-                  vendor.name);
+      throw Error(
+          "this run uses a model from {0}, so each header must name its provider, as in --header '{0}=Name: value'.",
+          vendor.name);
     options.headers.insert(options.headers.begin(), plain.begin(), plain.end());
   }
   for (const auto& [name, value] : m_settings.params)

@@ -25,7 +25,7 @@ bool is_anthropics_layer(const model::Endpoint& endpoint) {
 void warn_of_weaker_api(const model::Endpoint& endpoint, const Observer& observer) {
   if (!endpoint.options().vendor->is_ollama() && util::contains(endpoint.options().base.shown(), ":11434")) {
     observer.notice(
-        "Ollama's /v1 drops the start of a long prompt without a word. Use --local, or start Ollama with a large "
+        "Ollama's /v1 silently drops the start of a long prompt. Use --local, or start Ollama with a large "
         "OLLAMA_CONTEXT_LENGTH.");
   }
   if (is_anthropics_layer(endpoint))
@@ -83,7 +83,7 @@ std::unique_ptr<agent::OutsideAgent> outside_agent(const Request& request, const
                                                    const Endpoints& endpoints) {
   const AgentChoice& choice = request.agent;
   if (request.flags.contains("param") && !request.flags.at("param").empty())
-    throw Error("--param is for the built-in agent. Give your own its settings in its command or its address.");
+    throw Error("--param is for the built-in agent. Put your own agent's settings in its command or its address.");
   if (!choice.is_service()) {
     util::Strings hidden = choice.hidden_files;
     hidden.push_back(request.baseline);

@@ -136,7 +136,8 @@ void hide_raw_content(const SourceReading& reading, const client::SqliteConnecti
     const auto is_read = [&](const auto& name) { return sql::mentions(relation.definition, name); };
     if (std::ranges::none_of(without_module, owns) && std::ranges::none_of(raw, is_read)) return false;
     reading.notice(fmt::format(
-        "'{}' is hidden, because it may show what no rule can cover: the raw content of an index.", relation.table));
+        "'{}' is hidden, because it may show the raw content of an index, which no mask or row filter can cover.",
+        relation.table));
     raw.push_back(relation.table);
     return true;
   };

@@ -126,7 +126,7 @@ std::string suggest(std::string_view unknown, const Strings& known) {
     }
   }
   if (nearest) return fmt::format("Did you mean '{}'?", *nearest);
-  if (known.empty()) return "There are none.";
+  if (known.empty()) return "There are none to choose from.";
   const Strings listed(known.begin(), known.begin() + static_cast<long>(std::min(known.size(), k_most_listed)));
   return fmt::format("Choose from: {}{}", join(listed), known.size() > k_most_listed ? ", …" : ".");
 }

@@ -68,6 +68,10 @@ Field read_expected_value(const Field& item, Check& check) {
     check.sql = item.required("sql").text();
     return item["equals"];
   }
+  if (!item["equals"].is_written()) {
+    item.fail("this check has no expected value. Give a query for it as 'sql', or the value itself as 'equals'.");
+    return item["equals"];
+  }
   Field equals = item["equals"].is_quoted() ? item["equals"] : item.required("equals");
   check.equals = {equals.text(), equals.is_quoted()};
   return equals;
@@ -100,7 +104,7 @@ void read_rows(const Field& rows, ResultMatches& check) {
       cells.push_back(cell ? std::optional(Literal{cell.text(), cell.is_quoted()}) : std::nullopt);
     }
     if (cells.empty() || cells.size() != check.rows[0].size()) {
-      row.fail("each row is a list such as [north, 12], with as many values as the first.");
+      row.fail("each row must be a list such as [north, 12], with as many values as the first.");
       return;
     }
   }
@@ -174,7 +178,7 @@ util::Strings Assertion::reference_sql() const {
 
 std::optional<Assertion> read_assertion(const Field& item) {
   if (!item.is_map()) {
-    item.fail("a check looks like { type: answer_contains, value: ... }.");
+    item.fail("this is not a check. Write one as { type: answer_contains, value: ... }.");
     return std::nullopt;
   }
   static const util::Strings names = util::map(k_types, &AssertionType::name);

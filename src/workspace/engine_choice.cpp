@@ -47,8 +47,9 @@ void read_engine(const Field& file, Charter& charter) {
     for (const Source& source : sources) {
       if (may_be_engine(source)) choices.push_back(source.name);
     }
-    file["engine"].fail(fmt::format("'{}' cannot run SQL. Name DuckDB, or a database among the sources: {}.",
-                                    charter.engine, util::join(choices, " or ")));
+    file["engine"].fail(fmt::format(
+        "'{}' cannot run SQL. 'engine' must be duckdb, or the name of a source that is a database. Here it can be {}.",
+        charter.engine, util::join(choices, " or ")));
   } else if (native != sources.end()) {
     file["engine"].fail(fmt::format("DuckDB cannot read the source '{0}'. Write engine: {0}.", native->name));
   }

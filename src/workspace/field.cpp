@@ -43,7 +43,7 @@ Field Field::operator[](std::string_view key) const {
 Field Field::required(std::string_view key) const {
   Field field = (*this)[key];
   if (!field.m_node) {
-    fail(fmt::format("'{}' is missing here. Add it.", key));
+    fail(fmt::format("'{}' is missing from '{}'. Add it.", key, util::one_line(m_name, 60)));
   } else if (field.m_node->children.empty() && util::trim(field.m_node->text).empty()) {
     field.fail(fmt::format("'{}' is empty. Give it a value, in quotes if it starts with '#'.", key));
   }

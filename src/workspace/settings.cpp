@@ -30,7 +30,7 @@ void add_model(Settings& settings, const std::string& text) {
 
 double parse_drop(const std::string& text) {
   const double drop = parse_fraction(text);
-  if (drop == 0) throw Error("a drop is more than 0, such as 10%.");
+  if (drop == 0) throw Error("the drop must be more than 0, such as 10%.");
   return drop;
 }
 
@@ -89,7 +89,8 @@ void read_history_settings(const Field& file, Settings& settings) {
 const std::vector<SettingSpec>& setting_specs() {
   static const std::vector<SettingSpec> specs = {
       {"model", "NAME", "Agent",
-       "The model that answers, or PROVIDER:NAME (default gpt-6-luna; with --local, qwen3:8b); repeat it to compare",
+       "The model that answers, as NAME or PROVIDER:NAME (default gpt-6-luna; with --local, qwen3:8b); repeat it to "
+       "compare models",
        add_model, true},
       {"api", "NAME", "Agent", "OpenAI's API: responses or chat (default: responses at OpenAI, chat elsewhere)",
        into(&Settings::api, parse_api)},
@@ -100,7 +101,7 @@ const std::vector<SettingSpec>& setting_specs() {
       {"param", "KEY=JSON", "Agent", "Add a field to each of the agent's requests; repeatable", add_param, true},
       {"stream", "", "Agent", "Stream replies, for proxies that cut silent connections",
        into(&Settings::stream, parse_boolean)},
-      {"context_size", "TOKENS", "Agent", "Ollama's context with --local (default: fit the prompt)",
+      {"context_size", "TOKENS", "Agent", "The size of Ollama's context window (default: large enough for the prompt)",
        into(&Settings::context_size, between(256, 10'000'000))},
       {"samples", "N", "Grade", "Ask each case N times; more than half must pass",
        into(&Settings::samples, between(1, 1000))},
@@ -109,7 +110,8 @@ const std::vector<SettingSpec>& setting_specs() {
        into(&Settings::judge_model, parse_name)},
       {"lucky", "RULE", "Grade", "What to do with a pass that is right only by luck: mark (default), fail or off",
        into(&Settings::lucky, parse_lucky)},
-      {"causes", "on|off", "Grade", "Find why each case failed, by mending its query and running that (default on)",
+      {"causes", "on|off", "Grade",
+       "Find why each case failed, by correcting the agent's query and running it again (default on)",
        into(&Settings::causes, parse_boolean)},
       {"ablate", "", "Compare", "Leave out one guide at a time, and rank the guides",
        into(&Settings::ablate, parse_boolean)},
@@ -125,11 +127,11 @@ const std::vector<SettingSpec>& setting_specs() {
        into(&Settings::timeout, parse_seconds)},
       {"retries", "N", "Spend", "Retries of a failed request (default 4, and up to 8 while others get through)",
        into(&Settings::retries, between(0, 100))},
-      {"max_tokens", "N", "Spend", "Stop, resumably, once this many tokens are spent",
+      {"max_tokens", "N", "Spend", "Stop once this many tokens are spent; the run can be resumed",
        into(&Settings::max_tokens, parse_amount)},
-      {"max_cost", "AMOUNT", "Spend", "Stop, resumably, once this much is spent",
+      {"max_cost", "AMOUNT", "Spend", "Stop once this much money is spent; the run can be resumed",
        into(&Settings::max_cost, parse_amount)},
-      {"stop_early", "", "Spend", "Skip samples that cannot change a majority",
+      {"stop_early", "", "Spend", "Skip a case's remaining samples once they cannot change its verdict",
        into(&Settings::stop_early, parse_boolean)},
   };
   return specs;

@@ -74,8 +74,14 @@ util::Strings definition_files(const fs::path& root) {
 
 void require_workspace(const fs::path& root) {
   if (fs::exists(root / "charter.yaml")) return;
-  throw Error("{}: no such file. Name a workspace: a folder that holds charter.yaml and evals/.",
-              (root / "charter.yaml").string());
+  if (!fs::is_directory(root)) {
+    throw Error("{}: {}. Name a workspace, which is a folder that holds charter.yaml.", root.string(),
+                fs::exists(root) ? "this is a file" : "no such folder");
+  }
+  throw Error("{}: no such file. {}", (root / "charter.yaml").string(),
+              fs::exists(root / "charter.yml")
+                  ? "Rename charter.yml to charter.yaml."
+                  : "Name the folder of your workspace, or make one with `datacharter init`.");
 }
 
 Workspace load_workspace(const fs::path& root) {

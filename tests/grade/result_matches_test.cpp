@@ -131,7 +131,7 @@ TEST_CASE_METHOD(Grading, "a reference table that cannot be trusted stops the lo
          {"d", "{type: table_built, table: t}", "setup: SELECT 1"},
          {"e", "", "then: [{question: f}]"},
          {"g", "{type: reads}"}});
-  CHECK_THAT(rejection(), says(":3: each row is a list") && says(":4: result_matches needs") &&
+  CHECK_THAT(rejection(), says(":3: each row must be a list") && says(":4: result_matches needs") &&
                               says(":5: '1,250' is not a plain number") && says(":6: 'setup' is for write cases") &&
                               says(":6: table_built is for write") && says(":7: this case has nothing to check") &&
                               says(":8: this check needs"));

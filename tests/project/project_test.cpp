@@ -77,6 +77,7 @@ TEST_CASE("the manual has every command, flag and type of check") {
     Strings asking = commands[i];
     asking.emplace_back("--help");
     const std::string help = Process(asking, {}).wait().out;
+    CHECK_THAT(help, !says("Excludes:") && !says("Needs:") && !says("{false}"));
     for (const auto& flag : matches_in(help, R"(^  (?:-\w, ?)?(--(?!version)[\w-]+))")) {
       CHECK_THAT(manual, says("`" + flag));
       ++flags;

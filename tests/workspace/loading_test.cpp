@@ -21,7 +21,7 @@ TEST_CASE_METHOD(Fixture, "a mistake in a suite is named with its line and its f
       {check + "{type: answer_contains, value: 1,250}\n", 4, "put that value in quotes"},
       {check + "{type: answer_matches, pattern: '(a'}\n", 4, "bad pattern: missing closing parenthesis"},
       {check + "{type: answer_matches, pattern: \"\\d+\"}\n", 4, "single quotes"},
-      {check + "{type: result_scalar}\n", 4, "'equals' is missing"},
+      {check + "{type: result_scalar}\n", 4, "as 'sql', or the value itself as 'equals'"},
       {check + "type: result_scalar\n        equals: 1,250\n", 5, "not a plain number"},
       {check + "{type: result_scalar, equals: 1, tolerance: -1}\n", 4, "such as 0.01"},
       {check + "type: answer_contains\n        value: \"open\n  - question: swallowed\n", 5, "never closed"},
@@ -87,7 +87,21 @@ TEST_CASE_METHOD(Fixture, "a missing charter, or no suite, is an error") {
   std::filesystem::remove_all(folder.path("evals"));
   CHECK_THAT(rejection(), says("there are no suites"));
   std::filesystem::remove(folder.path("charter.yaml"));
-  CHECK_THAT(rejection(), says("charter.yaml: no such file"));
+  CHECK_THAT(rejection(), says("charter.yaml: no such file") && says("`datacharter init`"));
+  write("charter.yml", "version: 1\n");
+  CHECK_THAT(rejection(), says("Rename charter.yml to charter.yaml"));
+
+  const auto checking = [&](const char* name) {
+    return Process({DATACHARTER_BINARY, "check", folder.path(name)}, {}).wait().err;
+  };
+  CHECK_THAT(checking("nowhere"), says("nowhere: no such folder"));
+  CHECK_THAT(checking("charter.yml"), says("charter.yml: this is a file"));
+}
+
+TEST_CASE_METHOD(Fixture, "a missing key, or a flag without its value, is named") {
+  CHECK_THAT(Process({DATACHARTER_BINARY, "runs", "list", "--limit"}, {}).wait().err, says("--limit needs a value"));
+  write("charter.yaml", "version: 1\nsources:\n  orders: {type: csv}\n");
+  CHECK_THAT(rejection(), says("'path' is missing from 'orders'"));
 }
 
 TEST_CASE_METHOD(Fixture, "files saved on Windows, or as .yml, give the same result") {
