@@ -59,9 +59,11 @@ void require(bool done, const char* step) {
 
 std::vector<Contender> peers(const test::Folder& home) {
   if (!fs::exists(k_installed)) throw Error("the peers are not installed. Run scripts/setup.sh --peers");
-  // 100 slow cases take two waves at -j 64, and one at -j 100.
+  // 100 slow cases take two waves at -j 64, and one at -j 100. A third of that one's time is less than the
+  // endpoint's own, so it is only shown.
   Contender one_wave = promptfoo("promptfoo-j100", {"-j", "100"});
   one_wave.only_for = {"latency", "latency-again"};
+  one_wave.sets_target = false;
   std::vector<Contender> all = {
       promptfoo("promptfoo", {}),
       promptfoo("promptfoo-j64", {"-j", "64"}),

@@ -30,13 +30,14 @@ struct Field {
 struct Result {
   std::vector<Timing> runs;
   bool left_out = false;  ///< The workload is not one of its own, or repeats one that it never finished.
+  bool sets_target = true;
 };
 
 /// Nothing if no peer has finished a run.
 std::optional<double> best_peer_seconds(const std::vector<Result>& results) {
   std::optional<double> best;
   for (size_t index = 1; index < results.size(); ++index) {
-    if (results[index].runs.empty()) continue;
+    if (results[index].runs.empty() || !results[index].sets_target) continue;
     const double seconds = summarise(results[index].runs).seconds;
     best = std::min(seconds, best.value_or(seconds));
   }
@@ -51,7 +52,7 @@ std::string describe(const Result& result) {
 
 std::vector<Result> race(const Workload& workload, Field& field, size_t repeats) {
   std::vector<Result> results;
-  for (const Runner& runner : field.runners) results.push_back({{}, !runner.can_run(workload)});
+  for (const Runner& runner : field.runners) results.push_back({{}, !runner.can_run(workload), runner.sets_target()});
   double cut_off = 0;
   for (size_t round = 0; round < repeats; ++round) {
     for (size_t index = 0; index < results.size(); ++index) {
@@ -111,7 +112,7 @@ void run(const util::Strings& words) {
     if (!field || field->workload != workload.after) field = std::make_unique<Field>(workload, contenders);
     table += row(workload, race(workload, *field, options.repeats), options.repeats);
   }
-  fmt::print("{}\nThe median time and the peak memory of {}. The ratio is against the best peer.\n", table,
+  fmt::print("{}\nThe median time and the peak memory of {}. The ratio is against the best peer but -j 100.\n", table,
              util::count_of(options.repeats, "run"));
   if (util::contains(table, "*"))
     fmt::print("* Not run again: it took over {} times as long as the best peer, or was stopped.\n", k_far_behind);

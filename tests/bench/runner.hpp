@@ -43,6 +43,7 @@ struct Contender {
   test::Environment environment;  ///< HOME is the workspace, unless it is given here.
   int most_seconds = 0;           ///< When it is stopped, or 0 for never.
   util::Strings only_for;         ///< The workloads that it runs, when that is not all of them.
+  bool sets_target = true;        ///< Whether it can count as the best peer.
 };
 
 /// Any program that takes datacharter's workspace and command line.
@@ -54,6 +55,7 @@ public:
   Runner(Contender contender, const Workload& workload, Model& model);
 
   const std::string& name() const { return m_contender.name; }
+  bool sets_target() const { return m_contender.sets_target; }
   /// Whether the workload is one of the contender's, and no run here has reached its time limit.
   bool can_run(const Workload& workload) const;
   /// Times the whole process, or gives nothing if it was stopped. Throws if it did not do the whole job right.

@@ -126,7 +126,7 @@ void feed_saved_queries(const std::string& text) {
     const util::Strings paths = {scratch_file(name, text)};
     for (const auto* dialect : std::array<const sql::Dialect*, 2>{&data->dialect(), &mysql}) {
       may_refuse([&] {
-        for (const author::SavedQuery& query : author::read_saved_queries(paths, *dialect)) {
+        for (const author::SavedQuery& query : author::read_saved_queries(paths, *dialect, workspace.charter)) {
           require(query.count > 0 && !query.sql.empty(), "a saved query was there");
           draft::with_neutral_aliases(query.sql, *data);
         }
