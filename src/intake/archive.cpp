@@ -3,7 +3,9 @@
 #include <sys/stat.h>
 #include <zip.h>
 
+#include <cctype>
 #include <fstream>
+#include <map>
 #include <set>
 
 #include "datacharter/util/unicode.hpp"
@@ -73,12 +75,18 @@ struct Entry {
 };
 
 void check_path(const std::string& path) {
-  const bool has_drive = path.size() > 1 && path[1] == ':';
+  const bool has_drive = path.size() > 1 && path[1] == ':' && std::isalpha(static_cast<unsigned char>(path[0])) != 0;
   if (path.starts_with('/') || has_drive || util::has(util::split(path, '/'), ".."))
     refuse("the path {} climbs out of its folder.", shown(path));
-  if (util::first_invalid_utf8(path) != std::string::npos ||
-      std::ranges::any_of(path, [](unsigned char c) { return c < ' ' || c == 0x7f; }))
-    refuse("the path {} has a control character.", shown(path));
+}
+
+/// Any other file may have any name, such as the "Icon\r" that macOS gives to a folder's picture.
+void check_suite_name(const std::string& name) {
+  if (util::first_invalid_utf8(name) != std::string::npos ||
+      std::ranges::any_of(name, [](unsigned char c) { return c < ' ' || c == 0x7f; }))
+    refuse("the name {} has a control character.", shown(name));
+  if (name.size() > k_most_suite_name_bytes)
+    refuse("the name {} is past the limit of {} bytes.", shown(name), k_most_suite_name_bytes);
 }
 
 /// Nothing for a folder.
@@ -122,25 +130,45 @@ std::vector<Entry> checked_entries(zip_t* archive, uint64_t archive_bytes) {
   return entries;
 }
 
-/// The part of the path below `evals/`, which may itself be in one folder. Nothing if the file is elsewhere.
-std::optional<std::string> below_evals(const std::string& path) {
-  constexpr std::string_view k_evals = "evals/";
-  for (const size_t start : {size_t{0}, path.find('/') + 1}) {
-    if (std::string_view(path).substr(start).starts_with(k_evals)) return path.substr(start + k_evals.size());
+bool is_hidden(const std::string& path) {
+  return std::ranges::any_of(util::split(path, '/'), [](const std::string& part) {
+    return part.empty() || part.starts_with('.') || part == "__MACOSX";
+  });
+}
+
+/// The folders named evals that are nearest to the top, each with its slash. Without one, it is the folder that holds
+/// every file, or else the top itself.
+std::set<std::string> suite_folders(const std::vector<Entry>& entries) {
+  util::Strings paths = util::map(entries, &Entry::path);
+  std::erase_if(paths, is_hidden);
+  const std::set<std::string> files(paths.begin(), paths.end());
+  std::set<std::string> tops;
+  std::map<std::ptrdiff_t, std::set<std::string>> by_depth;
+  for (const std::string& path : paths) {
+    tops.insert(path.substr(0, path.find('/') + 1));
+    constexpr std::string_view k_evals = "/evals/";
+    const std::string rooted = "/" + util::lower(path);
+    size_t at = rooted.find(k_evals);
+    const auto folder = [&] { return path.substr(0, at + k_evals.size() - 1); };
+    // A workspace may itself be named evals.
+    if (at != std::string::npos && files.contains(folder() + "charter.yaml")) at = rooted.find(k_evals, at + 1);
+    if (at != std::string::npos) by_depth[std::ranges::count(folder(), '/')].insert(folder());
   }
-  return std::nullopt;
+  if (!by_depth.empty()) return by_depth.begin()->second;
+  return tops.size() == 1 ? tops : std::set<std::string>{""};
 }
 
 /// By the rules of a workspace's `evals/`. Empty for a file that is no suite.
-std::string suite_name(const std::string& path, bool has_evals_folder) {
-  const std::string name = has_evals_folder ? below_evals(path).value_or("") : path;
+std::string suite_name(const std::string& path, const std::set<std::string>& folders) {
+  // No folder holds another, so only the last that sorts before the path can hold it.
+  const auto next = folders.upper_bound(path);
+  if (is_hidden(path) || next == folders.begin() || !path.starts_with(*std::prev(next))) return "";
+  // macOS stores an accent apart from its letter, which would give a workspace's suite a twin.
+  const std::string name = util::composed(path.substr(std::prev(next)->size()));
   const std::filesystem::path file(util::lower(name));
-  const auto is_passed_over = [](const std::string& part) {
-    return part.empty() || part.starts_with('.') || util::is_one_of(part, {workspace::k_drafts, "__MACOSX"});
-  };
   const bool is_suite = util::is_one_of(file.extension().string(), {".yaml", ".yml"}) &&
                         !util::is_one_of(file.filename().string(), {"charter.yaml", "eval.config.yaml"}) &&
-                        std::ranges::none_of(util::split(path, '/'), is_passed_over);
+                        !util::has(util::split(name, '/'), workspace::k_drafts);
   return is_suite ? name : "";
 }
 
@@ -166,20 +194,18 @@ Archive read_archive(const std::filesystem::path& zip) {
   const std::unique_ptr<zip_t, void (*)(zip_t*)> opened(zip_open(zip.c_str(), ZIP_RDONLY, nullptr), zip_discard);
   if (!opened) refuse("it is not a zip file, or it is damaged.");
   const std::vector<Entry> entries = checked_entries(opened.get(), size);
-  const bool has_evals_folder =
-      std::ranges::any_of(entries, [](const Entry& entry) { return below_evals(entry.path).has_value(); });
+  const std::set<std::string> folders = suite_folders(entries);
 
   Archive archive;
   std::set<std::filesystem::path> names;
   size_t bytes = 0;
   for (const Entry& entry : entries) {
-    const std::string name = suite_name(entry.path, has_evals_folder);
+    const std::string name = suite_name(entry.path, folders);
     if (name.empty()) {
-      archive.other_files.push_back(entry.path);
+      archive.other_files.push_back(util::printable(entry.path));
       continue;
     }
-    if (name.size() > k_most_suite_name_bytes)
-      refuse("the name {} is past the limit of {} bytes.", shown(name), k_most_suite_name_bytes);
+    check_suite_name(name);
     if (!names.insert(std::filesystem::path(name).replace_extension()).second)
       refuse("two of its suites have the name of {}. Rename one.", shown(name));
     if (names.size() > k_most_suites) refuse("it has more than the limit of {} suites.", k_most_suites);

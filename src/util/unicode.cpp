@@ -60,14 +60,22 @@ size_t first_invalid_utf8(std::string_view text) {
   return offset;
 }
 
+/// Text that is not UTF-8 stays as it is.
+static std::string normalised(std::string_view text, int options) {
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto length = utf8proc_map(bytes_of(text), static_cast<utf8proc_ssize_t>(text.size()), &mapped,
+                                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
+  return std::string(length < 0 ? text : std::string_view(reinterpret_cast<const char*>(mapped), length));
+}
+
 std::string fold(std::string_view text) {
   if (std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; })) return collapse(lower(text), ' ', is_space);
-  const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
-                                                      UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
-  utf8proc_uint8_t* mapped = nullptr;
-  const auto length = utf8proc_map(bytes_of(text), static_cast<utf8proc_ssize_t>(text.size()), &mapped, options);
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
-  return collapse(length < 0 ? text : std::string_view(reinterpret_cast<const char*>(mapped), length), ' ', is_space);
+  return collapse(normalised(text, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE), ' ', is_space);
+}
+
+std::string composed(std::string_view text) {
+  return normalised(text, 0);
 }
 
 std::string excerpt(std::string_view text, size_t bytes) {

@@ -37,7 +37,7 @@ TEST_CASE("an archive's suites are those that a workspace would read") {
                    "evals/.hidden.yaml", "evals/drafts/c.yaml", "__MACOSX/evals/b.yml"}) ==
         Strings{"b.YML", "finance/a.yaml"});
   CHECK(suites_in({"set/evals/a.yaml", "set/charter.yaml", "set/other.yaml"}) == Strings{"a.yaml"});
-  CHECK(suites_in({"set\\evals\\a.yaml", "./evals/b.yaml"}) == Strings{"a.yaml", "b.yaml"});
+  CHECK(suites_in({"set\\evals\\a.yaml", "./set/evals/b.yaml"}) == Strings{"a.yaml", "b.yaml"});
   CHECK(suites_in({"a.yaml", "charter.yaml", "eval.config.yaml", ".env"}) == Strings{"a.yaml"});
 
   const intake::Archive archive = opened(zip_of({{"evals/", "", S_IFDIR}, {"evals/a.yaml", "text"}, {"run.sh", ""}}));
@@ -91,6 +91,23 @@ TEST_CASE("an archive's directory is measured before it is read") {
   CHECK_THROWS_WITH(opened(std::string(k_long, '\0') + long_end + locator + end), says("32 MB of names"));
   set_number(end, 12, k_long, 4);
   CHECK_THROWS_WITH(opened(std::string(k_long, '\0') + end), says("32 MB of names"));
+}
+
+TEST_CASE("an archive's suites are found however its folder was zipped") {
+  CHECK(suites_in({"set/a.yaml", "set/finance/b.yaml", "__MACOSX/set/._a.yaml"}) ==
+        Strings{"a.yaml", "finance/b.yaml"});
+  CHECK(suites_in({"a.yaml", "finance/b.yaml"}) == Strings{"a.yaml", "finance/b.yaml"});
+  CHECK(suites_in({"repo/dbt_project.yml", "repo/set/evals/a.yaml", "repo/venv/lib/evals/b.yaml"}) ==
+        Strings{"a.yaml"});
+  CHECK(suites_in({"one/evals/a.yaml", "two/evals/b.yaml", "two/other.yaml"}) == Strings{"a.yaml", "b.yaml"});
+  CHECK(suites_in({"evals/charter.yaml", "evals/evals/a.yaml", "evals/data/b.yaml"}) == Strings{"a.yaml"});
+  CHECK(suites_in({"evals/charter.yaml", "evals/a.yaml"}) == Strings{"a.yaml"});
+  CHECK(suites_in({"drafts/evals/a.yaml"}) == Strings{"a.yaml"});
+  CHECK(suites_in({"Evals/a.yaml", "compose.yml"}) == Strings{"a.yaml"});
+  CHECK(suites_in({"a.yaml", ".github/evals/notes.md", "1:2.txt"}) == Strings{"a.yaml"});
+  CHECK(suites_in({"evals/cafe\u0301.yaml"}) == Strings{"caf\u00e9.yaml"});
+  CHECK_THAT(opened(zip_of({{"set/evals/a.yaml", "text"}, {"set/Icon\r", ""}})).other_files.at(0),
+             says("set/Icon") && !says("\r"));
 }
 
 }  // namespace datacharter::test

@@ -10,6 +10,9 @@ size_t first_invalid_utf8(std::string_view text);
 /// For comparing: NFKC, case folded, each run of white space as one space.
 std::string fold(std::string_view text);
 
+/// NFC, in which a letter and its accent are one character.
+std::string composed(std::string_view text);
+
 /// At most `bytes` of the text, cut between characters, with "…" when anything was cut.
 std::string excerpt(std::string_view text, size_t bytes);
 
