@@ -102,13 +102,21 @@ void EditedFile::save(const std::string& text, const std::string& version) const
   write(text, version);
 }
 
+void EditedFile::require_place() const {
+  for (fs::path folder = fs::path(shown()).parent_path(); !folder.empty(); folder = folder.parent_path()) {
+    if (fs::exists(m_root / folder) && !fs::is_directory(m_root / folder))
+      throw Rejection(409, fmt::format("{} is a file, so it cannot hold {}.", folder.string(), shown()));
+  }
+  for (const auto& other : is_guide() ? util::Strings() : file_names(m_root, m_folder)) {
+    if (other != m_name && fs::path(other).replace_extension() == fs::path(m_name).replace_extension())
+      throw Rejection(409, fmt::format("evals/{} is a suite of the same name. Rename one of the two.", other));
+  }
+}
+
 void EditedFile::write(const std::string& text, const std::string& version) const {
   const auto lock = lock_files(m_root);
   require_version(version, text);
-  for (const auto& other : is_guide() ? util::Strings() : file_names(m_root, m_folder)) {
-    if (other != m_name && fs::path(other).replace_extension() == fs::path(m_name).replace_extension())
-      throw Rejection(409, fmt::format("evals/{} is a suite of the same name. Choose another.", other));
-  }
+  require_place();
   replace_file(path(), text);
 }
 

@@ -23,6 +23,8 @@ public:
   std::string read() const;
   /// Its `text` and `version`, and the `diff` from that text to `instead`. Null when there is no such file.
   Json on_disk(const std::string& instead) const;
+  /// Rejects a name that another file stands in the way of.
+  void require_place() const;
   // `version` is that of the text which the caller last saw, or empty for a file that must be new.
   void save(const std::string& text, const std::string& version) const;
   /// As `save`, but the text need not load.

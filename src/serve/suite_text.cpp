@@ -86,7 +86,16 @@ std::vector<SuiteText::Part> SuiteText::take(const util::Strings& ids) {
 }
 
 void SuiteText::append(std::vector<Part> parts) {
-  for (Part& part : parts) m_parts.push_back({std::move(part.loaded), indented(part.text, m_indent)});
+  const char* line_end = m_head.ends_with("\r\n") ? "\r\n" : "\n";
+  const auto ids = util::map(m_parts, [](const Part& part) { return part.loaded.id; });
+  for (Part& part : parts) {
+    if (util::has(ids, part.loaded.id)) {
+      throw Rejection(409, fmt::format("{} has a case '{}' already. Drop the drafted one, or give it another id.",
+                                       m_shown.string(), util::one_line(part.loaded.id, 100)));
+    }
+    const std::string lines = indented(util::replace_all(part.text, "\r\n", "\n"), m_indent);
+    m_parts.push_back({std::move(part.loaded), util::replace_all(lines, "\n", line_end)});
+  }
 }
 
 std::string SuiteText::text() const {

@@ -20,6 +20,7 @@ public:
   const std::vector<Part>& parts() const { return m_parts; }
   /// Removes the cases with these ids, and gives them. Rejects an id that is not here.
   std::vector<Part> take(const util::Strings& ids);
+  /// They take this file's indentation and line ends. Rejects an id that is here already.
   void append(std::vector<Part> parts);
   /// Rejects a text in which a case no longer says what it did, as when it leans on another's anchor.
   std::string text() const;

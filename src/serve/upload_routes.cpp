@@ -99,10 +99,14 @@ net::Outgoing get_uploads(const Call& call) {
   return json_reply({{"uploads", std::move(uploads)}});
 }
 
+std::unique_ptr<SuiteReviewer> reviewer_for(const Call& call) {
+  return loaded(call, [&] { return std::make_unique<SuiteReviewer>(call.root()); });
+}
+
 /// For admins alone, since what it says of a reference's result is evidence about the data.
 net::Outgoing check_upload(const Call& call) {
   const intake::Upload upload = completed_upload(call);
-  const auto reviewer = loaded(call, [&] { return std::make_unique<SuiteReviewer>(call.root()); });
+  const auto reviewer = reviewer_for(call);
   Json suites = Json::array();
   for (const auto& name : upload.suites) {
     const std::filesystem::path file = call.service.uploads.suite_file(upload, name);
@@ -110,7 +114,9 @@ net::Outgoing check_upload(const Call& call) {
     SuiteReview review = reviewer->review(file, name);
     Json on_disk;
     try {
-      if (call.service.editing) on_disk = EditedFile(call.root(), "evals", name).on_disk(text);
+      const EditedFile target(call.root(), "evals", name);
+      target.require_place();
+      if (call.service.editing) on_disk = target.on_disk(text);
     } catch (const Rejection& rejection) {
       review.errors.emplace_back(rejection.what());
     }
@@ -124,14 +130,16 @@ net::Outgoing check_upload(const Call& call) {
   return json_reply({{"suites", std::move(suites)}});
 }
 
-/// A suite comes in as the editor would save it: checked, and over no version but the one that the caller has seen.
+/// A suite comes in only if a check finds no error in it, and over no version but the one that the caller has seen.
 net::Outgoing accept_suite(const Call& call) {
   require_editing(call);
   const Json fields = fields_of(call.request, {"name", "version"});
   const std::string name = text_field(fields, "name", k_most_label_bytes);
-  const std::string text =
-      util::read_bytes(call.service.uploads.suite_file(completed_upload(call), name), k_most_file_bytes >> 20);
-  EditedFile(call.root(), "evals", name).save(text, text_field(fields, "version", k_version_bytes));
+  const std::filesystem::path file = call.service.uploads.suite_file(completed_upload(call), name);
+  const std::string text = util::read_bytes(file, k_most_file_bytes >> 20);
+  if (const SuiteReview review = reviewer_for(call)->review(file, name); !review.errors.empty())
+    throw Rejection(422, util::join(review.errors, "\n"));
+  EditedFile(call.root(), "evals", name).write(text, text_field(fields, "version", k_version_bytes));
   return json_reply({{"version", version_of(text)}});
 }
 

@@ -83,4 +83,15 @@ TEST_CASE_METHOD(Fixture, "drafts: a file that cannot be cut into its cases is l
   CHECK(folder.read("evals/drafts/a.yaml") == anchored);
 }
 
+TEST_CASE_METHOD(Fixture, "drafts: a case takes its suite's line ends, and one that the suite has is named") {
+  const std::string head = "version: 1\ncases:\n" + drafted_case("  ", "a");
+  const std::string both = head + drafted_case("  ", "b");
+  write("evals/more.yaml", util::replace_all(head, "\n", "\r\n"));
+  write("evals/drafts/more.yaml", both);
+  const Served served(*this);
+  CHECK_THAT(decide(served, "evals/more.yaml", "accept", {{"cases", {"a"}}}).body, says("has a case 'a' already"));
+  CHECK(decide(served, "evals/more.yaml", "accept", {{"cases", {"b"}}}).status == 200);
+  CHECK(folder.read("evals/more.yaml") == util::replace_all(both, "\n", "\r\n"));
+}
+
 }  // namespace datacharter::test

@@ -160,4 +160,24 @@ TEST_CASE_METHOD(Fixture, "upload: its SQL is governed, and nothing but a suite 
   CHECK(served.get("/runs")["total"] == 0);
 }
 
+TEST_CASE_METHOD(Fixture, "upload: a suite can be taken in just when its check finds no error") {
+  const std::string sound = suite_with("SELECT count(*) FROM orders");
+  const Served served(*this);
+  const std::string upload = deliver_set(
+      served, {{"evals/main.yml", sound},
+               {"evals/main.yaml/inner.yaml", sound},
+               {"evals/setup.yaml", "cases: [{question: q, expected_answer: a, class: write, setup: DROP TABLE nope}]"},
+               {"evals/sound.yaml", sound}});
+  const Json suites = served.call("POST", upload + "/check").json.at("suites");
+  REQUIRE(suites.size() == 4);
+  for (const Json& suite : suites) {
+    CAPTURE(suite);
+    const bool is_sound = util::text_of(suite, "name") == "sound.yaml";
+    CHECK(suite["errors"].empty() == is_sound);
+    const Reply reply = served.call("POST", upload + "/accept", {{"name", suite["name"]}});
+    CHECK(util::member(reply.json, "error") == (is_sound ? Json() : suite["errors"].at(0)));
+  }
+  CHECK(served.get("/files")["evals"] == Strings{"main.yaml", "sound.yaml"});
+}
+
 }  // namespace datacharter::test
