@@ -94,25 +94,6 @@ Json coverage_json(const analysis::Coverage& coverage) {
   return json;
 }
 
-Json moved_json(const record::MovedValue& one) {
-  const auto part_json = [](const record::MovedValue::Part& part) -> Json {
-    return {{"row", or_null(part.row)},
-            {"column", or_null(part.column)},
-            {"total", part.is_total},
-            {"before", or_null(part.before)},
-            {"after", or_null(part.after)}};
-  };
-  return {{"case", one.name},
-          {"check", one.check},
-          {"follow_up", one.question},
-          {"table", one.is_table},
-          {"before", or_null(one.before)},
-          {"after", one.after},
-          {"parts", array_of(one.parts, part_json)},
-          {"edited", one.edited},
-          {"withheld", one.withheld}};
-}
-
 Json baseline_json(const record::BaselineChange& change) {
   const auto break_json = [](const record::Break& one) -> Json {
     return {{"suite", one.suite},

@@ -77,7 +77,58 @@ Json variant_json(const Json& reported, Disclosure disclosure) {
   return json;
 }
 
+/// What each gate came to. A run that is not complete has notices of its own.
+Json shown_gates(const record::Run& run, const analysis::Scorecard& card, Disclosure disclosure) {
+  if (!run.is_gated() || run.header.status != record::Status::complete) return Json::array();
+  const bool quotes_stop_reason = run.header.baseline && !run.header.baseline->undecided.empty();
+  return array_of(terminal::rulings(run, card), [&](const terminal::Ruling& one) -> Json {
+    const bool hidden = one.verdict == record::Verdict::error && quotes_stop_reason && disclosure == Disclosure::scores;
+    return {{"verdict", name_of(one.verdict)}, {"text", hidden ? "The regression gate cannot be judged." : one.text}};
+  });
+}
+
+Json shown_baseline(const record::BaselineChange& change, const Json& reported, Disclosure disclosure) {
+  Json json = pick(reported, {"run", "pairs", "fixed", "broken", "dropped"});
+  json["headline"] = terminal::baseline_headline(change);
+  json["values"] = values_view(change.values, disclosure);
+  // One of them may quote a parameter.
+  if (disclosure == Disclosure::evidence) json.update(pick(reported, {"changes"}));
+  return json;
+}
+
 }  // namespace
+
+Json moved_json(const record::MovedValue& one) {
+  const auto part_json = [](const record::MovedValue::Part& part) -> Json {
+    return {{"row", or_null(part.row)},
+            {"column", or_null(part.column)},
+            {"total", part.is_total},
+            {"before", or_null(part.before)},
+            {"after", or_null(part.after)}};
+  };
+  return {{"case", one.name},
+          {"check", one.check},
+          {"follow_up", one.question},
+          {"table", one.is_table},
+          {"before", or_null(one.before)},
+          {"after", one.after},
+          {"parts", array_of(one.parts, part_json)},
+          {"edited", one.edited},
+          {"withheld", one.withheld}};
+}
+
+Json values_view(const record::ValueChanges& values, Disclosure disclosure) {
+  const auto move_json = [&](const record::MovedValue& one) {
+    if (disclosure == Disclosure::scores) return Json{{"case", one.name}};
+    Json json = moved_json(one);
+    json["change"] = terminal::relative_change(one.before, one.after);
+    json["remarks"] = terminal::move_remarks(one);
+    for (size_t i = 0; i < one.parts.size(); ++i)
+      json["parts"][i]["change"] = terminal::relative_change(one.parts[i].before, one.parts[i].after);
+    return json;
+  };
+  return {{"unrecorded", values.unrecorded}, {"moved", array_of(values.moved, move_json)}};
+}
 
 Json usage_json(const record::Usage& usage) {
   return {
@@ -159,7 +210,11 @@ Json run_view(const record::Run& run, const analysis::Scorecard& card, Disclosur
   view["causes"] = shown_causes(card, disclosure);
   view["regressions"] =
       array_of(run.header.regressions, [&](const auto& one) { return explained_json(run.header, one, workspace); });
-  if (run.header.baseline) view["baseline"] = pick(report["baseline"], {"run", "pairs", "fixed", "broken", "dropped"});
+  view["gates"] = shown_gates(run, card, disclosure);
+  // A run is held to its baseline only as it ends, and until then has just that run's id.
+  if (const auto& change = run.header.baseline;
+      change && (change->pairs > 0 || run.header.status == record::Status::complete))
+    view["baseline"] = shown_baseline(*change, report["baseline"], disclosure);
   view["suites"] = Json::array();
   for (size_t i = 0; i < card.suites.size(); ++i) {
     Json suite = pick(report["suites"][i], {"name", "ref", "pass_rate", "low", "high"});

@@ -177,6 +177,7 @@ Json Results::diff(const std::string& earlier, const std::string& later) {
   json.update({{"earlier", side_json(before)},
                {"later", side_json(after)},
                {"changes", array_of(diff.changes, change_json)},
+               {"values", report::values_view(diff.values, m_disclosure)},
                {"added", diff.added},
                {"removed", diff.removed}});
   return redacted(std::move(json));

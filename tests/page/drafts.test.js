@@ -81,3 +81,35 @@ pageTest("a rule that `improve` has proven is accepted, and mends its cases", { 
   await tab.press("Run");
   await tab.see(".tile", /Pass rate100%/);
 });
+
+pageTest(
+  "a draft that would undo a later edit asks first, and one that changes or goes says so",
+  {},
+  async (site, tab) => {
+    site.write("guides/drafts/money.md", `${site.read("guides/money.md")}${rule}\r\n`);
+    site.write("evals/drafts/shop.yaml", failing["evals/shop.yaml"]);
+    await tab.follow("Drafts");
+    await tab.see(".lines .pass", rule);
+    assert.deepEqual(await tab.texts(".notice"), []);
+
+    const edited = `${site.read("guides/money.md")}A later rule.\r\n`;
+    site.write("guides/money.md", edited);
+    await tab.see(".notice", "changed on disk. It was read again");
+    await tab.see(".notice", "removes 1 line of guides/money.md");
+    tab.agrees = false;
+    await tab.press("Accept");
+    assert.match(tab.questions.join(), /removes 1 line/);
+
+    site.remove("guides/drafts/money.md");
+    await tab.see(".notice", "The draft guides/money.md is no longer there");
+    assert.equal(site.read("guides/money.md"), edited);
+    await tab.page.getByLabel("for sales").check();
+    await tab.page.getByLabel("for finance").check();
+    site.write(
+      "evals/drafts/shop.yaml",
+      `version: 1\ncases:\n${revenue("sales")}${revenue("finance")}    tags: [unread]\n`,
+    );
+    await tab.see(".check", "1 of 2 cases ticked");
+    assert.ok(await tab.page.getByLabel("for sales").isChecked());
+  },
+);

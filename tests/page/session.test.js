@@ -54,3 +54,19 @@ pageTest("a reader sees verdicts, and a note where the rest would be", { environ
   await tab.go("#/guides");
   await tab.see(".empty", "This is for admins");
 });
+
+pageTest("after a sign-out, only an admin gets unsaved text back", { environment }, async (_, tab) => {
+  await tab.signIn("admin");
+  await tab.follow("Guides");
+  await tab.editor.fill("Not yet saved.");
+  await tab.press("Sign out");
+  await tab.signIn("wrong");
+  await tab.see(".notice", "does not know");
+  assert.deepEqual(await tab.texts("textarea"), []);
+  await tab.signIn("reader");
+  await tab.see(".empty", "This is for admins");
+  assert.deepEqual(await tab.texts("textarea"), []);
+  await tab.press("Sign out");
+  await tab.signIn("admin");
+  assert.equal(await tab.editor.inputValue(), "Not yet saved.");
+});

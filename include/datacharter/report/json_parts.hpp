@@ -34,6 +34,7 @@ inline Json pick(const Json& from, std::initializer_list<const char*> keys) {
 
 Json usage_json(const record::Usage& usage);
 Json trial_json(const record::Trial& trial);
+Json moved_json(const record::MovedValue& one);
 
 // What the page and the HTML report draw from. src/report/web/types.d.ts has the shapes.
 
@@ -43,6 +44,9 @@ enum class Disclosure : uint8_t { scores, evidence };
 /// A run's scores, and each case's verdict and named checks. The commands that it suggests name `workspace`.
 Json run_view(const record::Run& run, const analysis::Scorecard& card, Disclosure disclosure,
               const std::string& workspace);
+
+/// The expected values that moved. The values themselves are evidence, so without that it names only their cases.
+Json values_view(const record::ValueChanges& values, Disclosure disclosure);
 
 /// A whole trial. All of it is evidence.
 Json transcript_json(const record::Trial& trial);

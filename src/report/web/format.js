@@ -67,6 +67,14 @@ export function nameSome(names, count = names.length) {
   return names.slice(0, most).join(", ") + (count > most ? ` and ${count - most} more` : "");
 }
 
+/**
+ * The server's messages start in lower case, as a terminal's do. One that starts with a name is left alone.
+ * @param {string} message
+ */
+export function asSentence(message) {
+  return message.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
+}
+
 const variantTitles = new Map([
   ["guides", "Guides on"],
   ["no-guides", "Guides off"],

@@ -55,6 +55,13 @@ function errorsNotice({ variants, suites }) {
 }
 
 /** @param {RunView} view */
+function gatesNotice({ gates }) {
+  const any = (/** @type {Verdict} */ verdict) => gates.some((gate) => gate.verdict === verdict);
+  const lines = gates.map(({ verdict, text }) => h("p", "", verdict === "pass" ? text : h("strong", "", text)));
+  return lines.length > 0 && notice(any("fail") ? "bad" : any("error") ? "warn" : "info", lines);
+}
+
+/** @param {RunView} view */
 export function runNotices(view) {
   const { run, regressions, baseline } = view;
   const extent = extentOf(view);
@@ -64,6 +71,7 @@ export function runNotices(view) {
     run.status === "interrupted" &&
       notice("warn", "This run was interrupted. Its figures cover only the cases that ended."),
     errorsNotice(view),
+    gatesNotice(view),
     run.experiment &&
       notice(
         "info",
@@ -80,7 +88,7 @@ export function runNotices(view) {
     baseline &&
       notice(
         confirmed.length > 0 || baseline.dropped ? "bad" : "info",
-        `Against baseline ${baseline.run}: ${baseline.fixed.length} fixed, ${baseline.broken.length} broken.`,
+        `${baseline.headline.replace(/\.$/, "")}. The baseline is run ${baseline.run}.`,
         baseline.dropped && " The cases as a whole fell by more than chance explains.",
         confirmed.length > 0 && ` Confirmed: ${nameSome(confirmed)}.`,
       ),

@@ -23,14 +23,14 @@ export function remember(name, value) {
 /**
  * Chips that each open a case.
  * @param {string[]} names As reports give them: with one suite, a name leaves the suite out.
- * @param {string[]} suites
+ * @param {string[] | null} suites Null when every name has its suite.
  * @param {string} address Of the run.
  * @param {string} [tone]
  */
 export function caseLinks(names, suites, address, tone = "") {
   const most = 200;
   const link = (/** @type {string} */ name) => {
-    const key = suites.length > 1 ? name : `${suites[0]}/${name}`;
+    const key = !suites || suites.length > 1 ? name : `${suites[0]}/${name}`;
     return h("a", { href: `${address}?case=${encodeURIComponent(key)}` }, h("code", `chip ${tone}`, name));
   };
   return [names.slice(0, most).map(link), names.length > most && h("span", "muted", `and ${names.length - most} more`)];

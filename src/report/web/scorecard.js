@@ -1,6 +1,7 @@
 // A run's figures: the pass rate, the lift and coverage.
 
 import { causesCard, luckyCard } from "./causes.js";
+import { baselineCards } from "./changes.js";
 import { liftCard, rankingCard } from "./comparisons.js";
 import { card, h } from "./dom.js";
 import { stackedBar, tile } from "./figures.js";
@@ -110,6 +111,7 @@ function coverageCard({ coverage }) {
 export function scorecard(view, address) {
   return [
     scoreTiles(view),
+    baselineCards(view, address),
     h("div", "columns", causesCard(view, address), luckyCard(view, address)),
     h("div", "columns", liftCard(view, address), rankingCard(view, address), coverageCard(view)),
   ];

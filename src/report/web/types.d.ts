@@ -95,6 +95,30 @@ interface CaseRow {
   error?: string;
 }
 
+interface MovedPart {
+  row: string | null;
+  column: string | null;
+  total: boolean;
+  before: string | null;
+  after: string | null;
+  change: string;
+}
+
+/** Without evidence, it has only its case. */
+interface MovedValue {
+  case: string;
+  before?: string | null;
+  after?: string;
+  change?: string;
+  remarks?: string[];
+  parts?: MovedPart[];
+}
+
+interface MovedValues {
+  unrecorded: number;
+  moved: MovedValue[];
+}
+
 interface RunView {
   run: RunHeader;
   tally: { passed: number; failed: number; errors: number; skipped: number; pending: number };
@@ -103,7 +127,15 @@ interface RunView {
   coverage: Share & { layers: Record<string, Share> };
   causes: (Cause & { cases: string[]; guide: string | null })[];
   regressions: Regression[];
-  baseline?: { run: string; dropped: boolean; fixed: string[]; broken: { id: string; confirmed: boolean }[] };
+  gates: { verdict: Verdict; text: string }[];
+  baseline?: {
+    run: string;
+    headline: string;
+    dropped: boolean;
+    broken: { id: string; confirmed: boolean }[];
+    changes?: string[];
+    values: MovedValues;
+  };
   suites: (Rate & { name: string; ref: string; cases: CaseRow[] })[];
 }
 

@@ -1,6 +1,7 @@
 // Calls to the server, with the token.
 
 import { h } from "../../report/web/dom.js";
+import { asSentence } from "../../report/web/format.js";
 
 const tokenKey = "datacharter-token";
 
@@ -32,14 +33,6 @@ export class ApiError extends Error {
     this.status = status;
     this.details = details;
   }
-}
-
-/**
- * The server's messages start in lower case, as a terminal's do. One that starts with a name is left alone.
- * @param {string} message
- */
-export function asSentence(message) {
-  return message.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
 }
 
 /**

@@ -10,7 +10,7 @@ import { filesView } from "./files.js";
 import { runView } from "./run_view.js";
 import { runsView } from "./runs.js";
 import { signInForm, tokenMark } from "./sign_in.js";
-import { unsavedCards, unsavedNote } from "./unsaved.js";
+import { author, unsavedCards } from "./unsaved.js";
 import { uploadsView } from "./uploads.js";
 import { Visit } from "./visit.js";
 
@@ -64,14 +64,16 @@ function viewAt(visit, [section, first, verb, second]) {
 /** @param {AbortSignal} signal */
 async function content(signal) {
   if (!hasToken()) {
+    author.isAway = true;
     drawBar(null, "");
-    return [signInForm(draw), unsavedNote()];
+    return [signInForm(draw), unsavedCards()];
   }
   try {
     const [, section = "", ...rest] = currentPlace().path.split("/").map(decodeURIComponent);
     /** @type {Availability} */
     const server = await api("/availability");
     if (signal.aborted) return null;
+    if (server.scope === "admin") author.isAway = false;
     session.addEventListener("refusal", draw, { signal });
     document.title = [rest[0] || section, server.workspace, "datacharter"].filter(Boolean).join(" · ");
     const visit = new Visit(server, signal, draw);

@@ -1,8 +1,8 @@
 // The switch that has the suites run when a guide is saved, and what it is doing.
 
 import { badge, errorNotice, fill, h, refill } from "../../report/web/dom.js";
-import { duration } from "../../report/web/format.js";
-import { api, asSentence, path } from "./api.js";
+import { asSentence, duration } from "../../report/web/format.js";
+import { api, path } from "./api.js";
 
 /** @param {Availability["autorun"]} autorun */
 function describe({ on, interval, pending, seconds_to_wait, failure }) {

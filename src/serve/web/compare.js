@@ -1,13 +1,14 @@
 // Two runs compared: which cases changed their verdict, and which inputs changed.
 
+import { movedCard } from "../../report/web/changes.js";
 import { effectRow, effectScale } from "../../report/web/comparisons.js";
 import { badge, card, empty, h, refill } from "../../report/web/dom.js";
 import { tile } from "../../report/web/figures.js";
-import { countOf, moment, percent, signedPercent } from "../../report/web/format.js";
+import { asSentence, countOf, moment, percent, signedPercent } from "../../report/web/format.js";
 import { extentBadges } from "../../report/web/notices.js";
 import { caseLinks } from "../../report/web/place.js";
 import { step } from "../../report/web/transcript.js";
-import { api, asSentence, path } from "./api.js";
+import { api, path } from "./api.js";
 import { diffLines } from "./diff.js";
 
 /**
@@ -63,6 +64,7 @@ function comparison(diff) {
       side("To", later),
       tile("Change", signedPercent(diff.effect), `Over ${countOf(diff.pairs, "case")} graded in both`),
     ),
+    movedCard(diff.values, (name) => caseLinks([name], suites, path`#/runs/${later.id}`)),
     h(
       "div",
       "columns",
@@ -72,7 +74,7 @@ function comparison(diff) {
         null,
         changed.length > 0
           ? changed
-          : empty("Nothing that is recorded", "Both had the same guides, model, settings and data."),
+          : empty("No input that is recorded", "Both had the same guides, model, settings and data fingerprint."),
       ),
     ),
   ];

@@ -12,6 +12,7 @@ import { whyNoEditing } from "./files.js";
  * @typedef {object} Context What a draft's card acts through.
  * @property {Visit} visit
  * @property {HTMLElement} feedback
+ * @property {Set<string>} ticked The texts of the cases that are ticked, so that a tick lasts until its case changes.
  * @property {(verb: "accept" | "drop", choice: object, outcome: Child) => Promise<void>} decide
  */
 
@@ -28,7 +29,13 @@ function guideDraft({ visit, feedback, decide }, listed, { text, on_disk }) {
   const drop = async () => {
     if (confirm(`Delete ${shownAs(listed)}?`)) await decide("drop", {}, `${shownAs(listed)} is deleted.`);
   };
-  const accept = () => decide("accept", { replaces: on_disk?.version }, ["The draft is now ", guide, "."]);
+  // `improve` only adds lines, so one that would go was probably written after the draft was.
+  const lost = on_disk?.diff.split("\n").filter((line) => /^- .*\S/.test(line)).length ?? 0;
+  const loss = `Accepting this draft removes ${countOf(lost, "line")} of guides/${name}.`;
+  const accept = async () => {
+    if (lost === 0 || confirm(`${loss} Accept it anyway?`))
+      await decide("accept", { replaces: on_disk?.version }, ["The draft is now ", guide, "."]);
+  };
   const actions = h(
     "div",
     "row",
@@ -41,6 +48,7 @@ function guideDraft({ visit, feedback, decide }, listed, { text, on_disk }) {
   return card(
     shownAs(listed),
     actions,
+    lost > 0 && notice("warn", `${loss} The guide may have been edited since the draft was written.`),
     diff
       ? [h("p", "muted", `Accepting it ${change} guides/${name}.`), diffLines(diff)]
       : `It is the same as guides/${name}.`,
@@ -53,8 +61,10 @@ function guideDraft({ visit, feedback, decide }, listed, { text, on_disk }) {
  * @param {ListedDraft} listed
  * @param {DraftedCase[]} cases
  */
-function caseDrafts({ feedback, decide }, listed, cases) {
-  const boxes = cases.map(() => h("input", { type: "checkbox", onchange: () => showChoice() }));
+function caseDrafts({ feedback, ticked, decide }, listed, cases) {
+  const boxes = cases.map(({ text }) =>
+    h("input", { type: "checkbox", checked: ticked.has(text), onchange: () => showChoice() }),
+  );
   const chosen = () => cases.filter((_, i) => boxes[i].checked).map(({ id }) => id);
   const suite = h("a", { href: path`#/suites/${listed.name}` }, `evals/${listed.name}`);
   const dropChosen = async () => {
@@ -68,6 +78,8 @@ function caseDrafts({ feedback, decide }, listed, cases) {
   const all = h("input", { type: "checkbox" });
   const count = h("span");
   function showChoice() {
+    ticked.clear();
+    for (const [i, box] of boxes.entries()) if (box.checked) ticked.add(cases[i].text);
     const { length } = chosen();
     for (const button of [drop, accept]) button.disabled = length === 0;
     Object.assign(all, { checked: length === cases.length, indeterminate: length > 0 && length < cases.length });
@@ -98,11 +110,11 @@ function caseDrafts({ feedback, decide }, listed, cases) {
 }
 
 /**
- * @param {Visit} visit
- * @param {HTMLElement} feedback
+ * @param {Omit<Context, "decide">} shared
  * @param {ListedDraft} listed
  */
-async function draftCard(visit, feedback, listed) {
+async function draftCard(shared, listed) {
+  const { visit, feedback } = shared;
   const route = path`/drafts/${listed.folder}/${listed.name}`;
   /** @type {Draft | ApiError} */
   const draft = await api(route).catch((error) => (error.status >= 400 ? error : Promise.reject(error)));
@@ -112,7 +124,7 @@ async function draftCard(visit, feedback, listed) {
     await api(`${route}/${verb}`, "POST", { version: draft.version, ...choice }).finally(() => visit.refresh());
     fill(feedback, notice("info", outcome));
   };
-  const context = { visit, feedback, decide };
+  const context = { ...shared, decide };
   return draft.cases ? caseDrafts(context, listed, draft.cases) : guideDraft(context, listed, draft);
 }
 
@@ -132,17 +144,24 @@ export async function draftsView(visit, wanted) {
   const list = h("nav", { class: "files", "aria-label": "Drafts" });
   const feedback = h("div", "feedback");
   const body = h("div", "stacked");
+  const shared = { visit, feedback, ticked: new Set() };
   /** @type {ListedDraft | undefined | null} Null until the first look. */
   let shown = null;
   const look = async () => {
     /** @type {{drafts: ListedDraft[]}} */
     const { drafts } = await api("/drafts");
-    const open = drafts.find((one) => keyOf(one) === (shown ? keyOf(shown) : wanted)) ?? drafts.at(0);
+    const key = shown ? keyOf(shown) : wanted;
+    const same = drafts.find((one) => keyOf(one) === key);
+    const open = same ?? drafts.at(0);
     const link = (/** @type {ListedDraft} */ one) =>
       h("a", { href: path`#/drafts/${keyOf(one)}`, "aria-current": one === open && "page" }, keyOf(one));
     refill(list, [drafts.map(keyOf), open && keyOf(open)], () => drafts.map(link));
     if (JSON.stringify(open) === JSON.stringify(shown)) return;
-    fill(body, open ? await draftCard(visit, feedback, open) : noDrafts());
+    if (!same) shared.ticked.clear();
+    fill(body, open ? await draftCard(shared, open) : noDrafts());
+    // What its reader has read is no longer what the buttons act on. A choice's own outcome replaces this.
+    const reread = `This draft, or the file that it is for, changed on disk. It was read again at ${new Date().toLocaleTimeString()}.`;
+    if (key && (shown || !same)) fill(feedback, notice("warn", same ? reread : `The draft ${key} is no longer there.`));
     shown = open;
   };
   await look();

@@ -2,11 +2,11 @@
 
 import { card, errorNotice, fill, h, notice, refill } from "../../report/web/dom.js";
 import { stackedBar } from "../../report/web/figures.js";
-import { countOf, duration } from "../../report/web/format.js";
+import { asSentence, countOf, duration } from "../../report/web/format.js";
 import { turnSteps } from "../../report/web/transcript.js";
 import { actionButton } from "./actions.js";
 import { ActiveTrials, trialTitle } from "./active_trials.js";
-import { api, asSentence, path, pause } from "./api.js";
+import { api, path, pause } from "./api.js";
 import { events, withSpareConnection } from "./stream.js";
 
 const mostRecent = 12;

@@ -1,9 +1,9 @@
 // The form that starts a run.
 
 import { card, empty, fill, h, notice, refill } from "../../report/web/dom.js";
-import { countOf } from "../../report/web/format.js";
+import { asSentence, countOf } from "../../report/web/format.js";
 import { runButton } from "./actions.js";
-import { api, asSentence } from "./api.js";
+import { api } from "./api.js";
 
 const choicesKey = "datacharter-run-form";
 

@@ -79,7 +79,7 @@ export async function runView(visit, name) {
   const exportZip = () => download(path`/runs/${id}/export`, `run-${id}.zip`);
   const page = runPage(view, trialsOfRun(visit, id), path`#/runs/${id}`, {
     actions: [resume, visit.seesEvidence && actionButton("Export zip", feedback, exportZip)],
-    underHeading: [feedback, proposalChoices(id), live.element],
+    underHeading: [feedback, visit.server.editing && proposalChoices(id), live.element],
   });
 
   const showExtras = async () => {

@@ -3,6 +3,7 @@
 import { ApiError, api, path, pause, send } from "./api.js";
 
 const partBytes = 8 << 20;
+const fingerprintBytes = 1 << 20;
 const triesForPart = 3;
 
 /** @type {Set<string>} The ids of the uploads that this tab is sending. */
@@ -13,12 +14,33 @@ addEventListener("beforeunload", (event) => {
 });
 
 /**
+ * Read before it is sent, since a request whose file cannot be read fails just as one to a lost server does.
+ * @param {File} file
+ * @param {number} start
+ * @param {number} [end]
+ */
+function bytesOf(file, start, end) {
+  const refuse = () => Promise.reject(new Error("The file has changed or gone since you chose it. Choose it again."));
+  return file.slice(start, end).arrayBuffer().catch(refuse);
+}
+
+/**
+ * A zip ends with the checksums of its files, so its end tells it from another of the same name, size and time.
+ * @param {File} file
+ */
+async function fingerprintOf(file) {
+  const end = new Uint8Array(await bytesOf(file, -fingerprintBytes));
+  const fnv = end.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5);
+  return `${file.lastModified}-${fnv >>> 0}`;
+}
+
+/**
  * @param {Upload} upload
  * @param {File} file
  * @param {number} part
  */
 async function sendPart({ upload_id, part_size }, file, part) {
-  const body = file.slice((part - 1) * part_size, part * part_size);
+  const body = new Blob([await bytesOf(file, (part - 1) * part_size, part * part_size)]);
   for (let tries = 1; ; tries++) {
     try {
       return await send(path`/upload/${upload_id}/parts/${part}`, { method: "PUT", body });
@@ -32,26 +54,29 @@ async function sendPart({ upload_id, part_size }, file, part) {
 }
 
 /**
- * The open upload of this same file, or else a new one.
+ * This user's upload of this same file, or else a new one. It may be complete, if the last reply to it was lost.
  * @param {File} file
+ * @param {string} scope
  * @returns {Promise<Upload>}
  */
-async function uploadFor({ name, size, lastModified }) {
-  const fingerprint = String(lastModified);
+async function uploadFor(file, scope) {
+  const { name, size } = file;
+  const fingerprint = await fingerprintOf(file);
   /** @type {{uploads: Upload[]}} */
   const { uploads } = await api("/uploads");
   const begun = uploads.find(
-    (one) => one.status === "open" && one.name === name && one.size === size && one.fingerprint === fingerprint,
+    (one) => one.owner === scope && one.name === name && one.size === size && one.fingerprint === fingerprint,
   );
   return begun ?? api("/upload/initiate", "POST", { name, size, fingerprint, part_size: partBytes });
 }
 
 /**
  * @param {File} file
+ * @param {string} scope
  * @param {(upload: Upload) => void} onProgress
  */
-export async function transfer(file, onProgress) {
-  const upload = await uploadFor(file);
+export async function transfer(file, scope, onProgress) {
+  const upload = await uploadFor(file, scope);
   const { upload_id, parts, received } = upload;
   if (sending.has(upload_id)) throw new Error("This tab is already sending that file.");
   sending.add(upload_id);

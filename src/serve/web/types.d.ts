@@ -106,6 +106,7 @@ interface RunDiff extends Comparison {
   removed: string[];
   only_earlier: string[];
   only_later: string[];
+  values: MovedValues;
 }
 
 interface DataTest {

@@ -85,8 +85,12 @@ addEventListener("beforeunload", (event) => {
   if (unsavedFiles().length > 0) event.preventDefault();
 });
 
+/** From a sign-out until the server knows an admin again, whoever is at the tab may not be the text's author. */
+export const author = { isAway: false };
+
 /** For when the editor cannot be opened. */
 export function unsavedCards() {
+  if (author.isAway) return unsavedNote();
   return unsavedFiles().map(({ shown, typed }) => {
     const text = h("textarea", { readonly: true, "aria-label": `Unsaved text of ${shown}` }, typed);
     const copy = async () => {
@@ -101,8 +105,8 @@ export function unsavedCards() {
 }
 
 /** For after a sign-out, when no text may stay on screen. */
-export function unsavedNote() {
+function unsavedNote() {
   const count = unsavedFiles().length;
-  const words = `This tab keeps the unsaved text of ${countOf(count, "file")}. Sign in to get back to it.`;
+  const words = `This tab keeps the unsaved text of ${countOf(count, "file")}. Sign in as an admin to get back to it.`;
   return count > 0 && h("div", "sign-in", notice("info", words));
 }

@@ -1,16 +1,18 @@
 // Eval sets that people upload as zips, and that an admin checks and takes in.
 
-import { arrange, badge, card, empty, errorNotice, fill, h, notice } from "../../report/web/dom.js";
+import { arrange, badge, card, empty, fill, h, notice } from "../../report/web/dom.js";
 import { stackedBar } from "../../report/web/figures.js";
 import { countOf, moment, nameSome } from "../../report/web/format.js";
 import { actionButton } from "./actions.js";
-import { api, path } from "./api.js";
+import { ApiError, api, path } from "./api.js";
 import { diffLines } from "./diff.js";
 import { findings, reviewBadge } from "./review.js";
 import { sending, transfer } from "./transfer.js";
 
 /** What this tab's last upload has come to. It outlives a visit, as the upload does. */
 const transferStatus = h("div", "feedback");
+/** The scope that it was sent with. */
+let sender = "";
 
 /** @param {number} bytes */
 function sizeOf(bytes) {
@@ -39,12 +41,14 @@ function uploadForm(visit) {
   const start = async () => {
     const file = input.files?.[0];
     if (!input.reportValidity() || !file) return;
+    sender = visit.server.scope;
     try {
-      await transfer(file, (upload) => fill(transferStatus, progressOf(upload)));
+      await transfer(file, sender, (upload) => fill(transferStatus, progressOf(upload)));
       fill(transferStatus, notice("info", `${file.name} has arrived. No suite changes until an admin takes it in.`));
       input.value = "";
     } catch (error) {
-      fill(transferStatus, errorNotice(error));
+      const stop = `The upload of ${file.name} stopped at ${new Date().toLocaleString()}.`;
+      fill(transferStatus, notice("bad", h("strong", "", stop), ` ${/** @type {Error} */ (error).message}`));
     }
     await visit.refresh();
   };
@@ -69,15 +73,24 @@ function checkedSuite({ server }, { upload_id }, suite) {
     fill(difference);
     fill(choice, h("a", { href: path`#/suites/${name}` }, "In the workspace"));
   };
-  const accept = async () => {
-    await api(path`/uploads/${upload_id}/accept`, "POST", { name, version: on_disk?.version });
-    showTaken();
+  /** @param {OnDisk | null} onDisk Only this version can be replaced. */
+  const offer = (onDisk) => {
+    if (onDisk?.text === text) return showTaken();
+    if (!server.editing || errors.length > 0) return;
+    const accept = async () => {
+      try {
+        await api(path`/uploads/${upload_id}/accept`, "POST", { name, version: onDisk?.version });
+        showTaken();
+      } catch (error) {
+        if (!(error instanceof ApiError) || error.details.on_disk === undefined) throw error;
+        offer(error.details.on_disk);
+        throw new Error(`Nothing was saved, since evals/${name} changed on disk after the check. Look again.`);
+      }
+    };
+    fill(choice, actionButton(onDisk ? "Replace the suite" : "Take in", feedback, accept));
+    fill(difference, onDisk && [`This would replace evals/${name}, and change these lines.`, diffLines(onDisk.diff)]);
   };
-  if (on_disk?.text === text) showTaken();
-  else if (server.editing && errors.length === 0) {
-    fill(choice, actionButton(on_disk ? "Replace the suite" : "Take in", feedback, accept));
-    if (on_disk) fill(difference, `This would replace evals/${name}, and change these lines.`, diffLines(on_disk.diff));
-  }
+  offer(on_disk);
   const heading = h("span", "row", h("code", "", name), h("span", "muted", countOf(cases, "case")), reviewBadge(suite));
   const whole = h("details", "", h("summary", "muted", "Read the suite"), h("pre", "", text));
   return h("li", "step", h("div", "spread", heading, choice), findings(suite), difference, whole, feedback);
@@ -139,7 +152,8 @@ export async function uploadsView(visit) {
     }
     arrange(list, [...cards.values()]);
   };
-  if (sending.size === 0 && !transferStatus.querySelector("[role=alert]")) fill(transferStatus);
+  const isNews = sending.size > 0 || transferStatus.querySelector("[role=alert]");
+  if (!isNews || sender !== visit.server.scope) fill(transferStatus);
   await look();
   visit.keepFresh(look);
   return [h("h1", "", "Uploads"), uploadForm(visit), list];
