@@ -202,7 +202,7 @@ Archive read_archive(const std::filesystem::path& zip) {
   for (const Entry& entry : entries) {
     const std::string name = suite_name(entry.path, folders);
     if (name.empty()) {
-      archive.other_files.push_back(util::printable(entry.path));
+      archive.other_files.push_back(entry.path);
       continue;
     }
     check_suite_name(name);

@@ -204,7 +204,8 @@ Upload Uploads::complete(const std::string& id) const {
   for (const auto& [name, text] : archive.suites) util::write_file(suite_file(upload, name), text);
   upload.other_file_count = archive.other_files.size();
   archive.other_files.resize(std::min(upload.other_file_count, k_other_files_named));
-  upload.other_files = util::map(archive.other_files, [](const auto& path) { return util::excerpt(path, 200); });
+  upload.other_files =
+      util::map(archive.other_files, [](const auto& path) { return util::excerpt(util::printable(path), 200); });
   upload.expires = std::time(nullptr) + (k_days_kept * 24 * k_hour);
   store(upload);
   return upload;

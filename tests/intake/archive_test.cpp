@@ -106,8 +106,7 @@ TEST_CASE("an archive's suites are found however its folder was zipped") {
   CHECK(suites_in({"Evals/a.yaml", "compose.yml"}) == Strings{"a.yaml"});
   CHECK(suites_in({"a.yaml", ".github/evals/notes.md", "1:2.txt"}) == Strings{"a.yaml"});
   CHECK(suites_in({"evals/cafe\u0301.yaml"}) == Strings{"caf\u00e9.yaml"});
-  CHECK_THAT(opened(zip_of({{"set/evals/a.yaml", "text"}, {"set/Icon\r", ""}})).other_files.at(0),
-             says("set/Icon") && !says("\r"));
+  CHECK(suites_in({"set/evals/a.yaml", "set/Icon\r"}) == Strings{"a.yaml"});
 }
 
 }  // namespace datacharter::test
