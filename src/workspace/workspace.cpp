@@ -46,6 +46,16 @@ std::vector<fs::path> suite_files(const fs::path& root) {
   return files_in(root / "evals", {".yaml", ".yml"});
 }
 
+/// Such as orders.docx, or main.yaml.txt as Notepad saves it.
+void tell_of_unread_files(const fs::path& root, Diagnostics& diagnostics) {
+  for (const auto& path : files_in(root / "guides", {".txt", ".markdown", ".mdx", ".rtf", ".doc", ".docx", ".pdf"}))
+    diagnostics.notice({path.string()}, "the agent is not given this file. A guide is text whose name ends in .md");
+  for (const auto& path : files_in(root / "evals", {".txt"})) {
+    if (util::is_one_of(util::lower(path.stem().extension().string()), {".yaml", ".yml"}))
+      diagnostics.notice({path.string()}, "this file is not run. To make it a suite, take .txt off its name.");
+  }
+}
+
 }  // namespace
 
 Guide load_guide(const fs::path& path) {
@@ -97,6 +107,7 @@ Workspace load_workspace(const fs::path& root) {
       diagnostics.error(error.what());
     }
   }
+  tell_of_unread_files(root, diagnostics);
   std::set<std::string> names;
   for (const auto& path : suite_files(root)) {
     workspace.suites.push_back(load_suite(path, diagnostics, path.lexically_relative(root / "evals").parent_path()));

@@ -194,4 +194,13 @@ TEST_CASE_METHOD(Fixture, "YAML that a script wrote is read as meant, or refused
   CHECK_THAT(rejection(), says("Write the character itself"));
 }
 
+TEST_CASE_METHOD(Fixture, "a guide or a suite that is saved under another ending is pointed out") {
+  write("guides/orders.md.txt", "Void orders do not count.");
+  write("guides/chart.png", "");
+  write("evals/more.yaml.txt", "cases: []");
+  write("evals/notes.txt", "Ask about refunds.");
+  CHECK_THAT(eval().err, says("orders.md.txt: the agent is not given this file") &&
+                             says("more.yaml.txt: this file is not run") && !says("chart.png") && !says("notes.txt"));
+}
+
 }  // namespace datacharter::test
