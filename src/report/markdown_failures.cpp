@@ -21,8 +21,13 @@ std::string conversation_of(const record::Transcript& transcript, const Markdown
   for (size_t question = 0; question <= transcript.follow_ups.size(); ++question) {
     if (question > 0) text += fmt::format("**Then:** {}\n\n", write.text(transcript.follow_ups[question - 1].question));
     if (const auto queries = transcript.queries_for(question); !queries.empty() && !queries.back().given) {
-      text += labelled_block(queries.size() == 1 ? "Query" : fmt::format("The last of {} queries", queries.size()),
-                             write.block(queries.back().sql, "sql"));
+      // The query that was graded need not be the very last, since a look at the catalog may follow it.
+      constexpr size_t k_queries_shown = 3;
+      for (size_t i = queries.size() - std::min(queries.size(), k_queries_shown); i < queries.size(); ++i) {
+        if (queries[i].given) continue;
+        text += labelled_block(queries.size() == 1 ? "Query" : fmt::format("Query {} of {}", i + 1, queries.size()),
+                               write.block(queries[i].sql, "sql"));
+      }
       if (!queries.back().succeeded()) text += labelled_block("It failed", write.block(queries.back().error));
     }
     if (const std::string& answer = transcript.answer_to(question); !answer.empty())

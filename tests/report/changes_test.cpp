@@ -166,6 +166,14 @@ TEST_CASE_METHOD(PullRequest, "a saved baseline keeps what a query counts or sum
   CHECK(totals == Strings{"5", "550003", "550005", "550002"});
 }
 
+TEST_CASE_METHOD(PullRequest, "a failure shows the query that was graded, though a look at the catalog came after") {
+  ask_for({{"revenue", k_revenue}});
+  endpoint.play(in_order({call("query", R"({"sql": "SELECT max(amount) FROM orders"})"),
+                          call("query", R"({"sql": "DESCRIBE orders"})"), say("200")}));
+  eval({"--markdown", out.path("pr.md")});
+  CHECK_THAT(comment(), says("SELECT max(amount) FROM orders") && says("DESCRIBE orders"));
+}
+
 TEST_CASE_METHOD(PullRequest, "another order, name or type of the same values is no move") {
   ask_for({{"sum", "SELECT 0.1::DOUBLE + 0.2 + 0.3"},
            {"price", "SELECT 10.50"},
