@@ -146,9 +146,6 @@ std::vector<record::InputChange> changed_inputs(const Baseline& baseline, const 
   record::Run before{{.fingerprint = baseline.fingerprint, .engine = baseline.engine}, baseline.settings};
   record::Variant& variant = before.plan.variants.emplace_back(baseline.variant.value_or(run.plan.variants[0]));
   variant.model = baseline.model;
-  // The prompt describes the tables, so it follows these two, and is then no news.
-  if (baseline.fingerprint != run.header.fingerprint || !before.plan.has_rules_of(run.plan))
-    before.plan.conditions.erase(record::Condition::prompt_and_tools);
   std::vector<record::InputChange> changes;
   for (const Change& change : changes_between(before, run)) {
     if (change.kind != Change::Kind::docs)

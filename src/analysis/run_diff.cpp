@@ -241,6 +241,14 @@ std::vector<Change> changes_between(const record::Run& before, const record::Run
   if (recorded && api_was && api_now && *api_was != *api_now &&
       !util::has(changed.conditions, record::Condition::endpoint))
     changed.conditions.push_back(record::Condition::endpoint);
+  // A mark's trail through dbt's SQL can move a mask, with no rule changed.
+  const bool has_same_rules = before.plan.has_rules_of(after.plan);
+  const bool moved_masks = has_same_rules && before.plan.has_expected_values() && after.plan.has_expected_values() &&
+                           before.plan.protection != after.plan.protection;
+  if (moved_masks) add("what is masked or filtered changed");
+  // The prompt describes the tables, so it follows these, and is then no news.
+  if (changed.data || !has_same_rules || moved_masks)
+    std::erase(changed.conditions, record::Condition::prompt_and_tools);
   for (const auto& name : changed.condition_names()) add(name + " changed");
   return changes;
 }

@@ -185,6 +185,16 @@ TEST_CASE_METHOD(DbtShop, "a new model is told of as dbt's change, and not as th
   CHECK(eval({"--baseline", first}).json["baseline"]["changes"] == Json{"dbt's models, marks or metrics changed"});
 }
 
+TEST_CASE_METHOD(DbtShop, "a mask that moves with a model's SQL is told of as that, and not as the prompt's change") {
+  Manifest::column(staged(), "who", R"({"meta": {"pii": true}})");
+  rules("");
+  const std::string first = eval().json["run"]["id"];
+  staged()["raw_code"] = "select id, handle || id as who from {{ source('app', 'orders') }}";
+  rules("");
+  CHECK(eval({"--baseline", first}).json["baseline"]["changes"] == Json{"what is masked or filtered changed"});
+  CHECK_THAT(runs({"diff", first, "last"}).out, says("what is masked") && !says("built-in prompt"));
+}
+
 TEST_CASE_METHOD(DbtShop, "draft reads dbt's analyses, and its cases keep their refs") {
   endpoint.play(in_order({say(R"({"question": "What do the orders add up to?"})")}));
   write(
