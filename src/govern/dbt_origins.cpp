@@ -77,13 +77,20 @@ private:
 
   bool needs_compiling(const DbtNode& node) const {
     const DbtRecipe& recipe = m_recipes.at(&node);
-    return recipe.compiled.empty() && !recipe.is_python &&
-           (recipe.sql.empty() || node.is_ephemeral || util::contains(recipe.sql, DbtRecipe::k_macro));
+    if (!recipe.compiled.empty() || recipe.is_python || recipe.branches.size() > 1) return false;
+    const std::string& sql = recipe.branches[0];
+    return sql.empty() || node.is_ephemeral || util::contains(sql, DbtRecipe::k_macro);
+  }
+
+  Nodes ancestors_of(const DbtNode& node) {
+    Nodes ancestors = reached_from({&node}, m_parents);
+    if (m_recipes.contains(&node)) std::ranges::copy(inputs_of(node), std::inserter(ancestors, ancestors.end()));
+    return ancestors;
   }
 
   /// Whether the data has a table that feeds the node, or that is fed beside it.
   bool may_show_origins(const DbtNode& node) {
-    Nodes others = reached_from({&node}, m_parents);
+    Nodes others = ancestors_of(node);
     others.merge(reached_from(others, m_children));
     const Nodes later = reached_from({&node}, m_children);
     return std::ranges::any_of(others, [&](const DbtNode* one) {
@@ -101,7 +108,7 @@ private:
     }
     const DbtNode* lost = follow(node, name);
     if (!column.made_from) return lost;
-    for (const DbtNode* ancestor : reached_from({&node}, m_parents)) {
+    for (const DbtNode* ancestor : ancestors_of(node)) {
       for (const std::string& origin : *column.made_from) {
         mask_from(*ancestor, origin);
         if (has_column(*ancestor, origin)) follow(*ancestor, origin);
@@ -120,8 +127,7 @@ private:
     const auto [known, is_new] = m_lost_at.try_emplace({&node, util::lower(column)});
     const DbtNode*& lost = known->second;
     if (!is_new) return lost;
-    Origins origins = traced(node, m_recipes.at(&node).compiled, column);
-    if (!origins) origins = traced(node, m_recipes.at(&node).sql, column);
+    const Origins origins = origins_of(node, column);
     if (!origins) return lost = may_show_origins(node) ? &node : nullptr;
     for (const auto& [parent, name] : *origins) {
       mask_from(*parent, name);
@@ -133,7 +139,30 @@ private:
     return lost;
   }
 
-  /// The node's parents, and then those that dbt writes into its SQL with an ephemeral one.
+  /// The compiled SQL shows only the branch of the last build, and the table may have rows from another.
+  Origins origins_of(const DbtNode& node, const std::string& column) {
+    const DbtRecipe& recipe = m_recipes.at(&node);
+    if (Origins compiled = recipe.branches.size() == 1 ? traced(node, recipe.compiled, column) : std::nullopt)
+      return compiled;
+    std::vector<NodeColumn> all;
+    for (const std::string& branch : recipe.branches) {
+      const Origins some = traced(node, branch, column);
+      if (!some) return std::nullopt;
+      all.insert(all.end(), some->begin(), some->end());
+    }
+    return all;
+  }
+
+  /// A node for a table that dbt may not know.
+  const DbtNode* node_for(const sql::Relation& relation) {
+    if (relation.dbt) return relation.dbt;
+    const util::Strings home = relation.server_path.size() == 3 ? relation.server_path : relation.home();
+    const DbtNode unlisted{.database = home[0], .schema = relation.schema, .table = relation.table};
+    return &m_unlisted.try_emplace(&relation, unlisted).first->second;
+  }
+
+  /// The node's parents, then those that dbt writes into its SQL with an ephemeral one, and then the tables that it may
+  /// name without `ref` or `source`.
   std::vector<const DbtNode*> inputs_of(const DbtNode& node) {
     std::vector<const DbtNode*> inputs = m_parents[&node];
     for (size_t i = 0; i < inputs.size(); ++i) {
@@ -142,15 +171,24 @@ private:
         if (!util::has(inputs, parent)) inputs.push_back(parent);
       }
     }
+    for (const std::string& word : sql::words_in(util::join(m_recipes.at(&node).branches))) {
+      const auto namesakes = m_by_table.find(word);
+      if (namesakes == m_by_table.end()) continue;
+      for (const sql::Relation* relation : namesakes->second) {
+        if (const DbtNode* named = node_for(*relation); named != &node && !util::has(inputs, named))
+          inputs.push_back(named);
+      }
+    }
     return inputs;
   }
 
   /// The inputs' columns that it is made from. Nothing when the SQL cannot be followed.
   Origins traced(const DbtNode& node, const std::string& model_sql, const std::string& name) {
-    if (model_sql.empty()) return std::nullopt;
+    const util::Strings statements = sql::split_statements(model_sql);
+    if (statements.size() != 1) return std::nullopt;
     // A name that cannot be placed may mean any column in scope, and so the macro's.
     const std::string query =
-        fmt::format("SELECT {} FROM ({}\n) AS model, {}", sql::quote_name(name), model_sql, DbtRecipe::k_macro);
+        fmt::format("SELECT {} FROM ({}\n) AS model, {}", sql::quote_name(name), statements[0], DbtRecipe::k_macro);
     sql::Relation macro;
     sql::ColumnInfo& unknown = macro.columns.emplace_back();
     unknown.name = DbtRecipe::k_macro;
@@ -214,6 +252,7 @@ private:
   duck::Connection m_parser{m_instance};
   duck::Dialect m_dialect{m_parser};
   std::map<const DbtNode*, DbtRecipe> m_recipes;
+  std::map<const sql::Relation*, DbtNode> m_unlisted;
   Edges m_parents;
   Edges m_children;
   std::map<NodeColumn, const DbtNode*> m_lost_at;  ///< Null for a column that was followed to its end.

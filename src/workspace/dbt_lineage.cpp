@@ -25,13 +25,33 @@ const DbtNode* node_of_entry(const Json& entry, const DbtProject& project) {
   return nullptr;
 }
 
-std::string sql_without_jinja(const std::string& code, const std::vector<const DbtNode*>& parents,
+/// The code with one branch of its first innermost `{% if %}` in that statement's place, for each branch that can
+/// change what a column is made from. Empty when there is no such statement.
+util::Strings take_first_branch(const std::string& code) {
+  static const util::Regex statement(
+      R"((?s)\A(.*?)\{%[-+]?\s*if\b([^%]*(?:%(?!\})[^%]*)*)%\}((?:[^{]++|\{(?!%[-+]?\s*if\b))*?)\{%[-+]?\s*endif\s*[-+]?%\}(.*)\z)");
+  static const util::Regex divider(R"((?s)\A(.*?)\{%[-+]?\s*(elif|else)\b.*?%\}(.*)\z)");
+  static const util::Regex only_filters(R"((?is)\A(?:\s|--[^\n]*\n)*(?:where|and)\b(?!.*\bunion\b))");
+  const auto found = statement.search(code);
+  if (!found) return {};
+  util::Strings bodies = {(*found)[3]};
+  bool has_else = false;
+  while (const auto parts = divider.search(bodies.back())) {
+    has_else = (*parts)[2] == "else";
+    bodies.back() = (*parts)[1];
+    bodies.push_back((*parts)[3]);
+  }
+  if (!has_else) bodies.emplace_back();
+  // A loop's own test, as for the comma between its items, goes the same way in every build.
+  if (util::contains((*found)[2], "loop.")) bodies.resize(1);
+  return util::map(bodies, [&](const std::string& body) {
+    return fmt::format("{} {} {}", (*found)[1], only_filters.search(body) ? "" : body, (*found)[4]);
+  });
+}
+
+std::string sql_without_jinja(const std::string& full, const std::vector<const DbtNode*>& parents,
                               const DbtProject& project) try {
-  // A full build and an incremental one make their columns of the same, unless there is an `else`.
-  static const util::Regex incremental(R"(\{%-?\s*(?:if\s+is_incremental\s*\(\s*\)|endif)\s*-?%\})");
   static const util::Regex expression(R"((?s)\{\{-?\s*(?:((?:ref|source)\s*\([^(){}]*\))\s*-?|.*?)\}\})");
-  const std::string full =
-      incremental.replace_all(without_silent_jinja(code), [](const util::Strings&) { return " "; });
   const std::string sql = expression.replace_all(full, [&](const util::Strings& found) -> std::string {
     if (found.size() < 2 || found[1].empty()) return fmt::format("(SELECT {0} FROM {0})", DbtRecipe::k_macro);
     const auto parent = std::ranges::find(parents, &project.find(found[1]));
@@ -40,6 +60,22 @@ std::string sql_without_jinja(const std::string& code, const std::vector<const D
   return util::contains_any(sql, {"{{", "{%"}) ? "" : sql;
 } catch (const Error&) {
   return "";
+}
+
+util::Strings branches_of(const std::string& code, const std::vector<const DbtNode*>& parents,
+                          const DbtProject& project) try {
+  constexpr size_t k_most_branches = 64;
+  util::Strings branches;
+  for (std::set<std::string> pending = {without_silent_jinja(code)}; !pending.empty();) {
+    if (pending.size() + branches.size() > k_most_branches) throw Error("too many branches");
+    const std::string one = std::move(pending.extract(pending.begin()).value());
+    const util::Strings taken = take_first_branch(one);
+    pending.insert(taken.begin(), taken.end());
+    if (taken.empty()) branches.push_back(sql_without_jinja(one, parents, project));
+  }
+  return branches;
+} catch (const Error&) {
+  return {"", ""};
 }
 
 }  // namespace
@@ -79,8 +115,8 @@ std::map<const DbtNode*, DbtRecipe> read_dbt_recipes(const DbtProject& project) 
     for (const std::string& parent : entry.parents) {
       if (entries.contains(parent)) recipe.parents.push_back(entries.at(parent).node);
     }
-    if (recipe.parents.empty()) continue;
-    recipe.sql = sql_without_jinja(entry.code, recipe.parents, project);
+    if (recipe.parents.empty() && entry.code.empty()) continue;
+    recipe.branches = branches_of(entry.code, recipe.parents, project);
     recipes[entry.node] = std::move(recipe);
   }
   return recipes;

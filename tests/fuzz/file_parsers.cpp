@@ -58,8 +58,10 @@ void feed_manifest(const std::string& text) {
   may_refuse([&] {
     const workspace::DbtProject project = workspace::read_dbt_manifest(scratch_file("manifest.json", text)).project;
     require(std::ranges::is_sorted(project.nodes, {}, &workspace::DbtNode::name), "nodes can be looked up by name");
-    for (const auto& [node, recipe] : workspace::read_dbt_recipes(project))
-      require(!util::contains_any(recipe.sql, {"{{", "{%"}), "a recipe has no Jinja");
+    for (const auto& [node, recipe] : workspace::read_dbt_recipes(project)) {
+      require(!recipe.branches.empty(), "a recipe has a branch");
+      require(!util::contains_any(util::join(recipe.branches), {"{{", "{%"}), "a recipe has no Jinja");
+    }
   });
 }
 

@@ -120,6 +120,17 @@ TEST_CASE_METHOD(DbtShop, "a marked column is masked under its name upstream, wh
         ""},
        {"select id, {{ clean('handle') }} as who from SOURCE",
         R"(select id, trim(handle) as who from "shop"."raw"."orders")"},
+       {"select id, {% if is_incremental() %} null {% else %} handle {% endif %} as who from SOURCE",
+        "select id, null as who from shop.raw.orders"},
+       {"select id, {% if a %} 1 {%- elif b -%} {% if c %} 2 {% else %} handle {% endif %} {% else %} 3 {% endif %} as "
+        "who from SOURCE;",
+        ""},
+       {"select id, '' as who from SOURCE {% if is_incremental() %} union all select id, handle from SOURCE {% endif "
+        "%}",
+        "select id, '' as who from shop.raw.orders"},
+       {"select {% for c in cs %} {{ c }} {% if not loop.last %},{% endif %} {% endfor %} from SOURCE "
+        "{% if is_incremental() %} -- new rows\n where id > 1 {% endif %}",
+        "select id, handle as who from shop.raw.orders"},
        {"{{ stage('orders') }}", "select o.id, o.handle as who from `shop`.`raw`.`orders` o"}}));
   Manifest::column(staged(), "who", R"({"meta": {"phi": true}})");
   staged()["raw_code"] = util::replace_all(raw, "SOURCE", "{{ source('app', 'orders') }}");
@@ -127,6 +138,16 @@ TEST_CASE_METHOD(DbtShop, "a marked column is masked under its name upstream, wh
   rules("");
   for (const auto& told : ask({"FROM shop.raw.orders WHERE id = 4", "SELECT handle FROM shop.main.orders"}))
     CHECK_THAT(told, says("•••") && !says("SECRET"));
+}
+
+TEST_CASE_METHOD(DbtShop, "a mark is traced to a table that its model names without ref or source") {
+  if (GENERATE(false, true)) manifest.json.erase("sources");
+  staged()["depends_on"]["nodes"] = Json::array();
+  staged()["raw_code"] =
+      "select id, handle as who from " + GENERATE(as<std::string>(), "raw.orders", "shop.raw.orders");
+  Manifest::column(staged(), "who", R"({"meta": {"phi": true}})");
+  rules("");
+  CHECK_THAT(ask({"FROM shop.raw.orders WHERE id = 4"})[0], says("•••") && !says("SECRET"));
 }
 
 TEST_CASE_METHOD(DbtShop, "a mark is traced through an ephemeral model") {
@@ -150,7 +171,7 @@ TEST_CASE_METHOD(DbtShop, "a mark that cannot be traced stops the run, until it 
   const auto [raw, language, fix] = GENERATE(table<std::string, std::string, std::string>(
       {{"select id, {{ clean('handle') }} as who from {{ source('app', 'orders') }}", "sql", "Run `dbt compile`"},
        {"select {{ star() }} from {{ source('app', 'orders') }}", "sql", "Run `dbt compile`"},
-       {"select id, {% if is_incremental() %} id {% else %} handle {% endif %} as who", "sql", "Run `dbt compile`"},
+       {"select id, {% if is_incremental() %} id {% else %} {{ clean() }} {% endif %} as who", "sql", "made_from"},
        {"def model(dbt, session): pass", "python", "made_from"}}));
   staged().update({{"raw_code", raw}, {"language", language}});
   orders()["raw_code"] = "select id, who as channel from {{ ref('stg_orders') }}";

@@ -9,10 +9,11 @@ namespace datacharter::workspace {
 /// What a model or a snapshot is made from.
 struct DbtRecipe {
   std::vector<const DbtNode*> parents;
-  /// With `parent_name` in place of each `ref` and `source`, and a query of `k_macro` in place of any other `{{ }}`.
-  /// Empty when other Jinja decides its shape.
-  std::string sql;
-  std::string compiled;  ///< As dbt ran it. `dbt parse` leaves it out.
+  /// The model's SQL for each way that its `{% if %}` statements can go. It has `parent_name` in place of each `ref`
+  /// and `source`, and a query of `k_macro` in place of any other `{{ }}`. One is empty when other Jinja decides its
+  /// shape.
+  util::Strings branches;
+  std::string compiled;  ///< As dbt ran it, which is one of those ways. `dbt parse` leaves it out.
   bool is_python = false;
 
   /// A table, and its one column.
@@ -21,7 +22,7 @@ struct DbtRecipe {
   static std::string parent_name(size_t place) { return "dbt_parent_" + std::to_string(place); }
 };
 
-/// Reads the manifest again, for the SQL that few projects need. A node that has no parents has no recipe.
+/// Reads the manifest again, for the SQL that few projects need. A seed or a source has no recipe.
 std::map<const DbtNode*, DbtRecipe> read_dbt_recipes(const DbtProject& project);
 
 }  // namespace datacharter::workspace
