@@ -233,9 +233,12 @@ References::Result References::run(const std::string& sql, engine::Engine& datab
   const auto has_numbers = [](const record::Column& column) { return is_numeric(column.kind); };
   if (const auto& table = result.query.result;
       table && (needs_traits(*table) || std::ranges::any_of(table->columns, has_numbers))) {
-    const std::vector<sql::OutputColumn> outputs = sql::output_columns(database.inspect(sql), table->columns);
+    const std::optional<sql::Query> query = database.inspect(sql);
+    const std::vector<sql::OutputColumn> outputs = sql::output_columns(query, table->columns);
+    // The average of a key is a way to pick it.
+    const bool sums_a_key = query && std::ranges::any_of(sql::summed_columns(*query), compare::names_a_key);
     if (needs_traits(*table)) result.traits = compare::traits_of(*table, outputs);
-    for (const sql::OutputColumn& output : outputs) result.summaries.push_back(output.is_summary);
+    for (const sql::OutputColumn& output : outputs) result.summaries.push_back(output.is_summary && !sums_a_key);
   }
   if (database.dialect().rounds_quotients()) note_rounded_quotients(result.query.result.get(), result.traits);
   m_spill.put_aside(result.query);

@@ -103,7 +103,9 @@ private:
   bool has_cells(const Node& expression) const {
     bool found = false;
     walk(expression, [&](const Node& node) {
-      if (node.is_call() && summarises(node.name) && !picks_by_rank(node.name)) return false;
+      // A window may hold one row.
+      const bool is_of_many_rows = node.kind != Kind::window || counts(node.name);
+      if (node.is_call() && summarises(node.name) && !picks_by_rank(node.name) && is_of_many_rows) return false;
       if (node.is_query()) {
         found = found || any_has_cells(m_names.columns_of(node));
         return false;
@@ -208,6 +210,17 @@ std::vector<OutputColumn> output_columns(const std::optional<Query>& query, cons
   }
   for (size_t i = 0; i < result.size(); ++i) columns[i].name = result[i].name;
   return columns;
+}
+
+util::Strings summed_columns(const Query& query) {
+  util::Strings names;
+  walk(query.tree.root(), [&](const Node& node) {
+    const Node* summed = node.is_call() && summarises(node.name) && !counts(node.name) ? &node : nullptr;
+    while (summed && (summed == &node || summed->kind == Kind::cast)) summed = summed->first(Role::argument);
+    if (summed && summed->kind == Kind::column) names.push_back(summed->path.back());
+    return true;
+  });
+  return names;
 }
 
 }  // namespace datacharter::sql

@@ -144,6 +144,8 @@ TEST_CASE_METHOD(PullRequest, "a saved baseline keeps what a query counts or sum
                          "SELECT ifnull(sum(amount) FILTER (false), min(buyer)) FROM orders",
                          "SELECT max(buyer.abs()) FROM orders",
                          "SELECT max(#1) FROM orders",
+                         "SELECT sum(buyer) OVER (PARTITION BY amount) FROM orders ORDER BY amount LIMIT 1",
+                         "SELECT avg(buyer_id) FROM (SELECT buyer AS buyer_id FROM orders WHERE amount = 1)",
                          "SELECT count(*) - 3 FROM orders UNION ALL SELECT min(buyer) FROM orders",
                          "SELECT region, CASE WHEN amount = 1 THEN buyer END AS n FROM orders"};
   const Strings figures = {

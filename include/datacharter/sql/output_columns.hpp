@@ -24,4 +24,7 @@ struct OutputColumn {
 /// One for each column of the query's result. Where the tree cannot tell, or there is none, it has the defaults.
 std::vector<OutputColumn> output_columns(const std::optional<Query>& query, const std::vector<record::Column>& result);
 
+/// The names of the columns that the query sums, averages or the like, anywhere in it.
+util::Strings summed_columns(const Query& query);
+
 }  // namespace datacharter::sql
