@@ -50,8 +50,8 @@ std::string hash_of_values(const Source& source, source::Sources& sources) {
       if (relations[i].is_view) continue;
       sums[i] = connection
                     .column(
-                        "SELECT sum(hash_of(concat_ws(chr(31), UNPACK(coalesce('=' || COLUMNS(*)::VARCHAR, ''))))) "
-                        "FROM " +
+                        "SELECT sum(hash_of(concat_ws(chr(31), UNPACK("
+                        "coalesce('=' || (COLUMNS(*)::VARCHAR COLLATE \"binary\"), ''))))) FROM " +
                         relations[i].raw)
                     .at(0);
     }

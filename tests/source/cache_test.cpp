@@ -145,6 +145,14 @@ TEST_CASE("a database's fingerprint is of its values, not of how it was built") 
   CHECK(plain != fingerprint("INSERT INTO orders VALUES (2, 'x'), (1, '')"));
 }
 
+TEST_CASE_METHOD(Fixture, "a table whose columns have different collations has a fingerprint") {
+  prepare("ATTACH '{}/d.db' AS d; CREATE TABLE d.orders (a TEXT COLLATE nocase, b TEXT COLLATE noaccent)");
+  charter("sources:\n  d: {type: duckdb, path: d.db}\n");
+  const std::string empty = fingerprint_of(*this);
+  prepare("ATTACH '{}/d.db' AS d; INSERT INTO d.orders VALUES ('A', 'é')");
+  CHECK(fingerprint_of(*this) != empty);
+}
+
 TEST_CASE_METHOD(Fixture, "a suite that pins a fingerprint refuses other data, and shows both") {
   const std::string pinned = fingerprint_of(*this);
   CHECK(pinned == fingerprint_of(Fixture()));
