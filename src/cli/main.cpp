@@ -1,5 +1,7 @@
 #include <CLI/CLI.hpp>
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -16,6 +18,10 @@ using namespace datacharter;
 constexpr int k_not_judged = 2;
 
 void prepare_process() {
+  // A socket or a file of ours must not take the number of a closed stream. Opened the wrong way, it still fails.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
   // A closed pipe or a full quota is an error to report, not a reason to die mid-run.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -121,7 +121,6 @@ void prepare_for_workers() {
   const pid_t id = fork();
   if (id > 0) g_server = std::make_shared<ForkServer>(std::move(ours), id);
   if (id != 0) return;
-  ours = Socket();
   dup2(theirs.descriptor(), STDIN_FILENO);
   dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
   closefrom(STDERR_FILENO + 1);

@@ -108,7 +108,7 @@ print(post(ping).status, post(ping, url[:-1] + "x").status, post(ping, Origin="h
 
 TEST_CASE_METHOD(OwnAgent, "a limit ends the whole group, and the transcript says which") {
   const auto [body, flag, value, limit] = GENERATE(table<std::string, std::string, std::string, std::string>({
-      {"time.sleep(60)", "--timeout", "1", "time limit"},
+      {"time.sleep(60)", "--timeout", "3", "time limit"},
       {"held = b'x' * 200_000_000; time.sleep(60)", "--agent-memory", "100", "memory limit of 100 MB"},
   }));
   const Result result =

@@ -14,6 +14,8 @@ namespace fs = std::filesystem;
 
 // One call of a function, which would take hours.
 const std::string k_endless = "levenshtein(repeat('a', 2000000), repeat('b', 2000000))";
+// It passes the memory limit well before the time limit, under a sanitizer too.
+const std::string k_filling = "SELECT repeat(repeat('x', 10000), 150000)";
 const std::string k_any_answer = "{type: answer_matches, pattern: '.'}";
 const std::string k_spilling =
     "SELECT count(*) FROM (SELECT DISTINCT i, md5(i::VARCHAR) || sha256(i::VARCHAR) FROM range(1500000) t(i))";
@@ -174,8 +176,7 @@ TEST_CASE_METHOD(Limited, "reference SQL is held to the limits") {
 TEST_CASE_METHOD(Limited, "the MCP server holds queries to the limits, and goes on") {
   write("eval.config.yaml", "query_timeout: 5");
   std::string lines;
-  for (const std::string& sql :
-       Strings{"SELECT " + k_endless, "SELECT repeat('x', 1500000000)", "SELECT count(*) FROM orders"}) {
+  for (const std::string& sql : Strings{"SELECT " + k_endless, k_filling, "SELECT count(*) FROM orders"}) {
     lines += util::dump({{"jsonrpc", "2.0"},
                          {"id", lines.size()},
                          {"method", "tools/call"},
@@ -194,7 +195,7 @@ TEST_CASE_METHOD(Limited, "a run under serve holds queries to the limits") {
   environment["DATACHARTER_MEMORY"] = "100MB";
   write("eval.config.yaml", "query_timeout: 3");
   cases({{"SELECT " + k_endless, "{type: answer_contains, value: time limit}"},
-         {"SELECT repeat('x', 1500000000)", "{type: answer_contains, value: memory limit}"}});
+         {k_filling, "{type: answer_contains, value: memory limit}"}});
   Served served(*this);
   CHECK(served.finished(served.start()).at("suites").at(0).at("pass_rate") == 1);
   served.process.signal(SIGINT);
@@ -230,6 +231,13 @@ TEST_CASE_METHOD(Limited, "a fork server that is killed is replaced, and leaves 
   REQUIRE(!orphans.empty());
   eventually([&] { return parent_of(orphans[0]) == 0; });
   CHECK(parent_of(orphans[0]) == 0);
+}
+
+TEST_CASE_METHOD(Limited, "a closed standard stream is not taken over by a socket of the run's") {
+  CHECK(eval_after("exec <&- 2>&-").verdicts() == "pass");
+  const Exit exit = Process(command_after("exec >&-", {"--markdown", "-"}), environment).wait();
+  CHECK(exit.status == 2);
+  CHECK_THAT(exit.err, says("cannot write to standard output"));
 }
 
 // A thread of DuckDB's would be missing from each worker, with whatever lock it held.
