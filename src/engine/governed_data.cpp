@@ -54,7 +54,8 @@ public:
 private:
   QueryOutcome run(const std::string& sql) override;
   duck::Limits limits() const {
-    return {k_max_result_rows, k_max_result_bytes, workspace().settings.query_timeout, false, k_max_result_bytes};
+    return {k_max_result_rows, k_max_result_bytes, workspace().settings.query_timeout, !m_sandbox.uses_all_cores(),
+            k_max_result_bytes};
   }
   void run_with_room(const std::function<void()>& work);
   void govern_and_run(const std::string& sql, QueryOutcome& outcome);

@@ -46,6 +46,8 @@ std::shared_ptr<Sandbox::Process> Sandbox::start() const {
 
 void Sandbox::seal(const sql::Catalog& catalog, govern::Loader& loader) {
   m_loader = &loader;
+  m_uses_all_cores = std::ranges::any_of(m_workspace.charter.sources,
+                                         [&](const Source& source) { return loader.sources().is_large(source); });
   std::map<const Source*, std::vector<const sql::Relation*>> by_source;
   for (const sql::Relation& relation : catalog.relations()) {
     by_source[relation.source].push_back(&relation);
@@ -74,9 +76,7 @@ void Sandbox::lock(Process& process) const {
   }
   for (const auto& [relation, entry] : m_cached)
     readable.insert(readable.end(), {entry.string(), entry.string() + ".wal"});
-  if (std::ranges::any_of(m_workspace.charter.sources,
-                          [&](const Source& source) { return m_loader->sources().is_large(source); }))
-    duck::use_all_cores(process.owner);
+  if (m_uses_all_cores) duck::use_all_cores(process.owner);
   process.owner.execute(
       fmt::format("SET allowed_paths = {}; SET enable_external_access = false; SET lock_configuration = true",
                   sql::quote_list(readable)));

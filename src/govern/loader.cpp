@@ -234,7 +234,7 @@ void Loader::write_file(const sql::Relation& relation, const std::string& file) 
   if (std::ranges::any_of(relations(), withholds))
     apart.emplace(writer.emplace(worker::Worker::Options{source::spill_folder(m_root)}).connect());
   duck::Connection& target = apart ? *apart : m_connection;
-  duck::use_all_cores(target);
+  if (apart) duck::use_all_cores(*apart);
   // Queries would spend a quarter of their time in unpacking these, to save a few bytes a number.
   target.execute("SET disabled_compression_methods = 'alp,alprd'");
   load(relation, [&](const Governed& table) {

@@ -77,12 +77,6 @@ auto members_of(auto& layout) {
                   layout.title_may_be_header, layout.spaced, layout.names, layout.repeats);
 }
 
-/// By its name, as DuckDB tells it.
-bool is_compressed(const std::string& path) {
-  const std::string name = util::lower(util::contains(path, "://") ? path.substr(0, path.find('?')) : path);
-  return name.ends_with(".gz") || name.ends_with(".zst");
-}
-
 std::string bytes_of_hex(std::string_view hex) {
   std::string bytes(hex.size() / 2, '\0');
   for (size_t i = 0; i < bytes.size(); ++i) {

@@ -66,4 +66,9 @@ void check_table_count(size_t tables) {
                 util::with_commas(workspace::k_max_tables));
 }
 
+bool is_compressed(const std::string& path) {
+  const std::string name = util::lower(util::contains(path, "://") ? path.substr(0, path.find('?')) : path);
+  return name.ends_with(".gz") || name.ends_with(".zst");
+}
+
 }  // namespace datacharter::source

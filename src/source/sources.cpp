@@ -64,7 +64,6 @@ Sources::Sources(const workspace::Charter& charter, const fs::path& root, worksp
       check_table_count(m_relations.size());
       m_opened[&source].outside_views =
           std::ranges::any_of(relations_of(source), sql::reads_files, &sql::Relation::definition);
-      if (has_outside_views(source)) duck::use_all_cores(m_connection);
     } catch (const Error& error) {
       std::string reason = source.redacted(error.what());
       reason.resize(std::min(reason.size(), reason.find('\n')));
@@ -215,7 +214,10 @@ std::span<sql::Relation> Sources::relations_of(const Source& source) {
 }
 
 bool Sources::is_large(const Source& source) const {
-  return source.is_remote() || has_outside_views(source) || opened(source).bytes >= k_large_source_bytes;
+  // A small file of these kinds can hold millions of rows.
+  const bool is_packed = source.type == SourceType::parquet || source.type == SourceType::duckdb ||
+                         std::ranges::any_of(opened(source).files, is_compressed);
+  return is_packed || source.is_remote() || opened(source).bytes >= k_large_source_bytes;
 }
 
 bool Sources::is_down(const Source& source) const {

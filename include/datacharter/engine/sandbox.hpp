@@ -27,6 +27,8 @@ public:
   void seal(const sql::Catalog& catalog, govern::Loader& loader);
   /// Has the next run load its tables afresh.
   void remove_cached() const;
+  /// Otherwise each query has one thread.
+  bool uses_all_cores() const { return m_uses_all_cores; }
 
   /// Gives one thread at a time the use of the loader.
   void with_loader(const std::function<void(govern::Loader&)>& use);
@@ -69,6 +71,7 @@ private:
 
   const workspace::Workspace& m_workspace;
   govern::Loader* m_loader = nullptr;
+  bool m_uses_all_cores = false;
   std::set<const workspace::Source*> m_in_place;
   std::map<const sql::Relation*, std::filesystem::path> m_cached;
 

@@ -11,6 +11,9 @@ namespace datacharter::source {
 /// Below this size, other cores and the cache cost more time than they save.
 constexpr uintmax_t k_large_source_bytes = uintmax_t{4} << 20;
 
+/// By its name, as DuckDB tells it.
+bool is_compressed(const std::string& path);
+
 /// A table's rows without DuckDB, whose planning of a query takes longer than reading a small table does.
 struct DirectRows {
   std::function<std::unique_ptr<duck::RowReader>()> open;
