@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include <ranges>
+
 #include "datacharter/agent/prompt.hpp"
 #include "datacharter/draft/protected_text.hpp"
 #include "datacharter/sql/sql_text.hpp"
@@ -34,8 +36,7 @@ std::string query_material(const std::string& sql, const engine::Engine& data) {
 std::string with_dbt_calls(const author::SavedQuery& query) {
   std::string sql = query.sql;
   // Backwards, a name comes before any that it starts with.
-  for (auto call = query.dbt_calls.rbegin(); call != query.dbt_calls.rend(); ++call)
-    sql = util::replace_all(sql, call->first, call->second);
+  for (const auto& [table, call] : std::views::reverse(query.dbt_calls)) sql = util::replace_all(sql, table, call);
   return sql;
 }
 

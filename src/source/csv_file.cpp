@@ -215,9 +215,10 @@ CsvScan scan_csv(const CsvFile& file, const util::Strings& null_values) {
   std::vector<BlockScanner> scanners(is_one_block ? 1 : util::cores(), BlockScanner(file, null_values));
   util::in_parallel(scanners.size(), [&](size_t i) {
     BlockScanner& scanner = scanners[i];
+    std::string line_end;
     for (std::unique_lock lock(reading); !has_fault && blocks.next(scanner.block);) {
       const size_t place = results.size();
-      const std::string line_end = blocks.header_end();
+      line_end = blocks.header_end();
       results.emplace_back();
       lock.unlock();
       util::throw_if_cancelled();

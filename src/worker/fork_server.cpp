@@ -59,7 +59,8 @@ int kill_and_reap(pid_t worker) {
       continue;
     }
     open_blank(blank, started++);
-    if ((workers[number] = fork()) != 0) continue;
+    workers[number] = fork();
+    if (workers[number] != 0) continue;
     // The parent must find the socket closed once the server has gone.
     dup2(STDOUT_FILENO, STDIN_FILENO);
     run_worker(socket, blank);
@@ -105,8 +106,8 @@ uint64_t ForkServer::start_worker(const Socket& control) {
   return number;
 }
 
-int ForkServer::end_worker(uint64_t number) const {
-  auto [ours, theirs] = Socket::pair();
+int ForkServer::end_worker(uint64_t number, std::pair<Socket, Socket> for_reply) const {
+  auto& [ours, theirs] = for_reply;
   m_socket.post(number, std::exchange(theirs, Socket()));
   const auto reply = ours.collect();
   return reply ? static_cast<int>(reply->first) : W_EXITCODE(0, SIGKILL);

@@ -24,7 +24,7 @@ public:
   /// Gives the worker's number, and does not wait for it to start.
   uint64_t start_worker(const Socket& control);
   /// Kills the worker if it still runs, and gives its status as `waitpid` does.
-  int end_worker(uint64_t number) const;
+  int end_worker(uint64_t number, std::pair<Socket, Socket> for_reply) const;
 
 private:
   bool has_ended() const;

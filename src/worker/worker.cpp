@@ -59,7 +59,7 @@ bool Worker::has_ended() const {
 WorkerEnded Worker::end() {
   const std::scoped_lock lock(m_mutex);
   if (!m_wait_status) {
-    m_wait_status = m_server->end_worker(m_number);
+    m_wait_status = m_server->end_worker(m_number, std::move(m_for_status));
     // A worker that has outlived its server ends by itself.
     shutdown(m_control.descriptor(), SHUT_RDWR);
     std::error_code ignored;

@@ -71,7 +71,9 @@ TEST_CASE("each relative link in the manual leads to a file, and to a heading th
   CHECK(pages.size() > 20);
   for (const fs::path& page : pages) {
     CAPTURE(page.filename().string());
-    CHECK(broken_links_of(page) == Strings{});
+    const Strings broken = broken_links_of(page);
+    CAPTURE(broken);
+    CHECK(broken.empty());
   }
 }
 

@@ -56,7 +56,8 @@ private:
   Options m_options;
   Socket m_control;
   std::shared_ptr<ForkServer> m_server;
-  uint64_t m_number = 0;  ///< By which the fork server knows it.
+  uint64_t m_number = 0;                                    ///< By which the fork server knows it.
+  std::pair<Socket, Socket> m_for_status = Socket::pair();  ///< Made now, so that ending it cannot fail.
   mutable std::mutex m_mutex;
   std::optional<int> m_wait_status;
 };
