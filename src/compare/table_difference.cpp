@@ -210,8 +210,9 @@ Listing whole(const std::string& label, const Table& table) {
 
 Mismatch explain_difference(const Table& expected, const Table& actual, const TableRules& rules) {
   constexpr size_t k_most_column_pairs = 250'000;
-  const std::string shapes =
-      fmt::format("expected {}{}, got {}", describe_shape(expected), show(rules.tolerance), describe_shape(actual));
+  const bool same_shape = describe_shape(expected) == describe_shape(actual);
+  const std::string shapes = fmt::format("expected {}{}{}", describe_shape(expected), show(rules.tolerance),
+                                         same_shape ? "" : ", got " + describe_shape(actual));
   const auto side_by_side = [&](const std::string& cause) {
     return Mismatch{shapes + cause, lay_out({whole("expected", expected), whole("got", actual)}, k_limits)};
   };
@@ -229,7 +230,7 @@ Mismatch explain_difference(const Table& expected, const Table& actual, const Ta
   if (same_table(expected, actual, looser))
     return side_by_side(": the values are all there, but some are under another column's name");
   const RowDiff comparison(expected, actual, rules);
-  return {shapes + ": " + comparison.diagnosis(), comparison.rows()};
+  return {shapes + (same_shape ? ", but the values differ: " : ": ") + comparison.diagnosis(), comparison.rows()};
 }
 
 }  // namespace datacharter::compare

@@ -101,6 +101,12 @@ duck::Instance& CopyTemplate::capturing_instance() {
   return m_capturing ? *m_capturing : m_capturing.emplace(source::spill_folder(m_data.workspace().root));
 }
 
+record::Table CopyTemplate::first_columns(const std::function<record::Table()>& list) {
+  const std::scoped_lock lock(m_building);
+  if (!m_first_columns) m_first_columns = list();
+  return *m_first_columns;
+}
+
 std::shared_ptr<void> CopyTemplate::wait_for_place() {
   while (!m_places.try_acquire()) util::pause_for(std::chrono::duration<double>(util::k_cancel_poll).count());
   return {nullptr, [this](void*) { m_places.release(); }};

@@ -24,6 +24,9 @@ public:
   /// One for all trials to write their captures with, since an instance is slow to open. It runs only our own SQL.
   duck::Instance& capturing_instance();
 
+  /// The columns of a copy that nobody has changed. Only the first caller's `list` is run, since that is slow.
+  record::Table first_columns(const std::function<record::Table()>& list);
+
   /// The rows of what was a view are in a table whose name starts with this.
   static constexpr std::string_view k_view_rows = "datacharter_rows_of_";
 
@@ -57,6 +60,7 @@ private:
   std::mutex m_building;
   std::unique_ptr<source::ScratchFolder> m_folder;
   std::optional<duck::Instance> m_capturing;
+  std::optional<record::Table> m_first_columns;
   std::counting_semaphore<> m_places{k_most_duplicates};
 };
 

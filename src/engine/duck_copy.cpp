@@ -55,7 +55,7 @@ DuckCopy::DuckCopy(CopyTemplate& original)
   m_connection.execute(
       "PRAGMA disable_checkpoint_on_shutdown; SET max_temp_directory_size = '8GB';"
       "SET enable_external_access = false; SET lock_configuration = true");
-  refresh();
+  adopt_columns(original.first_columns([this] { return list_columns(); }));
 }
 
 sql::Relation DuckCopy::relation_at(const util::Strings& home) const {
@@ -75,12 +75,15 @@ sql::Relation DuckCopy::relation_at(const util::Strings& home) const {
           .in_default_schema = home[1] == "main"};
 }
 
-void DuckCopy::refresh() {
-  const record::Table found = m_connection.query(fmt::format(
+record::Table DuckCopy::list_columns() {
+  return m_connection.query(fmt::format(
       "SELECT database_name, schema_name, table_name, column_name, data_type FROM duckdb_columns() "
       "WHERE NOT internal AND NOT starts_with(table_name, {}) "
       "AND table_oid NOT IN (SELECT view_oid FROM duckdb_views() WHERE comment = {}) ORDER BY 1, 2, 3, column_index",
       sql::quote_text(CopyTemplate::k_view_rows), sql::quote_text(k_short_name_mark)));
+}
+
+void DuckCopy::adopt_columns(const record::Table& found) {
   std::vector<sql::Relation> relations;
   std::vector<sql::ColumnInfo> original_columns;
   for (size_t row = 0; row < found.row_count(); ++row) {

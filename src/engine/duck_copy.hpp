@@ -35,7 +35,9 @@ private:
   sql::Relation relation_at(const util::Strings& home) const;
   util::Strings home_of(const util::Strings& path) const;
   void add_short_names(const sql::Reads& reads);
-  void refresh();
+  record::Table list_columns();
+  void adopt_columns(const record::Table& found);
+  void refresh() { adopt_columns(list_columns()); }
   size_t keep_rows(const sql::Relation& relation, size_t most_rows, size_t most_bytes, duck::Connection& file,
                    const std::string& database);
 

@@ -26,11 +26,12 @@ constexpr std::string_view k_server_argument = "--fork-server";
 std::mutex g_server_mutex;
 std::shared_ptr<ForkServer> g_server;
 
-void open_blank(BlankInstance& blank, size_t workers_so_far) {
+void prepare_blank(BlankInstance& blank, size_t workers_so_far) {
+  if (workers_so_far == 0) blank.open();
+  // Most runs have one worker. Those with more have write cases, and each would take 9 ms to set this up.
+  if (workers_so_far != 1 || !blank.instance) return;
   try {
-    if (workers_so_far == 0) blank.instance.emplace();
-    // Most runs have one worker. Those with more have write cases, and each would take 9 ms to set this up.
-    if (workers_so_far == 1 && blank.instance) duck::Connection(*blank.instance).execute("FROM duckdb_columns()");
+    duck::Connection(*blank.instance).execute("FROM duckdb_columns()");
   } catch (const std::exception& error) {
     blank.failure = error.what();
   }
@@ -58,7 +59,7 @@ int kill_and_reap(pid_t worker) {
       socket.post(kill_and_reap(ending.mapped()));
       continue;
     }
-    open_blank(blank, started++);
+    prepare_blank(blank, started++);
     workers[number] = fork();
     if (workers[number] != 0) continue;
     // The parent must find the socket closed once the server has gone.

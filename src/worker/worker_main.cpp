@@ -29,7 +29,7 @@ constexpr size_t k_unreachable = size_t{1} << 56;
 class WorkerLimits {
 public:
   /// Sets the instance's own limits to match.
-  WorkerLimits(duck::Instance& instance, std::string spill_folder, size_t most_memory);
+  WorkerLimits(duck::Instance& instance, size_t usual_memory, std::string spill_folder, size_t most_memory);
 
   /// Ends the process once it has passed a limit. For one thread, which must call it many times a second.
   void enforce();
@@ -42,18 +42,11 @@ private:
   uintmax_t m_most_free_disk = 0;
 };
 
-WorkerLimits::WorkerLimits(duck::Instance& instance, std::string spill_folder, size_t most_memory)
+WorkerLimits::WorkerLimits(duck::Instance& instance, size_t usual_memory, std::string spill_folder, size_t most_memory)
     : m_spill_folder(std::move(spill_folder)) {
-  duck::Connection connection(instance);
-  const std::string usual = connection.column("SELECT try(parse_formatted_bytes(current_setting('memory_limit')))")[0];
-  size_t limit = util::parse_integer(usual).value_or(k_unreachable);
-  if (most_memory < limit) {
-    limit = most_memory;
-    connection.execute(fmt::format("SET GLOBAL memory_limit = '{}B'", limit));
-  }
+  const size_t limit = std::min(usual_memory, most_memory);
+  if (limit < usual_memory) duck::Connection(instance).execute(fmt::format("SET GLOBAL memory_limit = '{}B'", limit));
   m_memory_ceiling = (limit + std::max(limit / 4, k_least_slack)) * (util::k_sanitized ? 4 : 1);
-  // DuckDB would report a nearly full disk as a lack of memory, which is the statement's fault. `enforce` sees to it.
-  connection.execute("SET GLOBAL max_temp_directory_size = '1000TB'");
 }
 
 void WorkerLimits::enforce() {
@@ -137,7 +130,7 @@ public:
     if (!m_instance) return;
     try {
       m_instance->start(spill_folder);
-      m_limits.emplace(*m_instance, spill_folder, most_memory);
+      m_limits.emplace(*m_instance, blank.memory_limit, spill_folder, most_memory);
     } catch (const std::exception& error) {
       m_failure = error.what();
     }
@@ -226,6 +219,19 @@ private:
 };
 
 }  // namespace
+
+void BlankInstance::open() {
+  try {
+    duck::Connection connection(instance.emplace());
+    const auto usual = connection.column("SELECT try(parse_formatted_bytes(current_setting('memory_limit')))");
+    memory_limit = util::parse_integer(usual.at(0)).value_or(k_unreachable);
+    // DuckDB would report a nearly full disk as a lack of memory, which is the statement's fault. WorkerLimits sees to it.
+    connection.execute("SET GLOBAL max_temp_directory_size = '1000TB'");
+  } catch (const std::exception& error) {
+    instance.reset();
+    failure = error.what();
+  }
+}
 
 void run_worker(const Socket& control, BlankInstance& blank) {
   pthread_setname_np(pthread_self(), "datacharter-sql");
