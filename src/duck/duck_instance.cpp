@@ -70,7 +70,11 @@ void Instance::start(const std::string& spill_folder) {
 }
 
 void use_all_cores(Connection& connection) {
-  connection.execute(is_version_1() ? "RESET GLOBAL threads" : "RESET GLOBAL threads; RESET GLOBAL async_threads");
+  connection.execute("RESET GLOBAL threads");
+}
+
+void read_ahead(Connection& connection) {
+  if (!is_version_1()) connection.execute("RESET GLOBAL async_threads");
 }
 
 void Instance::interrupt_late_statements(const std::stop_token& stop) {

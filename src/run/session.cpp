@@ -119,8 +119,11 @@ void Session::release_data() {
   m_references.reset();
   m_tools.reset();
   m_coverage.reset();
-  m_data.reset();
-  util::return_free_memory();
+  // Closing DuckDB and ending its worker overlap with scoring the run.
+  m_data_released = std::async([data = std::move(m_data)]() mutable {
+    data.reset();
+    util::return_free_memory();
+  });
 }
 
 }  // namespace datacharter::run

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 namespace {
 
 // Raise it when a change between releases alters what an entry would hold.
-constexpr int k_format = 4;
+constexpr int k_format = 5;
 constexpr std::string_view k_lock = "lock";
 constexpr uintmax_t k_worth_remembering = uintmax_t{32} << 20;
 

@@ -109,15 +109,13 @@ public:
       m_is_regular = m_is_regular && record.quoting() == Quoting::exact &&
                      (record.line_end() == line_end || record.line_end().empty()) &&
                      (is_blank ? is_empty && (count == 1 || count == width) : count == width);
+      m_has_blank_rows = m_has_blank_rows || is_blank;
       if (!is_blank) scan_cells(record);
     }
     lines = record.lines_passed();
   }
 
-  void add_to(CsvScan& scan) const {
-    scan.is_regular = scan.is_regular && m_is_regular;
-    for (size_t i = 0; i < scan.columns.size(); ++i) scan.columns[i] |= m_values.columns()[i];
-  }
+  CsvScan result() const { return {m_values.columns(), m_is_regular, m_has_blank_rows}; }
 
 private:
   void fail(const sniff::CsvReader& record, std::string_view advice) {
@@ -151,6 +149,7 @@ private:
   ValueScanner m_values;
   size_t m_fewest_fields = 0;
   bool m_is_regular = true;
+  bool m_has_blank_rows = false;
 };
 
 class CsvRows : public duck::RowReader {
@@ -201,6 +200,12 @@ sniff::CsvLayout read_csv_layout(const CsvFile& file, const workspace::FileOptio
   return sniff::find_csv_layout(head, !has_more, options);
 }
 
+void CsvScan::add(const CsvScan& more) {
+  for (size_t i = 0; i < columns.size(); ++i) columns[i] |= more.columns.at(i);
+  is_regular = is_regular && more.is_regular;
+  has_blank_rows = has_blank_rows || more.has_blank_rows;
+}
+
 CsvScan scan_csv(const CsvFile& file, const util::Strings& null_values) {
   struct Scanned {
     size_t lines = 0;
@@ -235,7 +240,7 @@ CsvScan scan_csv(const CsvFile& file, const util::Strings& null_values) {
   CsvScan scan{ScannedColumns(file.fields.size()), sniff::is_utf8(file.encoding) && file.layout.header_line == 1 &&
                                                        blocks.lines_skipped() == 1 &&
                                                        blocks.header_end().ends_with('\n')};
-  for (const BlockScanner& scanner : scanners) scanner.add_to(scan);
+  for (const BlockScanner& scanner : scanners) scan.add(scanner.result());
   return scan;
 }
 

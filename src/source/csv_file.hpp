@@ -25,6 +25,9 @@ struct CsvScan {
   ScannedColumns columns;
   /// Whether it keeps to RFC 4180, in UTF-8 and with one kind of line end, so that DuckDB's reader gives the same rows.
   bool is_regular = true;
+  bool has_blank_rows = false;
+
+  void add(const CsvScan& more);
 };
 
 /// Checks every record, on all cores. Throws for the first that is not sound.

@@ -30,7 +30,7 @@ std::string reader(const util::Strings& files, size_t width, const std::string& 
 }
 
 /// The rows of files that are laid out like `first`, in columns called c0, c1 and so on.
-std::string select_text(const CsvFile& first, const util::Strings& paths) {
+std::string select_text(const CsvFile& first, const util::Strings& paths, bool has_blank_rows) {
   util::Strings fields;
   util::Strings selected;
   for (const size_t place : first.fields) {
@@ -41,18 +41,20 @@ std::string select_text(const CsvFile& first, const util::Strings& paths) {
   const std::string dialect =
       fmt::format(R"(delim = {}, quote = '"', escape = '"', skip = {})", sql::quote_text({&first.layout.delimiter, 1}),
                   first.layout.records_before_data);
-  return fmt::format("SELECT {} FROM {} WHERE coalesce({}) IS NOT NULL", util::join(selected),
-                     reader(paths, first.fields.size(), first.encoding, dialect), util::join(fields));
+  // The condition would add a seventh to the time of a load.
+  return fmt::format("SELECT {} FROM {}{}", util::join(selected),
+                     reader(paths, first.fields.size(), first.encoding, dialect),
+                     has_blank_rows ? fmt::format(" WHERE coalesce({}) IS NOT NULL", util::join(fields)) : "");
 }
 
-std::string read_by_duckdb(std::span<const CsvFile> files) {
+std::string read_by_duckdb(std::span<const CsvFile> files, bool has_blank_rows) {
   std::vector<std::pair<const CsvFile*, util::Strings>> batches;
   for (const CsvFile& file : files) {
     auto batch = std::ranges::find_if(batches, [&](const auto& one) { return one.first->layout == file.layout; });
     if (batch == batches.end()) batch = batches.emplace(batches.end(), &file, util::Strings());
     batch->second.push_back(file.path);
   }
-  const auto select = [](const auto& batch) { return select_text(*batch.first, batch.second); };
+  const auto select = [&](const auto& batch) { return select_text(*batch.first, batch.second, has_blank_rows); };
   return fmt::format("({})", util::join(util::map(batches, select), " UNION ALL "));
 }
 
@@ -131,12 +133,13 @@ private:
     for (const auto& path : m_reading.files) add_file(path);
     const std::span<const CsvFile> files(*m_files);
     TextTable table{.columns = sheet_columns(files[0].layout)};
-    const bool is_regular = m_is_streamed || scan_files(table.scanned.emplace(table.columns.size()));
+    const CsvScan scan = m_is_streamed ? CsvScan{.has_blank_rows = true} : scan_files(table.columns.size());
+    if (!m_is_streamed) table.scanned = scan.columns;
     m_blamed.clear();
     // DuckDB's reader uses every core, but takes longer to start than ours takes to read a small file.
-    if (m_is_streamed || (is_regular && !is_remote && bytes >= k_large_source_bytes)) {
-      table.from = read_by_duckdb(files);
-      table.from_file = [&](size_t file) { return read_by_duckdb(files.subspan(file, 1)); };
+    if (m_is_streamed || (scan.is_regular && !is_remote && bytes >= k_large_source_bytes)) {
+      table.from = read_by_duckdb(files, scan.has_blank_rows);
+      table.from_file = [&](size_t file) { return read_by_duckdb(files.subspan(file, 1), scan.has_blank_rows); };
     } else {
       const std::string function = define_rows();
       table.from = fmt::format("{}('', {}::USMALLINT)", function, table.columns.size());
@@ -204,20 +207,19 @@ private:
     return sniff::find_csv_layout(util::join(lines, "\n"), lines.size() < sniff::k_head_records, m_options);
   }
 
-  /// Says whether all the files are regular.
-  bool scan_files(ScannedColumns& scanned) {
-    bool is_regular = true;
+  /// Of all the files together.
+  CsvScan scan_files(size_t width) {
+    CsvScan all{ScannedColumns(width)};
     for (const CsvFile& file : *m_files) {
       m_blamed = file.path;
       const std::string key = fmt::format("scan {} {}", reading_key(file.path), util::hash(m_options.null_values));
       const Json found = Json::parse(m_reading.scans.text(key, [&] {
         const CsvScan scan = scan_csv(file, m_options.null_values);
-        return util::dump(std::tie(scan.is_regular, scan.columns));
+        return util::dump(std::tie(scan.columns, scan.is_regular, scan.has_blank_rows));
       }));
-      is_regular = is_regular && found.at(0).get<bool>();
-      for (size_t i = 0; i < scanned.size(); ++i) scanned[i] |= found.at(1).at(i).get<uint64_t>();
+      all.add({found.at(0).get<ScannedColumns>(), found.at(1).get<bool>(), found.at(2).get<bool>()});
     }
-    return is_regular;
+    return all;
   }
 
   /// A table function whose argument is a file's number, or '' for all. Its name is in the key of all that is cached

@@ -64,7 +64,9 @@ void connect_to_web(duck::Connection& connection, const Source& source) {
 
 void connect(duck::Connection& connection, const Source& source) {
   if (source.type == SourceType::excel) load_extension(connection, "excel");
-  if (source.is_remote() && !source.is_server()) connect_to_web(connection, source);
+  const bool is_on_web = source.is_remote() && !source.is_server();
+  if (is_on_web) connect_to_web(connection, source);
+  if (is_on_web || source.type == SourceType::parquet) duck::read_ahead(connection);
 }
 
 std::string secret_name(const Source& source) {

@@ -44,6 +44,11 @@ TEST_CASE_METHOD(Large, "a large table is loaded once, and only when a query nee
   CHECK(fs::last_write_time(entries().at(0)) == written);
 }
 
+TEST_CASE_METHOD(Large, "a large file's blank rows are left out, as a small one's are") {
+  write("big.csv", folder.read("big.csv") + GENERATE(",,\n", "\n", "") + ",last,\n");
+  CHECK(rows_of(ask({"SELECT count(*) FROM big"})[0]) == "[[60001]]");
+}
+
 TEST_CASE_METHOD(Large, "the cache follows a change that keeps the file's size and time") {
   const std::string before = fingerprint_of(*this);
   const auto time = fs::last_write_time(folder.path("big.csv"));

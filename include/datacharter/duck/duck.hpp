@@ -160,5 +160,7 @@ private:
 /// An instance begins by running each statement on its caller's thread. On small tables that is a third quicker than
 /// handing it to other threads, which pays only from about 100,000 rows.
 void use_all_cores(Connection& connection);
+/// Starts the threads with which the instance fetches a file's parts before it needs them.
+void read_ahead(Connection& connection);
 
 }  // namespace datacharter::duck

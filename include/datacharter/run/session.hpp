@@ -53,6 +53,7 @@ private:
   const record::Run* m_repeats;
   workspace::Workspace m_workspace;
   std::shared_future<std::string> m_commit;
+  std::future<void> m_data_released;
   std::optional<store::History> m_history;
   std::optional<record::Run> m_unfinished;
   std::vector<SelectedSuite> m_selection;
