@@ -1,22 +1,16 @@
 #pragma once
 
-#include <map>
-
-#include "datacharter/sql/catalog.hpp"
-#include "datacharter/workspace/dbt.hpp"
+#include "dbt_graph.hpp"
 
 namespace datacharter::govern {
-
-/// The relations of each table's name, in lower case.
-using Namesakes = std::map<std::string, std::vector<sql::Relation*>>;
 
 /// A marked field, such as address.zip, is masked with the whole of its column.
 inline bool holds(const sql::ColumnInfo& column, std::string_view marked) {
   return util::same_name(column.name, marked) || util::same_name(column.name, marked.substr(0, marked.find('.')));
 }
 
-/// Follows each marked column upstream, where it may have another name, and masks what it is made from. One that cannot
-/// be followed is an error.
-void mask_origins(const workspace::DbtProject& project, Namesakes& by_table, workspace::Diagnostics& diagnostics);
+/// Masks what each marked column is made from, and then all that is made from those columns, under whatever names. A
+/// mark that cannot be followed upstream is an error.
+void follow_marks(const workspace::DbtProject& project, Namesakes& by_table, workspace::Diagnostics& diagnostics);
 
 }  // namespace datacharter::govern

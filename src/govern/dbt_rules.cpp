@@ -3,7 +3,7 @@
 #include <map>
 #include <utility>
 
-#include "dbt_origins.hpp"
+#include "dbt_marks.hpp"
 
 namespace datacharter::govern {
 
@@ -84,10 +84,9 @@ void apply_dbt_project(const workspace::Charter& charter, std::span<sql::Relatio
   }
   const workspace::Location manifest{charter.dbt->manifest};
   const auto has_marks = [](const DbtNode& node) {
-    return node.kind != DbtNode::Kind::source && node.kind != DbtNode::Kind::seed &&
-           std::ranges::any_of(node.columns, &workspace::DbtColumn::personal);
+    return std::ranges::any_of(node.columns, &workspace::DbtColumn::personal);
   };
-  if (std::ranges::any_of(charter.dbt->nodes, has_marks)) mask_origins(*charter.dbt, by_table, diagnostics);
+  if (std::ranges::any_of(charter.dbt->nodes, has_marks)) follow_marks(*charter.dbt, by_table, diagnostics);
   bool is_of_other_target = false;
   for (sql::Relation& relation : relations) {
     if (!relation.dbt) continue;

@@ -25,13 +25,37 @@ const DbtNode* node_of_entry(const Json& entry, const DbtProject& project) {
   return nullptr;
 }
 
+/// `{{ a if b else c }}` is a statement in all but its spelling.
+std::string with_ifs_as_statements(const std::string& code) {
+  static const util::Regex choice(
+      R"((?s)\{\{-?\s*((?&part))\sif\s((?&part))(?:\selse\s((?&part)))?\s*-?\}\}(?(DEFINE)(?<part>(?:'[^']*'|"[^"]*"|[^{}'"])+?)))");
+  return choice.replace_all(code, [](const util::Strings& found) {
+    const auto shown = [](std::string_view part) {
+      static const util::Regex text(R"re(\A(?|'([^'\\]*)'|"([^"\\]*)"|())\z)re");
+      const auto literal = text.search(util::trim(part));
+      return literal ? literal->back() : fmt::format("{{{{ {} }}}}", part);
+    };
+    return fmt::format("{{% if {} %}}{}{{% else %}}{}{{% endif %}}", found[2], shown(found[1]), shown(found[3]));
+  });
+}
+
+/// Whether a branch that stands after `before` can only choose or order rows.
+bool only_filters(const std::string& before, const std::string& branch) {
+  static const util::Regex start(
+      R"((?is)\A(?:\s|--[^\n]*\n)*(?:where|having|qualify|limit|order\s+by|(and|or))\b(?!.*\b(?:union|then)\b))");
+  static const util::Regex last_clause(R"((?is)\A.*\b(?:(select|when)|from|where|on|having|qualify)\b)");
+  const auto found = start.search(branch);
+  if (!found || (*found)[1].empty()) return found.has_value();
+  const auto clause = last_clause.search(before);
+  return clause && (*clause)[1].empty();
+}
+
 /// The code with one branch of its first innermost `{% if %}` in that statement's place, for each branch that can
 /// change what a column is made from. Empty when there is no such statement.
 util::Strings take_first_branch(const std::string& code) {
   static const util::Regex statement(
       R"((?s)\A(.*?)\{%[-+]?\s*if\b([^%]*(?:%(?!\})[^%]*)*)%\}((?:[^{]++|\{(?!%[-+]?\s*if\b))*?)\{%[-+]?\s*endif\s*[-+]?%\}(.*)\z)");
   static const util::Regex divider(R"((?s)\A(.*?)\{%[-+]?\s*(elif|else)\b.*?%\}(.*)\z)");
-  static const util::Regex only_filters(R"((?is)\A(?:\s|--[^\n]*\n)*(?:where|and)\b(?!.*\bunion\b))");
   const auto found = statement.search(code);
   if (!found) return {};
   util::Strings bodies = {(*found)[3]};
@@ -45,28 +69,32 @@ util::Strings take_first_branch(const std::string& code) {
   // A loop's own test, as for the comma between its items, goes the same way in every build.
   if (util::contains((*found)[2], "loop.")) bodies.resize(1);
   return util::map(bodies, [&](const std::string& body) {
-    return fmt::format("{} {} {}", (*found)[1], only_filters.search(body) ? "" : body, (*found)[4]);
+    const bool is_idle = util::trim(body).empty() || only_filters((*found)[1], body);
+    return fmt::format("{}{}{}", (*found)[1], is_idle ? " " : body, (*found)[4]);
   });
 }
 
-std::string sql_without_jinja(const std::string& full, const std::vector<const DbtNode*>& parents,
+/// dbt lists only the parents of the branch that it took, so this adds to them.
+std::string sql_without_jinja(const std::string& full, std::vector<const DbtNode*>& parents,
                               const DbtProject& project) try {
-  static const util::Regex expression(R"((?s)\{\{-?\s*(?:((?:ref|source)\s*\([^(){}]*\))\s*-?|.*?)\}\})");
+  static const util::Regex expression(R"((?s)\{\{-?\s*(?:((?:ref|source)\s*\([^(){}]*\)|this)\s*-?|.*?)\}\})");
   const std::string sql = expression.replace_all(full, [&](const util::Strings& found) -> std::string {
-    if (found.size() < 2 || found[1].empty()) return fmt::format("(SELECT {0} FROM {0})", DbtRecipe::k_macro);
-    const auto parent = std::ranges::find(parents, &project.find(found[1]));
-    return parent == parents.end() ? found[0] : DbtRecipe::parent_name(static_cast<size_t>(parent - parents.begin()));
+    if (found[1].empty()) return fmt::format("(SELECT {0} FROM {0})", DbtRecipe::k_macro);
+    if (found[1] == "this") return DbtRecipe::k_this;
+    const DbtNode* parent = &project.find(found[1]);
+    if (!util::has(parents, parent)) parents.push_back(parent);
+    return DbtRecipe::parent_name(static_cast<size_t>(std::ranges::find(parents, parent) - parents.begin()));
   });
   return util::contains_any(sql, {"{{", "{%"}) ? "" : sql;
 } catch (const Error&) {
   return "";
 }
 
-util::Strings branches_of(const std::string& code, const std::vector<const DbtNode*>& parents,
+util::Strings branches_of(const std::string& code, std::vector<const DbtNode*>& parents,
                           const DbtProject& project) try {
   constexpr size_t k_most_branches = 64;
   util::Strings branches;
-  for (std::set<std::string> pending = {without_silent_jinja(code)}; !pending.empty();) {
+  for (std::set<std::string> pending = {with_ifs_as_statements(code)}; !pending.empty();) {
     if (pending.size() + branches.size() > k_most_branches) throw Error("too many branches");
     const std::string one = std::move(pending.extract(pending.begin()).value());
     const util::Strings taken = take_first_branch(one);
@@ -111,12 +139,13 @@ std::map<const DbtNode*, DbtRecipe> read_dbt_recipes(const DbtProject& project) 
     throw Error("{}: it changed while it was read. Try again.", project.manifest.string());
   std::map<const DbtNode*, DbtRecipe> recipes;
   for (auto& [key, entry] : entries) {
-    DbtRecipe recipe{.compiled = std::move(entry.compiled), .is_python = entry.is_python};
+    DbtRecipe recipe{
+        .code = without_silent_jinja(entry.code), .compiled = std::move(entry.compiled), .is_python = entry.is_python};
     for (const std::string& parent : entry.parents) {
       if (entries.contains(parent)) recipe.parents.push_back(entries.at(parent).node);
     }
     if (recipe.parents.empty() && entry.code.empty()) continue;
-    recipe.branches = branches_of(entry.code, recipe.parents, project);
+    recipe.branches = branches_of(recipe.code, recipe.parents, project);
     recipes[entry.node] = std::move(recipe);
   }
   return recipes;

@@ -1,46 +1,7 @@
 #include "support/commands.hpp"
-#include "support/dbt_manifest.hpp"
+#include "support/dbt_shop.hpp"
 
 namespace datacharter::test {
-
-namespace {
-
-class DbtShop : public Fixture {
-public:
-  DbtShop() {
-    prepare(
-        "ATTACH '{}/shop.duckdb' AS shop; USE shop; CREATE SCHEMA raw; CREATE SCHEMA other;"
-        "CREATE TABLE raw.orders AS SELECT range AS id, 'SECRET-a' AS handle FROM range(5);"
-        "CREATE VIEW stg_orders AS SELECT id, handle AS who FROM shop.raw.orders;"
-        "CREATE TABLE orders AS SELECT range AS id, 'SECRET-a' AS handle, ['web', 'app'][range % 2 + 1] AS channel, "
-        "range * 10 AS total, DATE '2026-01-01' AS placed FROM range(3);"
-        "CREATE TABLE other.orders AS FROM orders LIMIT 1; CREATE TABLE pay AS SELECT 1 AS wage");
-    manifest.source("orders");
-    manifest.model("stg_orders", R"({"depends_on": {"nodes": ["source.shop.app.orders"]}})");
-    manifest.model("fct_orders", R"({"alias": "orders", "depends_on": {"nodes": ["model.shop.stg_orders"]}})");
-    staged()["raw_code"] = "select id, handle as who from {{ source('app', 'orders') }}";
-    orders()["raw_code"] = "select id, who as handle from {{ ref('stg_orders') }}";
-    rules("");
-    cases({{"SELECT 1", "{type: result_scalar, equals: 1}"}});
-  }
-
-  void rules(const std::string& more) const {
-    charter("dbt_project: .\nsources:\n  shop: {type: duckdb, path: shop.duckdb, " + more + "}\n");
-    manifest.save(*this);
-  }
-
-  Json& staged() { return manifest.json["nodes"]["model.shop.stg_orders"]; }
-  Json& orders() { return manifest.json["nodes"]["model.shop.fct_orders"]; }
-
-  void metric(const std::string& name, const std::string& more) {
-    manifest.json["metrics"][name] = {{"name", name}, {"type", "simple"}};
-    manifest.json["metrics"][name].update(Json::parse(more));
-  }
-
-  Manifest manifest;
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(DbtShop, "ref and source stand for the tables that the manifest gives") {
   manifest.model("old", R"({"name": "all", "alias": "orders", "schema": "other", "version": 1, "latest_version": 2})");
@@ -79,25 +40,6 @@ TEST_CASE_METHOD(DbtShop, "a ref to no table of the charter's stops the run") {
   CHECK_THAT(rejection(), says("main.yaml:3") && says(message));
 }
 
-TEST_CASE_METHOD(DbtShop, "a column that dbt marks is masked in its lineage, in views and in other targets' copies") {
-  const std::string mark = GENERATE(
-      R"({"meta": {"contains_pii": true}})", R"({"config": {"meta": {"PII": "handle"}}})", R"({"tags": ["pii"]})",
-      R"({"meta": {"classification": "Personal"}})", R"({"meta": {"data_classification": ["pii"]}})",
-      R"({"meta": {"governance": {"pii": true}}})", R"({"tags": ["pii:direct"]})",
-      R"({"meta": {"sensitivity": "restricted"}})", R"({"policy_tags": ["projects/x/policyTags/2"]})");
-  Manifest::column(orders(), "HANDLE", mark);
-  Manifest::column(
-      orders(), "channel",
-      R"({"meta": {"pii": false, "case_sensitive": true, "sensitivity": "public", "priority": "high"}, "tags": ["pii:none", "pii_free"], "policy_tags": []})");
-  rules("");
-  for (const auto& told : ask({"SELECT handle FROM shop.orders", "SELECT handle FROM shop.raw.orders",
-                               "SELECT who FROM stg_orders", "SELECT handle FROM shop.other.orders"}))
-    CHECK_THAT(told, says("•••") && !says("SECRET"));
-  CHECK_THAT(ask({"SELECT channel FROM shop.orders"})[0], says("web"));
-  rules("agent_access: {columns: {main.orders.handle: true}}");
-  CHECK_THAT(ask({"SELECT handle FROM shop.orders"})[0], says("SECRET-a"));
-}
-
 TEST_CASE_METHOD(DbtShop, "a source that names a seed's table adds its tests, its marks and its description") {
   manifest.model("seeded", R"({"resource_type": "seed", "alias": "orders", "schema": "raw"})");
   Json& source = manifest.json["sources"]["source.shop.app.orders"];
@@ -111,109 +53,12 @@ TEST_CASE_METHOD(DbtShop, "a source that names a seed's table adds its tests, it
   CHECK_THAT(run_command(*this, "test").out, says("1 of 1"));
 }
 
-TEST_CASE_METHOD(DbtShop, "a marked column is masked under its name upstream, whatever Jinja its model has") {
-  const auto [raw, compiled] = GENERATE(table<std::string, std::string>(
-      {{"{{ config(meta={'a': {'b': 1}}) }} with o as (select * from SOURCE) select id, handle as who from o", ""},
-       {"select handle as who, id from SOURCE -- in another order than its table", ""},
-       {"select {{ key(['id']) }} as id, handle as who from SOURCE {% if is_incremental() %} where id > "
-        "(select max(id) from {{ this }}) {% endif %}",
-        ""},
-       {"select id, {{ clean('handle') }} as who from SOURCE",
-        R"(select id, trim(handle) as who from "shop"."raw"."orders")"},
-       {"select id, {% if is_incremental() %} null {% else %} handle {% endif %} as who from SOURCE",
-        "select id, null as who from shop.raw.orders"},
-       {"select id, {% if a %} 1 {%- elif b -%} {% if c %} 2 {% else %} handle {% endif %} {% else %} 3 {% endif %} as "
-        "who from SOURCE;",
-        ""},
-       {"select id, '' as who from SOURCE {% if is_incremental() %} union all select id, handle from SOURCE {% endif "
-        "%}",
-        "select id, '' as who from shop.raw.orders"},
-       {"select {% for c in cs %} {{ c }} {% if not loop.last %},{% endif %} {% endfor %} from SOURCE "
-        "{% if is_incremental() %} -- new rows\n where id > 1 {% endif %}",
-        "select id, handle as who from shop.raw.orders"},
-       {"{{ stage('orders') }}", "select o.id, o.handle as who from `shop`.`raw`.`orders` o"}}));
-  Manifest::column(staged(), "who", R"({"meta": {"phi": true}})");
-  staged()["raw_code"] = util::replace_all(raw, "SOURCE", "{{ source('app', 'orders') }}");
-  staged()["compiled_code"] = compiled;
-  rules("");
-  for (const auto& told : ask({"FROM shop.raw.orders WHERE id = 4", "SELECT handle FROM shop.main.orders"}))
-    CHECK_THAT(told, says("•••") && !says("SECRET"));
-}
-
-TEST_CASE_METHOD(DbtShop, "a mark is traced to a table that its model names without ref or source") {
-  if (GENERATE(false, true)) manifest.json.erase("sources");
-  staged()["depends_on"]["nodes"] = Json::array();
-  staged()["raw_code"] =
-      "select id, handle as who from " + GENERATE(as<std::string>(), "raw.orders", "shop.raw.orders");
-  Manifest::column(staged(), "who", R"({"meta": {"phi": true}})");
-  rules("");
-  CHECK_THAT(ask({"FROM shop.raw.orders WHERE id = 4"})[0], says("•••") && !says("SECRET"));
-}
-
-TEST_CASE_METHOD(DbtShop, "a mark is traced through an ephemeral model") {
-  manifest.model("passing", R"({"config": {"materialized": "ephemeral"},
-                                "depends_on": {"nodes": ["source.shop.app.orders"]}})")["raw_code"] =
-      "select id, handle as tag from {{ source('app', 'orders') }}";
-  staged()["depends_on"]["nodes"] = {"model.shop.passing"};
-  if (GENERATE(true, false)) {
-    staged()["raw_code"] = "select id, tag as who from {{ ref('passing') }}";
-  } else {
-    staged()["compiled_code"] =
-        "with __dbt__cte__passing as (select id, handle as tag from shop.raw.orders) "
-        "select id, tag as who from __dbt__cte__passing";
-  }
-  Manifest::column(staged(), "who", R"({"meta": {"phi": true}})");
-  rules("");
-  CHECK_THAT(ask({"FROM shop.raw.orders WHERE id = 4"})[0], says("•••") && !says("SECRET"));
-}
-
-TEST_CASE_METHOD(DbtShop, "a mark that cannot be traced stops the run, until it says what it is made from") {
-  const auto [raw, language, fix] = GENERATE(table<std::string, std::string, std::string>(
-      {{"select id, {{ clean('handle') }} as who from {{ source('app', 'orders') }}", "sql", "Run `dbt compile`"},
-       {"select {{ star() }} from {{ source('app', 'orders') }}", "sql", "Run `dbt compile`"},
-       {"select id, {% if is_incremental() %} id {% else %} {{ clean() }} {% endif %} as who", "sql", "made_from"},
-       {"def model(dbt, session): pass", "python", "made_from"}}));
-  staged().update({{"raw_code", raw}, {"language", language}});
-  orders()["raw_code"] = "select id, who as channel from {{ ref('stg_orders') }}";
-  Manifest::column(orders(), "channel", R"({"meta": {"pii": true}})");
-  rules(GENERATE("", "dbt_tables: [marts]", "tables: [raw.orders]"));
-  CHECK_THAT(rejection(), says("fct_orders.channel as personal") && says("through stg_orders") && says(fix));
-  Manifest::column(orders(), "channel", R"({"config": {"meta": {"pii": true, "made_from": ["handle"]}}})");
-  rules("");
-  CHECK_THAT(ask({"FROM shop.raw.orders WHERE id = 4"})[0], says("•••") && !says("SECRET"));
-}
-
-TEST_CASE_METHOD(DbtShop, "a parent's column of the same name is not taken for a mark's only origin") {
-  staged()["raw_code"] = "select {{ first_of('handle', 'id') }} as id from {{ source('app', 'orders') }}";
-  Manifest::column(staged(), "id", R"({"meta": {"pii": true}})");
-  rules("");
-  CHECK_THAT(rejection(), says("stg_orders.id as personal"));
-}
-
-TEST_CASE_METHOD(DbtShop, "a mark needs no tracing when the data has nothing of what feeds it") {
-  manifest.source("orders", R"({"identifier": "landed", "database": "lake"})");
-  staged()["raw_code"] = "{{ stage('orders') }}";
-  Manifest::column(staged(), "who", R"({"meta": {"pii": true}})");
-  rules("");
-  CHECK_THAT(ask({"FROM stg_orders"})[0], says("•••") && !says("SECRET"));
-}
-
 TEST_CASE_METHOD(DbtShop, "a new model is told of as dbt's change, and not as the charter's") {
   rules("dbt_tables: [models]");
   const std::string first = eval().json["run"]["id"];
   manifest.model("pay");
   rules("dbt_tables: [models]");
   CHECK(eval({"--baseline", first}).json["baseline"]["changes"] == Json{"dbt's models, marks or metrics changed"});
-}
-
-TEST_CASE_METHOD(DbtShop, "a mask that moves with a model's SQL is told of as that, and not as the prompt's change") {
-  Manifest::column(staged(), "who", R"({"meta": {"pii": true}})");
-  rules("");
-  const std::string first = eval().json["run"]["id"];
-  staged()["raw_code"] = "select id, handle || id as who from {{ source('app', 'orders') }}";
-  rules("");
-  CHECK(eval({"--baseline", first}).json["baseline"]["changes"] == Json{"what is masked or filtered changed"});
-  CHECK_THAT(runs({"diff", first, "last"}).out, says("what is masked") && !says("built-in prompt"));
 }
 
 TEST_CASE_METHOD(DbtShop, "draft reads dbt's analyses, and its cases keep their refs") {
@@ -227,13 +72,6 @@ TEST_CASE_METHOD(DbtShop, "draft reads dbt's analyses, and its cases keep their 
   CHECK_THAT(exit.out, says("1 did not run"));
   CHECK_THAT(folder.read("evals/drafts/queries.yaml"),
              says("from {{ ref('fct_orders') }} o join {{ source('app', 'orders') }} r") && !says("board"));
-}
-
-TEST_CASE_METHOD(DbtShop, "a mark that masks nothing is noted") {
-  Manifest::column(orders(), "handel", R"({"meta": {"pii": true}})");
-  manifest.model("pay", R"({"meta": {"contains_pii": true}})");
-  rules("");
-  CHECK_THAT(eval().err, says("fct_orders.handel as personal") && says("marks pay as personal, and none"));
 }
 
 TEST_CASE_METHOD(DbtShop, "a manifest that is missing, or older than a mark, stops the run") {
