@@ -7,18 +7,6 @@ namespace datacharter::compare {
 
 namespace {
 
-/// In lower case. `orderID` and `order_id` have the same two.
-util::Strings words_of(std::string_view name) {
-  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
-  const auto is_upper = [](char c) { return c >= 'A' && c <= 'Z'; };
-  std::string spaced;
-  for (const char c : name) {
-    if (is_upper(c) && !spaced.empty() && is_lower(spaced.back())) spaced += ' ';
-    spaced += c == '_' ? ' ' : c;
-  }
-  return util::split(util::lower(spaced), ' ');
-}
-
 bool has_numbers(ColumnValues& column) {
   return !record::is_nested(column.kind()) && column.numbers().lowest_row.has_value();
 }
@@ -76,6 +64,17 @@ void mark_keys(const record::Table& table, const std::vector<sql::OutputColumn>&
 }
 
 }  // namespace
+
+util::Strings words_of(std::string_view name) {
+  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
+  const auto is_upper = [](char c) { return c >= 'A' && c <= 'Z'; };
+  std::string spaced;
+  for (const char c : name) {
+    if (is_upper(c) && !spaced.empty() && is_lower(spaced.back())) spaced += ' ';
+    spaced += c == '_' ? ' ' : c;
+  }
+  return util::split(util::lower(spaced), ' ');
+}
 
 bool names_a_key(std::string_view name) {
   const util::Strings words = words_of(name);

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "datacharter/compare/column_pair.hpp"
+#include "shared_names.hpp"
 
 namespace datacharter::compare {
 
@@ -16,45 +17,19 @@ constexpr size_t k_steps = 400'000'000;
 /// Columns that are identical cell for cell. Any one of them does for another, which keeps the search narrow.
 struct IdenticalColumns {
   ColumnValues values;
-  std::string shared_name;  ///< Set when the other table has a column of its name, and that counts.
+  std::string shared_name;  ///< As in SharedNames.
   size_t count = 1;
 };
 
-/// The column names that someone chose, in lower case, since only those can be crossed. DuckDB makes up names such as
-/// `col0` and `sum(x)`. It also renames a second `name` to `name_1`, and then neither of the two counts.
-std::set<std::string> names_that_count(const record::Table& table, Names names) {
-  std::set<std::string> all;
-  std::set<std::string> made_up = {""};
-  for (const record::Column& column : table.columns) {
-    const std::string name = util::lower(column.name);
-    const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
-    const std::string first = stem != name && stem.ends_with('_') ? stem.substr(0, stem.size() - 1) : name;
-    if (all.contains(first)) made_up.insert({first, name});
-    if (util::has(name, '(') || stem == "col" || stem == "column ") made_up.insert(name);
-    all.insert(name);
-  }
-  if (names != Names::binding) std::erase_if(all, [&](const std::string& name) { return made_up.contains(name); });
-  return all;
-}
-
-std::set<std::string> shared_names(const record::Table& expected, const record::Table& actual, Names names) {
-  std::set<std::string> shared;
-  if (names == Names::ignored || (names == Names::uncrossed && expected.columns.size() < 2)) return shared;
-  std::ranges::set_intersection(names_that_count(expected, names), names_that_count(actual, names),
-                                std::inserter(shared, shared.end()));
-  return shared;
-}
-
 std::vector<IdenticalColumns> twins_in(const record::Table& table, const TableTraits& traits,
-                                       const std::set<std::string>& shared) {
+                                       const util::Strings& shared) {
   constexpr size_t k_rows_hashed = 64;
   const size_t rows = table.row_count();
   std::vector<IdenticalColumns> all;
   std::unordered_map<uint64_t, std::vector<size_t>> alike;
   for (size_t column = 0; column < table.columns.size(); ++column) {
     const ColumnValues values(table, column, traits);
-    std::string name = util::lower(table.columns[column].name);
-    if (!shared.contains(name)) name.clear();
+    const std::string& name = shared[column];
     uint64_t hash = 0;
     for (size_t row = 0; row < rows; row += 1 + (rows / k_rows_hashed))
       hash = combine(hash, key_of(values.cell(row), values.kind(), Reading::text));
@@ -92,9 +67,9 @@ void fold_in_any_order(const Columns& columns, Reading reading, Keys& keys) {
 class MappingSearch {
 public:
   MappingSearch(const record::Table& expected, const record::Table& actual, const TableRules& rules,
-                const std::set<std::string>& shared)
-      : m_expected(twins_in(expected, rules.expected_traits, shared)),
-        m_actual(twins_in(actual, rules.actual_traits, shared)),
+                const SharedNames& shared)
+      : m_expected(twins_in(expected, rules.expected_traits, shared.expected)),
+        m_actual(twins_in(actual, rules.actual_traits, shared.actual)),
         m_tolerance(rules.tolerance),
         m_names(rules.names) {}
 

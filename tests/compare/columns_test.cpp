@@ -43,6 +43,18 @@ TEST_CASE_METHOD(Grading, "columns: a tolerance is for measures, and not for key
   });
 }
 
+TEST_CASE_METHOD(Grading, "columns: nor may two names be crossed that the same words tell apart") {
+  const std::string range = "SELECT 'a' AS region, 1 AS min_amount, 9 AS max_amount";
+  check_rows({
+      matching(range, "SELECT 'a' AS area, 9 AS min_amt, 1 AS max_amt", "fail", "another column's"),
+      matching(range, "SELECT 'a', 9 AS minimumPrice, 1 AS maximumPrice", "fail"),
+      matching("SELECT 7 AS paid, 2 AS refunded", "SELECT 2 AS paid_total, 7 AS refunded_total", "fail"),
+      matching(range, "SELECT 'a' AS area, 9 AS max_amt, 1 AS min_amt", "pass"),
+      matching("SELECT 3 AS order_count, 60 AS total_sales", "SELECT 3 AS sales_count, 60 AS order_total", "pass"),
+      matching("SELECT 'a' AS product, 60 AS sales", "SELECT 'a' AS top_sales, 60 AS top_product", "pass"),
+  });
+}
+
 TEST_CASE_METHOD(Grading, "columns: the same two names may not be crossed") {
   const std::string range = "SELECT min(amount) AS lowest, max(amount) AS highest FROM orders";
   check_rows({

@@ -28,6 +28,8 @@ TableTraits traits_of(const record::Table& table, const std::vector<sql::OutputC
 /// Of a table that a suite spells out.
 TableTraits traits_of_written(const record::Table& table);
 
+/// In lower case. `orderID` and `order_id` have the same two.
+util::Strings words_of(std::string_view name);
 /// Whether it is a name such as `id`, `customerKey` or `year`.
 bool names_a_key(std::string_view name);
 
