@@ -96,6 +96,18 @@ void add_row_changes(Parts& parts, const Expected& before, const Expected& after
   }
 }
 
+/// A filter may now hide the row that a cell came from. So this keeps only the figures, of the keys that are still
+/// there.
+void drop_earlier_cells(Parts& parts, const Expected& before, const Expected& after) {
+  std::erase_if(parts, [&](const record::MovedValue::Part& part) {
+    const auto is_figure_in = [&](const Expected& table) {
+      const auto column = std::ranges::find(table.columns, part.column, &Expected::Column::name);
+      return column != table.columns.end() && column->is_figure;
+    };
+    return !part.before.empty() && (part.after.empty() || !is_figure_in(before) || !is_figure_in(after));
+  });
+}
+
 Parts changed_parts(const Expected& before, const Expected& after) {
   Parts parts;
   for (const auto& [was, now] : shared_columns(before, after)) {
@@ -105,6 +117,7 @@ Parts changed_parts(const Expected& before, const Expected& after) {
       parts.push_back({"", after.columns[now].name, earlier, total, before.row_count > 1 || after.row_count > 1});
   }
   add_row_changes(parts, before, after);
+  if (before.is_filtered) drop_earlier_cells(parts, before, after);
   parts.resize(std::min(parts.size(), k_most_parts));
   return parts;
 }
@@ -153,7 +166,9 @@ void ValueComparison::add(const std::string& name, std::span<const Expected> bef
     // A value that the suite spelt out is its own source, and is no secret. Other SQL may have read a table that the
     // charter now hides.
     const bool is_of_data = was.source != was.digest;
-    moved.withheld = is_of_data && (m_other_protection || (m_other_charter && was.source != now.source));
+    const bool may_be_hidden = was.is_filtered && !is_table && !was.columns[0].is_figure;
+    moved.withheld =
+        is_of_data && (may_be_hidden || m_other_protection || (m_other_charter && was.source != now.source));
     if (moved.withheld) {
       moved.before.clear();
     } else if (is_table && m_changes.moved.size() < k_most_values_with_parts) {

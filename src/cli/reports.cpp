@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "datacharter/analysis/gate.hpp"
+#include "datacharter/experiment/experiment.hpp"
 #include "datacharter/store/history.hpp"
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/process.hpp"
@@ -69,6 +70,9 @@ void Reports::write(const record::Run& run, const analysis::Scorecard& card, con
   const bool held = analysis::regression_gate(run).value_or(analysis::Conclusion::held) == analysis::Conclusion::held;
   if (!held && std::filesystem::exists(baseline)) {
     print_notice(fmt::format("{} was not replaced, since the gate did not hold.", baseline));
+  } else if (experiment::has_cases_left_out(baseline, run)) {
+    print_notice(fmt::format(
+        "{} was not replaced, since it has cases that this run left out. To replace it, delete it first.", baseline));
   } else if (run.header.status == record::Status::complete && card.tally.graded() > 0) {
     write(baseline, [&] {
       record::Run scores = store::scores_of(run, baseline_values);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "datacharter/experiment/experiment.hpp"
 #include "datacharter/util/error.hpp"
 #include "datacharter/util/files.hpp"
 
@@ -68,6 +69,17 @@ Json read_report(const std::filesystem::path& file) {
   if (const std::string excess = util::passed_json_limit(text); !excess.empty())
     throw Error("{}: {}.", file.string(), excess);
   return util::parse_json(text);
+}
+
+bool has_cases_left_out(const std::filesystem::path& baseline_file, const record::Run& run) try {
+  if ((!run.header.filtered && run.plan.suites_left_out.empty()) || !std::filesystem::is_regular_file(baseline_file))
+    return false;
+  const analysis::Baseline saved = analysis::baseline_of(read_report(baseline_file));
+  return (run.header.filtered && !saved.filtered) || std::ranges::any_of(saved.cases, [&](const auto& one) {
+           return util::has(run.plan.suites_left_out, one.suite);
+         });
+} catch (const Error&) {
+  return false;
 }
 
 analysis::Baseline load_baseline(const std::string& name, store::History& history, const record::Run& run,

@@ -27,10 +27,11 @@ std::string steady_text(const record::Table& table, size_t row, size_t column) {
   return text;
 }
 
-std::string digest_of(const record::Table& table, const Scrub& scrub) {
+std::string digest_of(const Reference& reference, const Scrub& scrub) {
+  const record::Table& table = *reference.table;
   // The hash of a small table would confirm a guess at what was scrubbed from it.
   const bool is_small = table.row_count() <= k_rows_recorded;
-  compare::Keys rows(table.row_count());
+  compare::Keys rows = reference.tie_groups.empty() ? compare::Keys(table.row_count()) : reference.tie_groups;
   for (size_t row = 0; row < rows.size(); ++row) {
     for (size_t column = 0; column < table.columns.size(); ++column) {
       std::string text = steady_text(table, row, column);
@@ -76,8 +77,10 @@ std::vector<size_t> rows_to_record(const record::Table& table, const std::vector
 record::Expected in_brief(const Reference& reference, bool is_spelt_out, const Scrub& scrub) {
   const record::Table& table = *reference.table;
   const auto fit = [&](std::string text) { return util::excerpt(scrub(std::move(text)), k_cell_bytes_recorded); };
-  record::Expected expected{
-      .digest = digest_of(table, scrub), .row_count = table.row_count(), .column_count = table.columns.size()};
+  record::Expected expected{.digest = digest_of(reference, scrub),
+                            .row_count = table.row_count(),
+                            .column_count = table.columns.size(),
+                            .is_filtered = reference.is_filtered};
   for (size_t column = 0; column < std::min(table.columns.size(), k_columns_recorded); ++column) {
     const bool is_summary = column < reference.summaries.size() && reference.summaries[column];
     expected.columns.push_back(

@@ -230,6 +230,10 @@ References::Result References::run(const std::string& sql, engine::Engine& datab
   const engine::QueryOutcome outcome = database.query(sql);
   Result result{flaw_in(outcome)};
   if (result.flaw.empty()) result.query.result = outcome.query.result;
+  result.is_filtered = std::ranges::any_of(outcome.query.tables, [&](const std::string& name) {
+    const sql::Relation* relation = database.catalog().find_written(name);
+    return !relation || !relation->row_filter.empty() || relation->policy.min_group_size > 0;
+  });
   const auto has_numbers = [](const record::Column& column) { return is_numeric(column.kind); };
   if (const auto& table = result.query.result;
       table && (needs_traits(*table) || std::ranges::any_of(table->columns, has_numbers))) {
@@ -282,7 +286,8 @@ bool References::has(const Case& eval_case, const std::string& sql) const {
 Reference References::of(const Case& eval_case, const std::string& sql) const {
   if (!has(eval_case, sql)) throw Error("the reference SQL has no result, since it or the setup failed.");
   const Result& result = m_results.at(key_for(eval_case, sql));
-  return {result.query.table(), result.tie_groups, result.is_sorted, result.traits, result.summaries};
+  return {result.query.table(), result.tie_groups, result.is_sorted,
+          result.traits,        result.summaries,  result.is_filtered};
 }
 
 compare::Scalar References::scalar(const Case& eval_case, const std::string& sql,

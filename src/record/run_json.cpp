@@ -66,7 +66,7 @@ static void read(const Json& json, const char* key, std::vector<Variant>& varian
 STORED(Contrast, subject, with, without, kind, quotes_parameters)
 STORED(CountedModel, name, layer, tables)
 STORED(Expected::Column, name, total, is_figure)
-STORED(Expected, check, question, source, digest, row_count, column_count, columns, rows)
+STORED(Expected, check, question, source, digest, row_count, column_count, columns, rows, is_filtered)
 STORED(MovedValue::Part, row, column, before, after, is_total)
 STORED(MovedValue, name, check, question, is_table, before, after, parts, edited, withheld)
 STORED(ValueChanges, compared, unrecorded, moved)

@@ -216,7 +216,8 @@ util::Strings summed_columns(const Query& query) {
   util::Strings names;
   walk(query.tree.root(), [&](const Node& node) {
     const Node* summed = node.is_call() && summarises(node.name) && !counts(node.name) ? &node : nullptr;
-    while (summed && (summed == &node || summed->kind == Kind::cast)) summed = summed->first(Role::argument);
+    while (summed && (summed == &node || util::has(std::array{Kind::cast, Kind::coalesce}, summed->kind)))
+      summed = summed->first(Role::argument);
     if (summed && summed->kind == Kind::column) names.push_back(summed->path.back());
     return true;
   });

@@ -48,11 +48,11 @@ util::Strings move_remarks(const record::MovedValue& moved) {
   if (moved.question > 0) remarks.push_back(fmt::format("in follow-up {}", moved.question));
   if (moved.edited) remarks.emplace_back("the check was edited");
   if (moved.withheld) {
-    remarks.emplace_back("the earlier value is withheld, since the rules on what may be seen have changed");
+    remarks.emplace_back("the earlier value is withheld, since it may show what is now protected");
   } else if (moved.before.empty()) {
     remarks.emplace_back("the baseline keeps no cell of the data");
   } else if (moved.before == moved.after && moved.parts.empty()) {
-    remarks.emplace_back("it differs in a part that was not kept");
+    remarks.emplace_back("it differs in its order, or in a part that is not shown");
   }
   return remarks;
 }

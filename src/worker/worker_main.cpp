@@ -225,7 +225,8 @@ void BlankInstance::open() {
     duck::Connection connection(instance.emplace());
     const auto usual = connection.column("SELECT try(parse_formatted_bytes(current_setting('memory_limit')))");
     memory_limit = util::parse_integer(usual.at(0)).value_or(k_unreachable);
-    // DuckDB would report a nearly full disk as a lack of memory, which is the statement's fault. WorkerLimits sees to it.
+    // DuckDB would report a nearly full disk as a lack of memory, which is the statement's fault. WorkerLimits sees to
+    // it.
     connection.execute("SET GLOBAL max_temp_directory_size = '1000TB'");
   } catch (const std::exception& error) {
     instance.reset();

@@ -139,11 +139,13 @@ TEST_CASE_METHOD(Gated, "a failing case that the baseline did not grade cannot b
     numbered_cases(4);
   }
   SECTION("the baseline took some cases") {
+    std::filesystem::remove(folder.path("base.json"));
     save_baseline({"--case", "c1"});
     numbered_cases(4);
   }
   SECTION("the baseline took another suite") {
     numbered_cases(1, "other");
+    std::filesystem::remove(folder.path("base.json"));
     save_baseline({"--suite", "other"});
   }
   const Result passing = gate([](int, const Request&) { return true; });

@@ -198,7 +198,7 @@ TEST_CASE_METHOD(PullRequest, "a large table is recorded in brief, and a change 
   CHECK(save({"--baseline-values", "rows"}).suite()["cases"][0]["expected"].dump().size() < 3000);
   table(901);
   gate();
-  CHECK_THAT(comment(), says("1,000 rows of 2 columns") && says("it differs in a part that was not kept"));
+  CHECK_THAT(comment(), says("1,000 rows of 2 columns") && says("in a part that is not shown"));
 }
 
 TEST_CASE_METHOD(PullRequest, "by default neither a baseline nor a copy of the scores holds text of the data") {
@@ -238,6 +238,41 @@ TEST_CASE_METHOD(PullRequest, "what a change filters out or masks is not shown f
   const Result result = gate();
   CHECK_THAT(comment(), says("arlier value is withheld"));
   CHECK_THAT(comment() + result.out + result.json.dump(), !says("south") && !says("350.5"));
+}
+
+TEST_CASE_METHOD(PullRequest, "a row that the same filter now hides is not shown from the baseline") {
+  charter("sources:\n  orders: {type: csv, path: orders.csv, row_filters: {orders: consents}}\n");
+  write("orders.csv", "id,region,amount,consents\n1,north,100,true\n2,south,250,true\n3,north,50,true\n");
+  ask_for({{"top", k_top_region}, {"regions", k_by_region}, {"most", "SELECT count(*), max(amount) FROM orders"}});
+  save({"--baseline-values", "rows"});
+  write("orders.csv", "id,region,amount,consents\n1,north,100,true\n2,south,250,false\n3,north,60,true\n");
+  const Result result = gate();
+  CHECK_THAT(comment(), says("3 expected values moved") && says("<code>150</code> | <code>160</code>"));
+  CHECK_THAT(comment() + result.out + result.json["baseline"].dump(),
+             !says("south") && !says(">250<") && !says("\"250\"") && !says("250 →"));
+}
+
+TEST_CASE_METHOD(PullRequest, "a ranking that changes its order has moved, unless its rows only tie") {
+  const std::string ranking = "SELECT region FROM orders ORDER BY amount";
+  cases({{ranking, "{type: result_matches, ordered: true, sql: \"" + ranking + "\"}"}});
+  write("orders.csv", "region,amount\nnorth,1\nsouth,2\nwest,2\n");
+  save();
+  write("orders.csv", "region,amount\nwest,3\nsouth,3\nnorth,1\n");
+  CHECK(gate().json["baseline"]["moved"].empty());
+  write("orders.csv", "region,amount\nnorth,3\nsouth,2\nwest,2\n");
+  gate();
+  CHECK_THAT(comment(), says("1 expected value moved") && says("differs in its order"));
+}
+
+TEST_CASE_METHOD(PullRequest, "a run of some cases does not replace a baseline of all") {
+  const Strings some = GENERATE(Strings{"--case", "count"}, Strings{"--shard", "1/2"}, Strings{"--suite", "more"});
+  write("evals/more.yaml", folder.read("evals/main.yaml"));
+  save(some);
+  const std::string second = save(some).json["run"]["id"];
+  CHECK_THAT(out.read("main.json"), says(second));
+  const std::string whole = save().json["run"]["id"];
+  CHECK_THAT(save(some).err, says("main.json was not replaced, since it has cases that this run left out"));
+  CHECK_THAT(out.read("main.json"), says(whole));
 }
 
 TEST_CASE_METHOD(PullRequest, "a baseline without expected values still gates, and the report says what it lacks") {

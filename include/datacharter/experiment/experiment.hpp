@@ -13,6 +13,9 @@ namespace datacharter::experiment {
 /// Makes the run that the session's request asks for, holds it to any baseline, and gives it as it is stored.
 record::Run evaluate(run::Session& session);
 
+/// Whether the file is a baseline with cases that the run was told to leave out.
+bool has_cases_left_out(const std::filesystem::path& baseline_file, const record::Run& run);
+
 /// The cases that pass in an earlier run and fail in a later one, and the run that would find out why.
 struct BlamePlan {
   record::Run reference;

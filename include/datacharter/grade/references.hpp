@@ -19,6 +19,7 @@ struct Reference {
   bool is_sorted = false;    ///< Likewise: whether its SQL ends with an ORDER BY.
   compare::TableTraits traits;
   std::vector<bool> summaries;  ///< For each column, as in sql::OutputColumn. May be empty if none is a number.
+  bool is_filtered = false;     ///< As in record::Expected.
 };
 
 /// The tie groups of a query's result. Nothing unless the SQL sorts it.
@@ -59,6 +60,7 @@ private:
     bool is_sorted = false;
     compare::TableTraits traits;
     std::vector<bool> summaries;
+    bool is_filtered = false;
   };
 
   explicit References(const std::filesystem::path& root) : m_root(root), m_spill(root) {}

@@ -19,11 +19,13 @@ struct Expected {
   std::string check;    ///< Its type.
   size_t question = 0;  ///< As in Turn.
   std::string source;   ///< A hash of its SQL, or of the value that the suite spells out.
-  std::string digest;   ///< Of all its rows, in any order.
+  std::string digest;   ///< Of all its rows, and of their order if the check asks for one.
   size_t row_count = 0;
   size_t column_count = 0;
   std::vector<Column> columns;      ///< The first few.
   std::vector<util::Strings> rows;  ///< A few, in those columns, chosen so that another run keeps the same ones.
+  /// It reads a table whose rows a filter or a policy chooses, so on other data some of its cells may be hidden.
+  bool is_filtered = false;
 
   bool is_single() const { return row_count == 1 && column_count == 1; }
 };
