@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "../../src/author/new_source.hpp"
+#include "../../src/govern/model_words.hpp"
 #include "../../src/serve/suite_text.hpp"
 #include "../../src/workspace/dbt_manifest.hpp"
 #include "datacharter/author/saved_queries.hpp"
@@ -63,6 +64,17 @@ void feed_manifest(const std::string& text) {
       require(!util::contains_any(util::join(recipe.branches), {"{{", "{%"}), "a recipe has no Jinja");
     }
   });
+}
+
+void feed_model(const std::string& code) {
+  if (!is_text(code)) return;
+  const Json model = {{"resource_type", "model"}, {"name", "a"}, {"raw_code", code}};
+  feed_manifest(util::dump(Json{{"nodes", {{"m", model}}}}));
+  for (const govern::TableMention& mention : govern::tables_mentioned(code))
+    require(mention.follows_from || mention.path.size() > 1, "a bare name is a table only after FROM or JOIN");
+  require(govern::with_aliases(code, {}) == std::set<std::string>(), "nothing is made from no column");
+  const auto aliases = govern::with_aliases(code, {"e"});
+  require(!aliases || govern::with_aliases(code, *aliases) == aliases, "every alias is found");
 }
 
 void feed_refs(const std::string& sql) {
@@ -189,6 +201,11 @@ std::vector<FuzzedParser> file_parsers() {
        {"./evals/a.yaml\nevals\\b\\c.YML\nevals/drafts/d.yaml\n__MACOSX/e\nf/.../..g", "a/b.yaml\na/../../c",
         ".//etc/a"}},
       {"dbt-manifest", feed_manifest, {k_manifest_of_models, k_manifest_of_metrics}},
+      {"dbt-model",
+       feed_model,
+       {"with c as (select {{ 'e' if x else f(\"e\") }} g from s.`t`) select * rename (g as h) from c union select 1",
+        "select {% if a %} e {%- elif b %} 1 {% endif %} as f from {{ this }} join t, unnest(g) {% if c %} and 1 {% "
+        "endif %}"}},
       {"dbt-refs",
        feed_refs,
        {R"(SELECT '{{' FROM {{ ref('p', 'a') }}, {{- ref("b", v=1,) -}} JOIN {{source('s', 't')}}, {{ ref('e') }})"}},
