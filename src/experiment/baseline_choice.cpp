@@ -75,9 +75,12 @@ bool has_cases_left_out(const std::filesystem::path& baseline_file, const record
   if ((!run.header.filtered && run.plan.suites_left_out.empty()) || !std::filesystem::is_regular_file(baseline_file))
     return false;
   const analysis::Baseline saved = analysis::baseline_of(read_report(baseline_file));
-  return (run.header.filtered && !saved.filtered) || std::ranges::any_of(saved.cases, [&](const auto& one) {
-           return util::has(run.plan.suites_left_out, one.suite);
-         });
+  const auto is_left_out = [&](const analysis::Baseline::Case& one) {
+    const auto suite = std::ranges::find(run.plan.suites, one.suite, &record::PlannedSuite::name);
+    if (suite == run.plan.suites.end()) return run.header.filtered || util::has(run.plan.suites_left_out, one.suite);
+    return run.header.filtered && std::ranges::count(suite->cases, one.id, &record::PlannedCase::id) == 0;
+  };
+  return std::ranges::any_of(saved.cases, is_left_out);
 } catch (const Error&) {
   return false;
 }

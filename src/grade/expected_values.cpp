@@ -113,8 +113,11 @@ std::vector<record::Expected> expected_values(const workspace::Case& eval_case, 
     for (const workspace::Assertion& assertion : asks[question]->expect) {
       const util::Strings sql = assertion.reference_sql();
       if (!sql.empty() && !references.has(eval_case, sql[0])) continue;
-      const std::optional<Reference> reference = sql.empty() ? spelt_out(assertion) : references.of(eval_case, sql[0]);
+      std::optional<Reference> reference = sql.empty() ? spelt_out(assertion) : references.of(eval_case, sql[0]);
       if (!reference) continue;
+      // Another check of the same SQL may have asked for its order.
+      const auto* matches = assertion.as<workspace::ResultMatches>();
+      if (!matches || !matches->ordered) reference->tie_groups.clear();
       record::Expected expected = in_brief(*reference, sql.empty(), scrub);
       expected.check = assertion.type;
       expected.question = question;

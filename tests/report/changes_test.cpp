@@ -264,6 +264,19 @@ TEST_CASE_METHOD(PullRequest, "a ranking that changes its order has moved, unles
   CHECK_THAT(comment(), says("1 expected value moved") && says("differs in its order"));
 }
 
+TEST_CASE_METHOD(PullRequest, "one check's order is no part of another's expected value") {
+  const std::string check = "{type: result_matches, sql: SELECT region FROM orders ORDER BY amount";
+  cases({{"SELECT 1", check + ", ordered: true}", "id: ranked"}, {"SELECT 2", check + "}", "id: listed"}});
+  save();
+  CHECK(gate({"--case", "listed"}).json["baseline"]["moved"].empty());
+}
+
+TEST_CASE_METHOD(PullRequest, "a run of one case does not replace a baseline of two") {
+  save({"--case", "count", "--case", "regions"});
+  CHECK_THAT(save({"--case", "count"}).err, says("main.json was not replaced"));
+  CHECK_THAT(out.read("main.json"), says("regions"));
+}
+
 TEST_CASE_METHOD(PullRequest, "a run of some cases does not replace a baseline of all") {
   const Strings some = GENERATE(Strings{"--case", "count"}, Strings{"--shard", "1/2"}, Strings{"--suite", "more"});
   write("evals/more.yaml", folder.read("evals/main.yaml"));
