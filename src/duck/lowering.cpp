@@ -73,7 +73,8 @@ Role role_at(std::string_view key, const Node& parent, Role otherwise) {
       {"limit", Role::limit},      {"offset", Role::limit},        {"distinct_on_targets", Role::distinct_on},
       {"pivots", Role::condition}, {"condition", Role::condition}, {"arguments", Role::argument},
       {"filter", Role::filter},    {"filter_expr", Role::filter},  {"partitions", Role::partition},
-      {"type_expr", Role::type},   {"cast_type", Role::type}};
+      {"type_expr", Role::type},   {"cast_type", Role::type},      {"when_expr", Role::when},
+      {"then_expr", Role::then}};
   if (is_one_of(key, {"left", "right", "child", "children"}))
     return parent.is_query() || parent.kind == Kind::join ? Role::operand : Role::argument;
   if (key == "orders") return parent.is_query() ? Role::sort : Role::order;

@@ -18,8 +18,7 @@ DbtGraph::DbtGraph(const workspace::DbtProject& project, Namesakes& by_table)
     : m_project(project), m_by_table(by_table), m_recipes(workspace::read_dbt_recipes(project)) {
   for (const auto& [node, recipe] : m_recipes) {
     for (const Node parent : recipe.parents) link(parent, node);
-    link_named_tables(node, recipe.code);
-    link_named_tables(node, recipe.compiled);
+    for (const std::string* code : {&recipe.code, &recipe.compiled, &recipe.hooks}) link_named_tables(node, *code);
   }
   std::map<std::string, Nodes> by_place;
   for (const DbtNode& node : project.nodes) {

@@ -13,24 +13,25 @@ using workspace::DbtRecipe;
 
 namespace {
 
+constexpr const char* k_compile = "Run `dbt compile`, which writes out the SQL of macros.";
+
 class Marks {
 public:
-  Marks(const workspace::DbtProject& project, Namesakes& by_table)
-      : m_project(project), m_by_table(by_table), m_graph(project, by_table) {}
+  Marks(const workspace::DbtProject& project, Namesakes& by_table, workspace::Diagnostics& diagnostics)
+      : m_project(project), m_by_table(by_table), m_diagnostics(diagnostics), m_graph(project, by_table) {}
 
-  void follow_upstream(workspace::Diagnostics& diagnostics) {
-    bool has_asked_to_compile = false;
+  void follow_upstream() {
     for (const DbtNode& node : m_project.nodes) {
       for (const workspace::DbtColumn& column : node.columns) {
         const Node lost = column.personal ? follow_mark(&node, column) : nullptr;
-        if (!lost || (needs_compiling(lost) && std::exchange(has_asked_to_compile, true))) continue;
-        diagnostics.error(
+        if (!lost || (needs_compiling(lost) && std::exchange(m_has_asked_to_compile, true))) continue;
+        m_diagnostics.error(
             {m_project.manifest},
             fmt::format("dbt marks {}.{} as personal, and it cannot be traced through {}, so what it is made from may "
                         "not be masked. {}",
                         node.label, column.name, lost->label,
                         needs_compiling(lost)
-                            ? "Run `dbt compile`, which writes out the SQL of macros."
+                            ? k_compile
                             : "List its names upstream in its `meta`, as `made_from: [NAME]`, and run `dbt compile`."));
       }
     }
@@ -58,8 +59,7 @@ private:
 
   bool needs_compiling(Node node) const {
     const DbtRecipe& recipe = *m_graph.recipe_of(node);
-    return recipe.compiled.empty() && !recipe.is_python && recipe.branches.size() == 1 &&
-           (node->is_ephemeral || recipe.has_macro());
+    return recipe.compiled.empty() && !recipe.is_python && recipe.has_macro();
   }
 
   /// Whether the data may have a table that feeds the node, or that is fed beside it.
@@ -131,22 +131,48 @@ private:
     const sql::Relation* table = m_graph.table_of(model);
     util::Strings columns(words.begin(), words.end());
     if (table) columns = util::map(table->columns, [](const auto& one) { return util::lower(one.name); });
-    std::erase_if(columns, [&](const std::string& name) { return m_masked[model].contains(name); });
-    if (columns.empty()) return {};
+    // Only tables can tell which columns a star stands for.
+    const bool is_exact = table && std::ranges::all_of(m_graph.parents_of(model), [&](Node parent) {
+                            return m_graph.table_of(parent) != nullptr;
+                          });
+    util::Strings carried = is_exact ? util::Strings() : util::Strings(read.begin(), read.end());
+    std::erase_if(columns, [&](const std::string& name) {
+      const workspace::DbtColumn* listed = model->column(name);
+      if (!listed || !listed->made_from) return m_masked[model].contains(name);
+      const auto is_read = [&](const std::string& origin) { return read.contains(util::lower(origin)); };
+      if (std::ranges::any_of(*listed->made_from, is_read)) carried.push_back(name);
+      return true;
+    });
+    if (columns.empty()) return carried;
 
     const std::vector<std::optional<bool>> traced = m_tracer.made_from(model, columns, m_masked);
-    std::optional<Names> aliases = read;
-    if (util::has(traced, std::nullopt)) aliases = aliases_in(recipe, words, read);
-    util::Strings carried;
+    std::optional<Names> aliases;
+    if (util::has(traced, std::nullopt)) {
+      if (needs_compiling(model) && !recipe.code.empty()) ask_to_compile(model);
+      aliases = aliases_in(recipe, words, read);
+    }
+    Names hooked = sql::words_in(recipe.hooks);
+    if (std::ranges::none_of(hooked, [&](const std::string& word) { return read.contains(word); })) hooked.clear();
     for (size_t i = 0; i < columns.size(); ++i) {
-      const workspace::DbtColumn* listed = model->column(columns[i]);
-      const auto is_read = [&](const std::string& name) { return read.contains(util::lower(name)); };
-      const auto is_likely = [&] { return aliases ? aliases->contains(columns[i]) : is_new_in(model, columns[i]); };
-      if (listed && listed->made_from ? std::ranges::any_of(*listed->made_from, is_read)
-                                      : traced[i].value_or(false) || (!traced[i] && is_likely()))
-        carried.push_back(columns[i]);
+      const std::string& name = columns[i];
+      const auto is_likely = [&] {
+        return aliases ? aliases->contains(name) : read.contains(name) || is_new_in(model, name);
+      };
+      if (traced[i].value_or(false) || (!traced[i] && is_likely()) || (hooked.contains(name) && is_new_in(model, name)))
+        carried.push_back(name);
     }
     return carried;
+  }
+
+  void ask_to_compile(Node model) {
+    std::set<Node> fed = m_has_asked_to_compile ? std::set<Node>() : m_graph.descendants_of({model});
+    fed.insert(model);
+    const auto is_in_data = [&](Node one) { return !m_by_table[util::lower(one->table)].empty(); };
+    if (std::ranges::none_of(fed, is_in_data) || std::exchange(m_has_asked_to_compile, true)) return;
+    m_diagnostics.error({m_project.manifest},
+                        fmt::format("{} may read a column that dbt marks as personal, and its macros may give that "
+                                    "column a name that is not masked. {}",
+                                    model->label, k_compile));
   }
 
   /// For SQL that cannot be followed. Nothing when any new column may hold one of the names' values.
@@ -163,15 +189,17 @@ private:
     return std::ranges::none_of(m_graph.parents_of(model), [&](Node parent) { return column_of(parent, column); });
   }
 
-  /// Masks the name in the node, and in all that is made from it. Says whether that is news.
+  /// Notes that the node's column holds marked values, and masks its name there and in all that is made from the node.
+  /// Says whether that is news.
   bool mask_from(Node first, const std::string& column) {
     const std::string name = util::lower(column);
-    if (m_masked[first].contains(name)) return false;
+    if (!m_masked[first].insert(name).second) return false;
+    for (const Node twin : m_graph.twins_of(first)) m_masked[twin].insert(name);
     m_all_masked.insert(name);
     for (DbtGraph::Nodes pending = {first}; !pending.empty();) {
       const Node node = pending.back();
       pending.pop_back();
-      if (!m_masked[node].insert(name).second) continue;
+      if (!m_masked_by_name[node].insert(name).second) continue;
       for (sql::Relation* relation : m_by_table[util::lower(node->table)]) {
         for (sql::ColumnInfo& one : relation->columns) {
           if (util::same_name(one.name, name)) one.masked = one.set_by_charter = one.marked_in_dbt = true;
@@ -185,18 +213,21 @@ private:
 
   const workspace::DbtProject& m_project;
   Namesakes& m_by_table;
+  workspace::Diagnostics& m_diagnostics;
+  bool m_has_asked_to_compile = false;
   DbtGraph m_graph;
   ModelTracer m_tracer{m_graph};
   std::map<std::pair<Node, std::string>, Node> m_lost_at;  ///< Null for a column that was followed to its end.
-  ModelTracer::Columns m_masked;
+  ModelTracer::Columns m_masked;  ///< Those that hold marked values. Only these are followed further.
+  ModelTracer::Columns m_masked_by_name;
   Names m_all_masked;
 };
 
 }  // namespace
 
 void follow_marks(const workspace::DbtProject& project, Namesakes& by_table, workspace::Diagnostics& diagnostics) {
-  Marks marks(project, by_table);
-  marks.follow_upstream(diagnostics);
+  Marks marks(project, by_table, diagnostics);
+  marks.follow_upstream();
   marks.follow_downstream();
 }
 

@@ -3,6 +3,7 @@
 #include "datacharter/sql/lineage.hpp"
 #include "datacharter/sql/sql_text.hpp"
 #include "datacharter/util/regex.hpp"
+#include "model_words.hpp"
 
 namespace datacharter::govern {
 
@@ -61,7 +62,8 @@ public:
   std::vector<bool> reaches(std::span<const Candidate> some) {
     for (const Candidate& one : some) one.second->masked = true;
     const auto carried =
-        m_query.empty() ? std::nullopt : sql::trace_view(m_dialect, m_query, std::bind_front(&Trace::find, this));
+        m_query.empty() ? std::nullopt
+                        : sql::trace_view(m_dialect, m_query, std::bind_front(&Trace::find, this), sql::Flow::values);
     for (const Candidate& one : some) one.second->masked = false;
     return carried && carried->size() == m_width ? *carried : std::vector<bool>(m_width, true);
   }
@@ -110,17 +112,38 @@ ModelTracer::Origins ModelTracer::origins_of(Node model, const std::string& colu
       return its && its->branches.size() > 1 && util::same_name(input->table, ephemeral);
     });
   };
-  if (recipe.branches.size() == 1) {
-    if (Origins compiled = origins_in(model, with_ephemerals_apart(recipe.compiled, has_branches), column))
-      return compiled;
-  }
-  Origins::value_type all;
+  const Origins compiled = origins_in(model, with_ephemerals_apart(recipe.compiled, has_branches), column);
+  if (compiled && recipe.branches.size() == 1) return compiled;
+  Origins::value_type all = compiled.value_or(Origins::value_type());
+  bool is_whole = true;
   for (const std::string& branch : recipe.branches) {
     const Origins some = origins_in(model, branch, column);
-    if (!some) return std::nullopt;
-    all.insert(all.end(), some->begin(), some->end());
+    if (some) std::ranges::copy(*some, std::back_inserter(all));
+    is_whole = is_whole && some;
   }
+  if (is_whole) return all;
+  if (!compiled) return std::nullopt;
+  std::ranges::move(origins_by_words(model, column), std::back_inserter(all));
   return all;
+}
+
+/// Those that the column's expression names in any branch of the model's own text.
+ModelTracer::Origins::value_type ModelTracer::origins_by_words(Node model, const std::string& column) {
+  const std::string& code = m_graph.recipe_of(model)->code;
+  Origins::value_type origins;
+  for (const std::string& word : sql::words_in(code)) {
+    const auto has_it = [&](Node parent) {
+      const sql::Relation* table = m_graph.table_of(parent);
+      return !table ||
+             std::ranges::any_of(table->columns, [&](const auto& one) { return util::same_name(one.name, word); });
+    };
+    DbtGraph::Nodes holders;
+    std::ranges::copy_if(m_graph.parents_of(model), std::back_inserter(holders), has_it);
+    if (holders.empty()) continue;
+    if (const auto aliases = with_aliases(code, {word}); aliases && !aliases->contains(util::lower(column))) continue;
+    for (const Node holder : holders) origins.emplace_back(holder, word);
+  }
+  return origins;
 }
 
 ModelTracer::Origins ModelTracer::origins_in(Node model, const std::string& model_sql, const std::string& column) {

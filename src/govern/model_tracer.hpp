@@ -25,6 +25,7 @@ private:
   class Trace;
 
   DbtGraph::Nodes inputs_of(Node model);
+  Origins::value_type origins_by_words(Node model, const std::string& column);
   Origins origins_in(Node model, const std::string& model_sql, const std::string& column);
 
   DbtGraph& m_graph;

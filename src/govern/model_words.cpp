@@ -70,6 +70,10 @@ std::vector<Item> items_in(std::span<const std::string> tokens) {
     } else if (closes) {
       if (level.reshapes) items.push_back({.tokens = tokens.subspan(level.start, i - level.start), .reshapes = true});
       if (levels.size() > 1) levels.pop_back();
+    } else if (util::is_one_of(token, {"pivot", "unpivot"}) && util::is_one_of(before, {"", "(", ")"}) &&
+               i + 1 < tokens.size() && (tokens[i + 1] != "(" || before != ")")) {
+      // DuckDB's statement, whose columns stand outside any brackets.
+      items.push_back({.tokens = tokens.subspan(i), .reshapes = true});
     } else if (token == "union") {
       level.is_in_union = true;
     } else if (token == "select") {
@@ -108,6 +112,8 @@ std::optional<std::set<std::string>> with_aliases(std::string_view code, std::se
     const auto is_one = [&](const std::string& word) { return names.contains(word); };
     return is_one(token) || std::ranges::any_of(sql::words_in(token), is_one);
   };
+  // DuckDB's COLUMNS() may mean any column, and rename it.
+  if (!names.empty() && !std::ranges::search(tokens, util::Strings{"columns", "("}).empty()) return std::nullopt;
   const std::vector<Item> items = items_in(tokens);
   // A list comes before the subquery that it selects from, so each pass may find more.
   for (size_t known = 0; std::exchange(known, names.size()) < names.size();) {

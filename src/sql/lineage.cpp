@@ -17,6 +17,33 @@ bool shows_values(const Node& node) {
          !(node.is_call() && util::is_one_of(node.name, {"count", "count_star", "approx_count_distinct"}));
 }
 
+bool reads_a_column(const Node& expression) {
+  bool found = false;
+  walk(expression, [&](const Node& node) { return !(found = found || node.kind == Kind::column); });
+  return found;
+}
+
+/// A CASE that turns its conditions into labels is made from those conditions.
+bool gives_labels(const Node& choice) {
+  const auto is_label = [](const Node* result) {
+    const bool is_null = result->kind == Kind::constant && util::is_one_of(util::lower(result->name), {"", "null"});
+    return !is_null && !reads_a_column(*result);
+  };
+  const auto passes_values = [](const Node& part) { return part.role != Role::when && reads_a_column(part); };
+  return std::ranges::any_of(choice.all(Role::then), is_label) || std::ranges::none_of(choice.children, passes_values);
+}
+
+/// The parts of an expression that only choose which of its other parts' values it gives.
+std::vector<const Node*> choosers_in(const Node& node) {
+  if (node.first(Role::when)) return gives_labels(node) ? std::vector<const Node*>() : node.all(Role::when);
+  std::vector<const Node*> parts = node.all(Role::order);
+  std::ranges::copy(node.all(Role::filter), std::back_inserter(parts));
+  const std::vector<const Node*> arguments = node.all(Role::argument);
+  if (node.is_call() && arguments.size() > 1 && util::is_one_of(node.name, {"arg_max", "arg_min", "max_by", "min_by"}))
+    parts.push_back(arguments[1]);
+  return parts;
+}
+
 /// Whether we know for certain which columns the node stands for.
 bool can_follow(const Node& node, const Query& query, const Resolution& names) {
   switch (node.kind) {
@@ -40,7 +67,8 @@ bool can_follow(const Node& node, const Query& query, const Resolution& names) {
 }
 
 /// By each field's index.
-std::vector<bool> masked_fields(const Resolution& names) {
+std::vector<bool> masked_fields(const Resolution& names, Flow flow) {
+  std::set<const Node*> choosers;
   std::vector<bool> masked;
   const auto any_masked = [&](const Fields& fields) {
     return std::ranges::any_of(fields, [&](const Field* field) -> bool { return masked.at(field->index); });
@@ -51,7 +79,8 @@ std::vector<bool> masked_fields(const Resolution& names) {
                  std::ranges::any_of(field.origins, [](const Origin& origin) { return origin.column->masked; });
     for (const Node* expression : field.expressions) {
       walk(*expression, [&](const Node& node) {
-        if (!shows_values(node)) return false;
+        if (!shows_values(node) || choosers.contains(&node)) return false;
+        if (flow == Flow::values) std::ranges::copy(choosers_in(node), std::inserter(choosers, choosers.end()));
         if (node.kind == Kind::column || !std::ranges::all_of(node.path, is_schema))
           found = found || any_masked(names.candidates_for(node));
         found = found || any_masked(names.columns_of(node));
@@ -63,7 +92,7 @@ std::vector<bool> masked_fields(const Resolution& names) {
   return masked;
 }
 
-std::optional<std::vector<bool>> trace_tree(Tree tree, const FindRelation& find) {
+std::optional<std::vector<bool>> trace_tree(Tree tree, const FindRelation& find, Flow flow) {
   Query query{std::move(tree)};
   walk(query.tree.root(), [&](const Node& node) {
     if (const Relation* relation = node.is_stored_table() ? find(node.path) : nullptr) query.reads[&node] = {relation};
@@ -79,7 +108,7 @@ std::optional<std::vector<bool>> trace_tree(Tree tree, const FindRelation& find)
   };
   walk(query.tree.root(), follow);
   if (!followed) return std::nullopt;
-  const std::vector<bool> masked = masked_fields(names);
+  const std::vector<bool> masked = masked_fields(names, flow);
   std::vector<bool> columns;
   for (const Field* field : names.columns_of(query.tree.root())) columns.push_back(masked[field->index]);
   return columns;
@@ -88,13 +117,13 @@ std::optional<std::vector<bool>> trace_tree(Tree tree, const FindRelation& find)
 }  // namespace
 
 std::optional<std::vector<bool>> trace_view(const Dialect& dialect, const std::string& definition,
-                                            const FindRelation& find) {
+                                            const FindRelation& find, Flow flow) {
   static const util::Regex statement(R"re((?is)^\s*CREATE\s(?:"[^"]*"|[^"])*?\bAS\b(.*))re");
   const std::string sql =
       dialect.quote_name("a")[0] == '`' ? definition : util::replace_all(without_comments(definition), "`", "\"");
   try {
     const auto created = statement.search(sql);
-    return trace_tree(dialect.parse(created ? (*created)[1] : sql), find);
+    return trace_tree(dialect.parse(created ? (*created)[1] : sql), find, flow);
   } catch (const Refusal&) {
     return std::nullopt;
   }

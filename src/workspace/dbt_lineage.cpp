@@ -25,6 +25,15 @@ const DbtNode* node_of_entry(const Json& entry, const DbtProject& project) {
   return nullptr;
 }
 
+std::string writing_hooks(const Json& entry) {
+  static const util::Regex writes(R"((?i)\b(?:update|insert|merge)\s)");
+  std::string all;
+  for (const Json& hook : util::member(util::member(entry, "config"), "post-hook")) {
+    if (const std::string& sql = util::text_of(hook, "sql"); writes.search(sql)) all += sql + "\n";
+  }
+  return all;
+}
+
 /// `{{ a if b else c }}` is a statement in all but its spelling.
 std::string with_ifs_as_statements(const std::string& code) {
   static const util::Regex choice(
@@ -114,6 +123,7 @@ std::map<const DbtNode*, DbtRecipe> read_dbt_recipes(const DbtProject& project) 
     util::Strings parents;
     std::string code;
     std::string compiled;
+    std::string hooks;
     bool is_python = false;
   };
   std::map<std::string, Entry> entries;
@@ -124,12 +134,15 @@ std::map<const DbtNode*, DbtRecipe> read_dbt_recipes(const DbtProject& project) 
       if (depth == 2) id = key;
       return depth == 2 ||
              util::is_one_of(key, {"nodes", "sources", "resource_type", "name", "source_name", "package_name",
-                                   "version", "depends_on", "raw_code", "compiled_code", "language"});
+                                   "version", "depends_on", "raw_code", "compiled_code", "language", "config"});
     }
-    if (event != Json::parse_event_t::object_end || depth != 2) return depth <= 5;
+    if (event != Json::parse_event_t::object_end || depth != 2) return depth <= 6;
     if (const DbtNode* node = node_of_entry(json, project)) {
-      entries[id] = {node, util::map(util::member(util::member(json, "depends_on"), "nodes"), util::as_text),
-                     util::text_of(json, "raw_code"), util::text_of(json, "compiled_code"),
+      entries[id] = {node,
+                     util::map(util::member(util::member(json, "depends_on"), "nodes"), util::as_text),
+                     util::text_of(json, "raw_code"),
+                     util::text_of(json, "compiled_code"),
+                     writing_hooks(json),
                      util::text_of(json, "language") == "python"};
     }
     return false;
@@ -139,8 +152,10 @@ std::map<const DbtNode*, DbtRecipe> read_dbt_recipes(const DbtProject& project) 
     throw Error("{}: it changed while it was read. Try again.", project.manifest.string());
   std::map<const DbtNode*, DbtRecipe> recipes;
   for (auto& [key, entry] : entries) {
-    DbtRecipe recipe{
-        .code = without_silent_jinja(entry.code), .compiled = std::move(entry.compiled), .is_python = entry.is_python};
+    DbtRecipe recipe{.code = without_silent_jinja(entry.code),
+                     .compiled = std::move(entry.compiled),
+                     .hooks = std::move(entry.hooks),
+                     .is_python = entry.is_python};
     for (const std::string& parent : entry.parents) {
       if (entries.contains(parent)) recipe.parents.push_back(entries.at(parent).node);
     }

@@ -28,7 +28,7 @@ TEST_CASE_METHOD(DbtShop, "a marked column is masked under its name upstream, wh
        {"select handle as who, id from SOURCE -- in another order than its table", ""},
        {"select {{ key(['id']) }} as id, handle as who from SOURCE {% if is_incremental() %} where id > "
         "(select max(id) from {{ this }}) {% endif %}",
-        ""},
+        "select md5(id) as id, handle as who from shop.raw.orders"},
        {"select id, {{ clean('handle') }} as who from SOURCE",
         R"(select id, trim(handle) as who from "shop"."raw"."orders")"},
        {"select id, {% if is_incremental() %} null {% else %} handle {% endif %} as who from SOURCE",
@@ -51,6 +51,10 @@ TEST_CASE_METHOD(DbtShop, "a marked column is masked under its name upstream, wh
        {"select s.id, {% if is_incremental() %} coalesce(t.who, handle) {% else %} handle {% endif %} as who from "
         "SOURCE s {% if is_incremental() %} left join {{ this }} t using (id) {% endif %}",
         ""},
+       {"select id, {% if a %} null {% else %} {{ clean('handle') }} {% endif %} as who from SOURCE",
+        "select id, null as who from shop.raw.orders"},
+       {"select id, {{ who() }} as who {% if a %}, 1 as one {% endif %} from SOURCE {{ limited() }}",
+        "select id, handle as who from shop.raw.orders"},
        {"{{ stage('orders') }}", "select o.id, o.handle as who from `shop`.`raw`.`orders` o"}}));
   Manifest::column(staged(), "who", R"({"meta": {"phi": true}})");
   staged()["raw_code"] = util::replace_all(raw, "SOURCE", "{{ source('app', 'orders') }}");
@@ -91,7 +95,7 @@ TEST_CASE_METHOD(DbtShop, "a mark that cannot be traced stops the run, until it 
   const auto [raw, language, fix] = GENERATE(table<std::string, std::string, std::string>(
       {{"select id, {{ clean('handle') }} as who from {{ source('app', 'orders') }}", "sql", "Run `dbt compile`"},
        {"select {{ star() }} from {{ source('app', 'orders') }}", "sql", "Run `dbt compile`"},
-       {"select id, {% if is_incremental() %} id {% else %} {{ clean() }} {% endif %} as who", "sql", "made_from"},
+       {"select id, {% if is_incremental() %} id {% else %} {{ clean() }} {% endif %} as who", "sql", "dbt compile"},
        {"def model(dbt, session): pass", "python", "made_from"}}));
   staged().update({{"raw_code", raw}, {"language", language}});
   orders()["raw_code"] = "select id, who as channel from {{ ref('stg_orders') }}";
@@ -99,6 +103,7 @@ TEST_CASE_METHOD(DbtShop, "a mark that cannot be traced stops the run, until it 
   rules(GENERATE("", "dbt_tables: [marts]", "tables: [raw.orders]"));
   CHECK_THAT(rejection(), says("fct_orders.channel as personal") && says("through stg_orders") && says(fix));
   Manifest::column(orders(), "channel", R"({"config": {"meta": {"pii": true, "made_from": ["handle"]}}})");
+  staged()["compiled_code"] = "select top 5 id, handle as who from shop.raw.orders";
   rules("");
   CHECK_THAT(ask({"FROM shop.raw.orders WHERE id = 4"})[0], says("•••") && !says("SECRET"));
 }
@@ -147,6 +152,7 @@ public:
     prepare(
         "ATTACH '{}/shop.duckdb' AS shop; CREATE TABLE shop.report AS SELECT 'SECRET-a' AS note, 'SHOWN' AS size;"
         "CREATE TABLE shop.copied AS FROM shop.report");
+    manifest.model("report");
     manifest.model("copied", R"({"depends_on": {"nodes": ["model.shop.report"]},
                                  "raw_code": "select * from {{ ref('report') }}"})");
   }
@@ -178,7 +184,8 @@ TEST_CASE_METHOD(DbtReport, "a mark follows its values into a table downstream, 
       {{"select upper(handle) as note, id as size from SOURCE", ""},
        {"with a as (select handle as h, id from SOURCE) select id as size, h note from a where h > ''", ""},
        {"select '' as note, count(handle) as size from SOURCE union all select handle, id from SOURCE", ""},
-       {"select {{ clean('handle') }} as note, {{ cents('id', 2) }} as size from SOURCE", ""},
+       {"select {{ clean('handle') }} as note, {{ cents('id', 2) }} as size from SOURCE",
+        "select top 5 trim(handle) as note, id / 100 as size from shop.raw.orders"},
        {"select {{ contact() }} as note, id as size from SOURCE", "select handle note, id size from shop.raw.orders"},
        {"select {% if a %} handle {% else %} '' {% endif %} as note, id as size from SOURCE",
         "select '' as note, id as size from shop.raw.orders"},
@@ -187,7 +194,9 @@ TEST_CASE_METHOD(DbtReport, "a mark follows its values into a table downstream, 
        {"select top 5 h:a::string as note, id size from (select handle h, id from SOURCE) where h <> ''", ""},
        {"select top 5 '' as note, id as size from SOURCE union all select handle, id from SOURCE", ""},
        {"select * rename (handle as note, id as size) from SOURCE", ""},
-       {"{% set x = 1 %} select `handle` as note, id is distinct from 1 as size from SOURCE", ""}}));
+       {"select top 5 `handle` as note, id is distinct from 1 as size from SOURCE", ""},
+       {"select handle as note, sum(case when handle > '' then id end) filter (handle > '') as size from SOURCE", ""},
+       {"select case when handle = 'a' then 'yes' end as note, arg_max(id, handle) as size from SOURCE", ""}}));
   Manifest::column(GENERATE(true, false) ? source() : orders(), "handle", k_marked);
   model("report", "source.shop.app.orders", util::replace_all(raw, "SOURCE", k_source), compiled);
   check_only_note_is_masked();
@@ -197,11 +206,48 @@ TEST_CASE_METHOD(DbtReport, "a mark follows its values into a model that reads t
   const auto [from, compiled] = GENERATE(
       table<std::string, std::string>({{"raw.orders", ""},
                                        {"\"shop\".\"raw\".\"orders\"", ""},
-                                       {"{{ var('table') }}", ""},
-                                       {"{{ target.schema }}.orders", ""},
                                        {"{{ var('table') }}", "select handle as note, id as size from raw.orders"}}));
   Manifest::column(staged(), "who", k_marked);
   model("report", "", "select handle as note, id as size from " + from, compiled);
+  check_only_note_is_masked();
+}
+
+TEST_CASE_METHOD(DbtReport, "a macro downstream of a mark stops the run, until dbt has compiled it") {
+  Manifest::column(source(), "handle", k_marked);
+  const auto [parent, raw] = GENERATE(table<std::string, std::string>(
+      {{"source.shop.app.orders", "select {{ contact() }} as note, id as size from SOURCE"},
+       {"source.shop.app.orders", "{% set c = 'handle' %} select {{ c }} as note, id as size from SOURCE"},
+       {"", "select handle as note, id as size from {{ var('table') }}"},
+       {"", "select handle as note, id as size from {{ target.schema }}.orders"}}));
+  Json& report = model("report", parent, util::replace_all(raw, "SOURCE", k_source));
+  rules("");
+  CHECK_THAT(rejection(), says("report may read a column that dbt marks") && says("Run `dbt compile`"));
+  report["compiled_code"] = "select handle as note, id as size from shop.raw.orders";
+  check_only_note_is_masked();
+}
+
+TEST_CASE_METHOD(DbtReport, "a mark does not pass upstream to what only chooses its values") {
+  const std::string note = GENERATE("string_agg(handle order by id)", "last_value(handle) over (order by id)",
+                                    "arg_max(handle, id)", "case when id > 1 then null else handle end");
+  Manifest::column(model("report", "source.shop.app.orders", "select " + note + " as note, 1 as size from " + k_source),
+                   "note", k_marked);
+  rules("");
+  CHECK_THAT(ask({"FROM shop.raw.orders WHERE id = 4"})[0], says("[4,") && !says("SECRET"));
+}
+
+TEST_CASE_METHOD(DbtReport, "a column that only shares a marked one's name passes no mask on") {
+  Manifest::column(source(), "handle", k_marked);
+  orders()["raw_code"] = "select id, 'other' as handle from {{ ref('stg_orders') }}";
+  model("report", "model.shop.fct_orders", "select 1 as note, handle as size from {{ ref('fct_orders') }}");
+  rules("");
+  CHECK_THAT(ask({"SELECT size FROM report"})[0], says("SHOWN"));
+}
+
+TEST_CASE_METHOD(DbtReport, "a mark follows its values through a hook that writes them") {
+  Manifest::column(source(), "handle", k_marked);
+  model("report", "", "select '' as note, 1 as size")["config"]["post-hook"] =
+      Json::parse(R"j([{"sql": "update {{ this }} set note = (select max(handle) from raw.orders)"},
+                       {"sql": "create index i on {{ this }} (size)"}])j");
   check_only_note_is_masked();
 }
 
@@ -254,9 +300,12 @@ TEST_CASE_METHOD(DbtReport, "a mark is traced to a table that a variable names, 
 
 TEST_CASE_METHOD(DbtReport, "each new column is masked where a model reshapes a marked one, unless it says otherwise") {
   Manifest::column(source(), "handle", k_marked);
-  Json& report = model("report", "source.shop.app.orders",
-                       "select f.value as note, id as size from " + k_source + ", lateral flatten(input => handle) f");
-  if (GENERATE(false, true)) report.update({{"raw_code", "frame['note'] = frame['handle']"}, {"language", "python"}});
+  const std::string raw = GENERATE(
+      "select f.value as note, id as size from SOURCE, lateral flatten(input => handle) f",
+      "with o as (from SOURCE) unpivot o on handle into name size value note", "pivot SOURCE on id using max(handle)",
+      "select columns('h.*') as note, id as size from SOURCE", "frame['note'] = frame['handle']");
+  Json& report = model("report", "source.shop.app.orders", util::replace_all(raw, "SOURCE", k_source));
+  if (raw.starts_with("frame")) report["language"] = "python";
   rules("");
   CHECK_THAT(ask({"FROM report"})[0], says("•••") && !says("SHOWN") && !says("SECRET"));
   Manifest::column(report, "size", R"({"meta": {"made_from": ["id"]}})");

@@ -70,7 +70,9 @@ enum class Role : uint8_t {
   selector,     ///< Of COLUMNS().
   excluded,     ///< A column.
   replacement,  ///< An expression, with the column that it replaces as its alias.
-  renamed       ///< A column, with its new name as its alias.
+  renamed,      ///< A column, with its new name as its alias.
+  when,         ///< Of a CASE. Only DuckDB's front end tells this and the next from `other`.
+  then
 };
 
 /// Bytes of the SQL. It is empty for what the SQL only implies, and it leaves out what the front end gives no place

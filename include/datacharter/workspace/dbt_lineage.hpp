@@ -15,6 +15,7 @@ struct DbtRecipe {
   /// other Jinja decides its shape.
   util::Strings branches;
   std::string compiled;  ///< As dbt ran it, which is one of those ways. `dbt parse` leaves it out.
+  std::string hooks;     ///< Those of its post-hooks that write rows, as they were written.
   bool is_python = false;
 
   /// A table, and its one column.
