@@ -112,7 +112,7 @@ ModelTracer::Origins ModelTracer::origins_of(Node model, const std::string& colu
       return its && its->branches.size() > 1 && util::same_name(input->table, ephemeral);
     });
   };
-  const Origins compiled = origins_in(model, with_ephemerals_apart(recipe.compiled, has_branches), column);
+  Origins compiled = origins_in(model, with_ephemerals_apart(recipe.compiled, has_branches), column);
   if (compiled && recipe.branches.size() == 1) return compiled;
   Origins::value_type all = compiled.value_or(Origins::value_type());
   bool is_whole = true;

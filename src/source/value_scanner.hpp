@@ -39,8 +39,8 @@ private:
   static Key both_ends(std::string_view value) {
     Word first = 0;
     Word last = 0;
-    std::memcpy(&first, value.data(), sizeof first);
-    std::memcpy(&last, value.data() + value.size() - sizeof last, sizeof last);
+    std::memcpy(&first, &value.front(), sizeof first);
+    std::memcpy(&last, &value[value.size() - sizeof last], sizeof last);
     return {first, last, value.size()};
   }
 
