@@ -14,11 +14,21 @@ namespace fs = std::filesystem;
 
 // One call of a function, which would take hours.
 const std::string k_endless = "levenshtein(repeat('a', 2000000), repeat('b', 2000000))";
-// It passes the memory limit well before the time limit, under a sanitizer too.
-const std::string k_filling = "SELECT repeat(repeat('x', 10000), 150000)";
 const std::string k_any_answer = "{type: answer_matches, pattern: '.'}";
 const std::string k_spilling =
     "SELECT count(*) FROM (SELECT DISTINCT i, md5(i::VARCHAR) || sha256(i::VARCHAR) FROM range(1500000) t(i))";
+
+/// A value that passes one limit, with a time limit that cannot come first on a slow machine.
+struct Excess {
+  std::string value;
+  std::string limit;
+  std::string seconds;
+
+  Case as_case() const { return {"SELECT " + value, "{type: answer_contains, value: " + limit + "}"}; }
+};
+
+const std::vector<Excess> k_excesses = {{k_endless, "time limit", util::k_sanitized ? "6" : "2"},
+                                        {"range(300000000)", "memory limit", "60"}};
 
 /// The number of its parent, or 0 if the process has ended.
 pid_t parent_of(pid_t id) {
@@ -115,16 +125,16 @@ TEST_CASE_METHOD(Limited, "a query that cannot be interrupted is ended at the ti
 
 TEST_CASE_METHOD(Limited, "queries that run beside one that passes a limit are not failed for it") {
   environment["DATACHARTER_MEMORY"] = "200MB";
-  const std::vector<Case> guilty = {{"SELECT " + k_endless, "{type: answer_contains, value: time limit}"},
-                                    {"SELECT range(300000000)", "{type: answer_contains, value: memory limit}"}};
+  const Excess excess = GENERATE(from_range(k_excesses));
+  CAPTURE(excess.limit);
   std::vector<Case> all;
   for (int number = 0; number < 40; ++number) {
-    if (number % 10 == 0) all.push_back(guilty[number / 10 % 2]);
+    if (number % 20 == 0) all.push_back(excess.as_case());
     all.push_back({fmt::format("SELECT count(md5((range + id + {})::VARCHAR)) FROM orders, range(50000)", number),
                    "{type: result_scalar, equals: 150000}"});
   }
   cases(all);
-  CHECK(eval({"--query-timeout", "2", "--jobs", "8"}).suite()["pass_rate"] == 1);
+  CHECK(eval({"--query-timeout", excess.seconds, "--jobs", "8"}).suite()["pass_rate"] == 1);
 }
 
 TEST_CASE_METHOD(Limited, "queries that each fit in memory alone do not fail each other") {
@@ -138,8 +148,7 @@ TEST_CASE_METHOD(Limited, "queries that each fit in memory alone do not fail eac
 }
 
 TEST_CASE_METHOD(Limited, "a write that passes a limit is a tool error, and the copy is as it was before") {
-  const auto [value, limit, seconds] = GENERATE(table<std::string, std::string, std::string>(
-      {{k_endless, "time limit", "2"}, {"range(300000000)", "memory limit", "60"}}));
+  const auto [value, limit, seconds] = GENERATE(from_range(k_excesses));
   environment["DATACHARTER_MEMORY"] = "300MB";
   const auto execute = [](const std::string& sql) { return call("execute", util::dump({{"sql", sql}})); };
   cases({{"Build it.", "{type: table_built, table: totals, row_count: 2}", "class: write"}});
@@ -174,9 +183,10 @@ TEST_CASE_METHOD(Limited, "reference SQL is held to the limits") {
 }
 
 TEST_CASE_METHOD(Limited, "the MCP server holds queries to the limits, and goes on") {
-  write("eval.config.yaml", "query_timeout: 5");
+  const Excess excess = GENERATE(from_range(k_excesses));
+  write("eval.config.yaml", "query_timeout: " + excess.seconds);
   std::string lines;
-  for (const std::string& sql : Strings{"SELECT " + k_endless, k_filling, "SELECT count(*) FROM orders"}) {
+  for (const std::string& sql : Strings{"SELECT " + excess.value, "SELECT count(*) FROM orders"}) {
     lines += util::dump({{"jsonrpc", "2.0"},
                          {"id", lines.size()},
                          {"method", "tools/call"},
@@ -187,15 +197,16 @@ TEST_CASE_METHOD(Limited, "the MCP server holds queries to the limits, and goes 
   const Exit exit = Process({"sh", "-c", R"(exec "$0" mcp "$1" < "$1/in")", DATACHARTER_BINARY, folder.path().string()},
                             {{"DATACHARTER_MEMORY", "100MB"}})
                         .wait();
-  CHECK_THAT(exit.out, says("time limit of 5 s") && says("memory limit") && says("[[3]]"));
+  CHECK_THAT(exit.out, says("stopped at the " + excess.limit) && says("[[3]]"));
   check_near_limit(exit);
 }
 
 TEST_CASE_METHOD(Limited, "a run under serve holds queries to the limits") {
   environment["DATACHARTER_MEMORY"] = "100MB";
-  write("eval.config.yaml", "query_timeout: 3");
-  cases({{"SELECT " + k_endless, "{type: answer_contains, value: time limit}"},
-         {k_filling, "{type: answer_contains, value: memory limit}"}});
+  const Excess excess = GENERATE(from_range(k_excesses));
+  CAPTURE(excess.limit);
+  write("eval.config.yaml", "query_timeout: " + excess.seconds);
+  cases({excess.as_case()});
   Served served(*this);
   CHECK(served.finished(served.start()).at("suites").at(0).at("pass_rate") == 1);
   served.process.signal(SIGINT);
