@@ -30,22 +30,20 @@ public:
   using Candidate = std::pair<Node, sql::ColumnInfo*>;
 
   Trace(ModelTracer& tracer, Node model, const std::string& model_sql, const util::Strings& columns)
-      : m_dialect(tracer.m_dialect),
-        m_inputs(tracer.inputs_of(model)),
-        m_tables(m_inputs.size()),
-        m_width(columns.size()) {
+      : m_inputs(tracer.inputs_of(model)), m_tables(m_inputs.size()), m_width(columns.size()) {
     const util::Strings statements = sql::split_statements(model_sql);
     if (statements.size() != 1) return;
     // A name that cannot be placed may mean any column in scope, and so the macro's.
-    m_query = fmt::format("SELECT {} FROM ({}\n) AS model, {}", util::join(util::map(columns, sql::quote_name)),
-                          statements[0], DbtRecipe::k_macro);
+    const std::string query =
+        fmt::format("SELECT {} FROM ({}\n) AS model, {}", util::join(util::map(columns, sql::quote_name)),
+                    statements[0], DbtRecipe::k_macro);
     m_macro.columns.push_back({.name = DbtRecipe::k_macro, .masked = true});
     for (size_t i = 0; i < m_inputs.size(); ++i) {
       std::vector<sql::ColumnInfo>& copies = m_tables[i].columns;
       if (const sql::Relation* built = tracer.m_graph.table_of(m_inputs[i])) copies = built->columns;
       // With no table to look at, any word may be a column.
       if (copies.empty()) {
-        std::set<std::string> words = sql::words_in(m_query);
+        std::set<std::string> words = sql::words_in(query);
         for (const std::string& column : columns) words.insert(util::lower(column));
         for (const std::string& word : words) copies.emplace_back().name = word;
       }
@@ -54,6 +52,7 @@ public:
         if (!one.masked) m_candidates.emplace_back(m_inputs[i], &one);
       }
     }
+    m_view.emplace(tracer.m_dialect, query, std::bind_front(&Trace::find, this));
   }
 
   std::span<const Candidate> candidates() const { return m_candidates; }
@@ -61,9 +60,7 @@ public:
   /// For each column, whether it is made from one of these, or in a way that cannot be followed.
   std::vector<bool> reaches(std::span<const Candidate> some) {
     for (const Candidate& one : some) one.second->masked = true;
-    const auto carried =
-        m_query.empty() ? std::nullopt
-                        : sql::trace_view(m_dialect, m_query, std::bind_front(&Trace::find, this), sql::Flow::values);
+    const auto carried = m_view ? m_view->masked(sql::Flow::values) : std::nullopt;
     for (const Candidate& one : some) one.second->masked = false;
     return carried && carried->size() == m_width ? *carried : std::vector<bool>(m_width, true);
   }
@@ -81,12 +78,11 @@ private:
     return nullptr;
   }
 
-  const sql::Dialect& m_dialect;
   DbtGraph::Nodes m_inputs;
   std::vector<sql::Relation> m_tables;
   size_t m_width;
   sql::Relation m_macro;
-  std::string m_query;  ///< Empty when the model is not one statement.
+  std::optional<sql::ViewTrace> m_view;  ///< Empty when the model is not one statement.
   std::vector<Candidate> m_candidates;
 };
 

@@ -92,12 +92,7 @@ std::vector<bool> masked_fields(const Resolution& names, Flow flow) {
   return masked;
 }
 
-std::optional<std::vector<bool>> trace_tree(Tree tree, const FindRelation& find, Flow flow) {
-  Query query{std::move(tree)};
-  walk(query.tree.root(), [&](const Node& node) {
-    if (const Relation* relation = node.is_stored_table() ? find(node.path) : nullptr) query.reads[&node] = {relation};
-    return true;
-  });
+std::optional<std::vector<bool>> trace_query(const Query& query, Flow flow) {
   const Resolution names(query);
   bool followed = true;
   const std::function<bool(const Node&)> follow = [&](const Node& node) {
@@ -116,14 +111,26 @@ std::optional<std::vector<bool>> trace_tree(Tree tree, const FindRelation& find,
 
 }  // namespace
 
-std::optional<std::vector<bool>> trace_view(const Dialect& dialect, const std::string& definition,
-                                            const FindRelation& find, Flow flow) {
+ViewTrace::ViewTrace(const Dialect& dialect, const std::string& definition, const FindRelation& find) {
   static const util::Regex statement(R"re((?is)^\s*CREATE\s(?:"[^"]*"|[^"])*?\bAS\b(.*))re");
   const std::string sql =
       dialect.quote_name("a")[0] == '`' ? definition : util::replace_all(without_comments(definition), "`", "\"");
   try {
     const auto created = statement.search(sql);
-    return trace_tree(dialect.parse(created ? (*created)[1] : sql), find, flow);
+    Query& query = m_query.emplace(Query{dialect.parse(created ? (*created)[1] : sql)});
+    walk(query.tree.root(), [&](const Node& node) {
+      if (const Relation* relation = node.is_stored_table() ? find(node.path) : nullptr)
+        query.reads[&node] = {relation};
+      return true;
+    });
+  } catch (const Refusal&) {
+    m_query.reset();
+  }
+}
+
+std::optional<std::vector<bool>> ViewTrace::masked(Flow flow) const {
+  try {
+    return m_query ? trace_query(*m_query, flow) : std::nullopt;
   } catch (const Refusal&) {
     return std::nullopt;
   }

@@ -10,13 +10,13 @@ namespace datacharter::bench {
 const std::vector<Workload>& workloads() {
   // docs/performance.md says where the peers' figures come from.
   static const std::vector<Workload> all = {
-      {"start", 1, 1000, 0, 0, "", 0.648, {.ratio = 15}},
-      {"overhead", 1000, 1000, 0, 0, "", 4.72, {.ratio = 10, .most_megabytes = 100}},
-      {"latency", 100, 1000, 500, 0, "", 3.79, {.ratio = 2}},
-      {"latency-again", 100, 1000, 500, 0, "latency", 3.69, {.ratio = 3}},
-      {"limited", 100, 1000, 250, 8, "", 11.05, {.percent_over_floor = 5}},
-      {"big-csv", 50, 2'000'000, 0, 0, "", 1.83, {.ratio = 4}},
-      {"big-csv-again", 50, 2'000'000, 0, 0, "big-csv", 1.88, {.ratio = 10}},
+      {"start", 1, 1000, 0, 0, "", 0.796, {.ratio = 15}},
+      {"overhead", 1000, 1000, 0, 0, "", 5.36, {.ratio = 10, .most_megabytes = 100}},
+      {"latency", 100, 1000, 500, 0, "", 4.15, {.ratio = 2}},
+      {"latency-again", 100, 1000, 500, 0, "latency", 4.17, {.ratio = 3}},
+      {"limited", 100, 1000, 250, 8, "", 11.49, {.percent_over_floor = 5}},
+      {"big-csv", 50, 2'000'000, 0, 0, "", 2.32, {.ratio = 4}},
+      {"big-csv-again", 50, 2'000'000, 0, 0, "big-csv", 2.33, {.ratio = 10}},
   };
   return all;
 }
