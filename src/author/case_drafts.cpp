@@ -1,5 +1,7 @@
 #include "datacharter/author/case_drafts.hpp"
 
+#include <map>
+
 #include "datacharter/agent/docs.hpp"
 #include "datacharter/run/coverage_plan.hpp"
 #include "datacharter/sql/metric_sql.hpp"
@@ -56,6 +58,19 @@ std::set<std::string> covered_tables(const engine::Dataset& data) {
   return covered;
 }
 
+/// Those that no case covers, the marts first.
+std::vector<const sql::Relation*> tables_to_ask_about(const engine::Dataset& data) {
+  const std::set<std::string> covered = covered_tables(data);
+  std::vector<const sql::Relation*> tables;
+  for (const sql::Relation& relation : data.catalog().relations()) {
+    // Under a policy small groups are withheld, so "every row" would not be true.
+    if (!covered.contains(relation.name()) && !relation.policy.any() && !holds_questions(relation))
+      tables.push_back(&relation);
+  }
+  std::ranges::stable_sort(tables, {}, agent::rank_of);
+  return tables;
+}
+
 /// Names that differ only in their punctuation give one id.
 void number_repeated_ids(std::vector<CaseDraft>& drafts) {
   std::set<std::string> taken;
@@ -92,21 +107,19 @@ std::vector<CaseDraft> draft_from_metrics(DraftScreen& screen, size_t most) {
 }
 
 std::vector<CaseDraft> draft_from_tables(DraftScreen& screen, size_t most) {
-  const std::set<std::string> covered = covered_tables(screen.data());
-  std::vector<const sql::Relation*> tables;
-  for (const sql::Relation& relation : screen.data().catalog().relations()) {
-    // Under a policy small groups are withheld, so "every row" would not be true.
-    if (!covered.contains(relation.name()) && !relation.policy.any() && !holds_questions(relation))
-      tables.push_back(&relation);
-  }
-  std::ranges::stable_sort(tables, {}, agent::rank_of);
-  return share_out(tables, questions_about_table, screen, most);
+  return share_out(tables_to_ask_about(screen.data()), questions_about_table, screen, most);
 }
 
 std::vector<CaseDraft> draft_cases(engine::Dataset& data, size_t most) {
   DraftScreen screen(data);
   std::vector<CaseDraft> drafts = draft_from_metrics(screen, most / 2);
-  std::ranges::move(draft_from_tables(screen, most - drafts.size()), std::back_inserter(drafts));
+  // A project's earlier layers repeat its marts, so they get only the room that is left.
+  std::map<int, std::vector<const sql::Relation*>> layers;
+  for (const sql::Relation* table : tables_to_ask_about(data)) layers[agent::rank_of(table)].push_back(table);
+  for (const auto& layer : layers) {
+    std::ranges::move(share_out(layer.second, questions_about_table, screen, most - drafts.size()),
+                      std::back_inserter(drafts));
+  }
   number_repeated_ids(drafts);
   return drafts;
 }

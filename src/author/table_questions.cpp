@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t k_most_profiled_columns = 12;
 constexpr long long k_most_category_values = 12;
+constexpr long long k_fewest_serial_numbers = 10;
 constexpr size_t k_longest_asked_value = 40;
 constexpr size_t k_question_rounds = 8;
 
@@ -25,7 +26,8 @@ bool is_identifier(const sql::ColumnInfo& column) {
   const util::Words words(column.name, util::Words::Syntax::identifier);
   if (column.in_key || words.size() == 0) return true;
   return util::is_one_of(words.letters(words.size() - 1, words.size() - 1),
-                         {"id", "uuid", "key", "code", "no", "num", "number", "zip", "year", "month", "day"});
+                         {"id", "uuid", "key", "code", "no", "num", "number", "nr", "zip", "year", "month", "day",
+                          "status", "state", "type"});
 }
 
 bool can_be_asked(const std::string& value) {
@@ -47,6 +49,7 @@ public:
       if (numeric.search(column.type) && !is_identifier(column)) m_measures.push_back(asked);
     }
     find_categories(texts);
+    rank_measures();
   }
 
   std::vector<CaseDraft> all() && {
@@ -93,6 +96,35 @@ private:
       }
       m_categories.push_back(std::move(column));
     }
+  }
+
+  /// A name does not always tell an amount from an order number or a code. Drops the numbers that count the rows off,
+  /// and puts those with only a few values last.
+  void rank_measures() {
+    if (m_measures.empty()) return;
+    m_measures.resize(std::min(m_measures.size(), k_most_profiled_columns));
+    const auto spread = [](const AskedColumn& column) {
+      return fmt::format("count({0}), count(DISTINCT {0}), min({0}), max({0})", column.sql);
+    };
+    const auto profile =
+        m_data.query(fmt::format("SELECT {} {}", util::join(util::map(m_measures, spread)), m_from)).query.table();
+    if (!profile) return;
+    std::vector<AskedColumn> varied;
+    std::vector<AskedColumn> few_valued;
+    size_t cell = 0;
+    const auto next = [&] { return util::parse_integer(profile->text(0, cell++)); };
+    for (AskedColumn& column : m_measures) {
+      const long long filled = next().value_or(0);
+      const long long distinct = next().value_or(0);
+      const auto least = next();
+      const auto greatest = next();
+      // Deleted rows leave gaps.
+      const bool is_serial = filled >= k_fewest_serial_numbers && distinct == filled && least && greatest &&
+                             *least >= 0 && *greatest - *least < 2 * filled;
+      if (!is_serial) (distinct > k_most_category_values ? varied : few_valued).push_back(std::move(column));
+    }
+    std::ranges::move(few_valued, std::back_inserter(varied));
+    m_measures = std::move(varied);
   }
 
   void add(const std::string& name, std::string question, const std::string& selected, const std::string& rest = "") {

@@ -115,6 +115,24 @@ TEST_CASE_METHOD(NewProject, "init says what keeps it from a dbt project, and wr
   CHECK_FALSE(std::filesystem::exists(folder.path("charter.yaml")));
 }
 
+TEST_CASE_METHOD(NewProject, "the starter suite asks of the marts, and of earlier layers only with the room left") {
+  Manifest manifest;
+  manifest.model("stg_sales");
+  manifest.model("fct_sales");
+  manifest.save(*this);
+  profile("type: duckdb, path: shop.duckdb");
+  const bool is_rich = GENERATE(true, false);
+  prepare(fmt::format(
+      "ATTACH '{{}}/shop.duckdb' AS shop; CREATE TABLE shop.stg_sales AS SELECT range AS id, range * 7 AS total, range "
+      "* range AS tax, 'size ' || range % 3 AS size, 'hue ' || range % 4 AS hue, 'lot ' || range % 7 AS lot FROM "
+      "range(50); CREATE TABLE shop.fct_sales AS SELECT {} FROM shop.stg_sales",
+      is_rich ? "*" : "id"));
+  CHECK_THAT(init().out, says("20 cases"));
+  const std::string starter = folder.read("evals/starter.yaml");
+  CHECK_THAT(starter, says("fct-sales-rows"));
+  CHECK(util::contains(starter, "stg_sales") == !is_rich);
+}
+
 TEST_CASE_METHOD(NewProject, "a workspace may stand apart from its dbt project") {
   profile("type: duckdb, path: shop.duckdb");
   prepare(

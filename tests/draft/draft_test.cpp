@@ -84,6 +84,18 @@ TEST_CASE_METHOD(Drafting, "with no model, metrics and uncovered tables become c
   CHECK_THAT(accept().out, says("all sound"));
 }
 
+TEST_CASE_METHOD(Drafting, "amounts are summed before small codes, and an order number or a status never is") {
+  std::string sales = "Bestellung,status,st,cents\n";
+  for (int row = 1; row <= 30; ++row)
+    sales += fmt::format("{},{},{},{}\n", 1000 + row + (row / 7), row % 3, row % 4, row * 137);
+  write("sales.csv", sales);
+  with("  sales: {type: csv, path: sales.csv}\n");
+  CHECK(draft().status == 0);
+  const std::string tables = folder.read("evals/drafts/tables.yaml");
+  CHECK_THAT(tables, says("sales-sum-cents") && says("sales-sum-st\n") && !says("Bestellung") && !says("sum-status"));
+  CHECK(tables.find("sales-sum-cents") < tables.find("sales-sum-st\n"));
+}
+
 TEST_CASE_METHOD(Drafting, "a limit is shared between the tables, and a later draft replaces no file") {
   CHECK_THAT(draft({"--limit", "4"}).out, says("Wrote 4 cases"));
   const std::string first = folder.read("evals/drafts/tables.yaml");
