@@ -18,7 +18,11 @@ constexpr size_t k_question_rounds = 8;
 struct AskedColumn {
   std::string name;
   std::string sql;
+  long long filled = 0;
+  long long distinct = 0;
   bool has_nulls = false;
+  std::optional<long long> least;  ///< Of a measure, if it is a whole number.
+  std::optional<long long> greatest;
   util::Strings values;  ///< Of a category, the commonest first.
 };
 
@@ -28,6 +32,12 @@ bool is_identifier(const sql::ColumnInfo& column) {
   return util::is_one_of(words.letters(words.size() - 1, words.size() - 1),
                          {"id", "uuid", "key", "code", "no", "num", "number", "nr", "zip", "year", "month", "day",
                           "status", "state", "type"});
+}
+
+/// Such as an order number, whatever its name. Deleted rows leave gaps.
+bool is_serial(const AskedColumn& column) {
+  return column.filled >= k_fewest_serial_numbers && column.distinct == column.filled && column.least &&
+         column.greatest && *column.least >= 0 && *column.greatest - *column.least < 2 * column.filled;
 }
 
 bool can_be_asked(const std::string& value) {
@@ -46,10 +56,15 @@ public:
       const AskedColumn asked{column.name, data.dialect().quote_name(column.name)};
       if (column.type == "VARCHAR" && texts.size() < k_most_profiled_columns) texts.push_back(asked);
       if (column.type == "DATE" || column.type == "TIMESTAMP") m_dates.push_back(asked);
-      if (numeric.search(column.type) && !is_identifier(column)) m_measures.push_back(asked);
+      if (numeric.search(column.type) && !is_identifier(column) && m_measures.size() < k_most_profiled_columns)
+        m_measures.push_back(asked);
     }
+    profile(texts, m_measures);
     find_categories(texts);
-    rank_measures();
+    std::erase_if(m_measures, is_serial);
+    // One with only a few values may be a code.
+    std::ranges::stable_partition(m_measures,
+                                  [](const AskedColumn& column) { return column.distinct > k_most_category_values; });
   }
 
   std::vector<CaseDraft> all() && {
@@ -74,20 +89,36 @@ public:
   }
 
 private:
+  /// Fills in their counts and the measures' bounds, in one scan. They stay unset if it fails.
+  void profile(std::vector<AskedColumn>& texts, std::vector<AskedColumn>& measures) {
+    if (texts.empty() && measures.empty()) return;
+    std::string selected = "count(*)";
+    for (const auto* columns : {&texts, &measures}) {
+      for (const AskedColumn& column : *columns)
+        selected += fmt::format(", count({0}), count(DISTINCT {0})", column.sql);
+    }
+    for (const AskedColumn& column : measures) selected += fmt::format(", min({0}), max({0})", column.sql);
+    const auto figures = m_data.query(fmt::format("SELECT {} {}", selected, m_from)).query.table();
+    if (!figures) return;
+    size_t cell = 0;
+    const auto next = [&] { return util::parse_integer(figures->text(0, cell++)); };
+    const long long rows = next().value_or(0);
+    for (auto* columns : {&texts, &measures}) {
+      for (AskedColumn& column : *columns) {
+        column.filled = next().value_or(0);
+        column.distinct = next().value_or(0);
+        column.has_nulls = column.filled < rows;
+      }
+    }
+    for (AskedColumn& column : measures) {
+      column.least = next();
+      column.greatest = next();
+    }
+  }
+
   void find_categories(const std::vector<AskedColumn>& texts) {
-    if (texts.empty()) return;
-    const auto counts = [](const AskedColumn& column) {
-      return fmt::format("count({0}), count(DISTINCT {0})", column.sql);
-    };
-    const auto profile =
-        m_data.query(fmt::format("SELECT count(*), {} {}", util::join(util::map(texts, counts)), m_from)).query.table();
-    if (!profile) return;
-    const auto count = [&](size_t index) { return util::parse_integer(profile->text(0, index)).value_or(0); };
-    for (size_t index = 1; AskedColumn column : texts) {
-      const long long filled = count(index++);
-      const long long distinct = count(index++);
-      if (distinct < 2 || distinct > k_most_category_values || distinct == filled) continue;
-      column.has_nulls = filled < count(0);
+    for (AskedColumn column : texts) {
+      if (column.distinct < 2 || column.distinct > k_most_category_values || column.distinct == column.filled) continue;
       const auto values =
           m_data.query(fmt::format("SELECT {0}, count(*) {1} GROUP BY {0} ORDER BY 2 DESC, 1", column.sql, m_from))
               .query.table();
@@ -96,35 +127,6 @@ private:
       }
       m_categories.push_back(std::move(column));
     }
-  }
-
-  /// A name does not always tell an amount from an order number or a code. Drops the numbers that count the rows off,
-  /// and puts those with only a few values last.
-  void rank_measures() {
-    if (m_measures.empty()) return;
-    m_measures.resize(std::min(m_measures.size(), k_most_profiled_columns));
-    const auto spread = [](const AskedColumn& column) {
-      return fmt::format("count({0}), count(DISTINCT {0}), min({0}), max({0})", column.sql);
-    };
-    const auto profile =
-        m_data.query(fmt::format("SELECT {} {}", util::join(util::map(m_measures, spread)), m_from)).query.table();
-    if (!profile) return;
-    std::vector<AskedColumn> varied;
-    std::vector<AskedColumn> few_valued;
-    size_t cell = 0;
-    const auto next = [&] { return util::parse_integer(profile->text(0, cell++)); };
-    for (AskedColumn& column : m_measures) {
-      const long long filled = next().value_or(0);
-      const long long distinct = next().value_or(0);
-      const auto least = next();
-      const auto greatest = next();
-      // Deleted rows leave gaps.
-      const bool is_serial = filled >= k_fewest_serial_numbers && distinct == filled && least && greatest &&
-                             *least >= 0 && *greatest - *least < 2 * filled;
-      if (!is_serial) (distinct > k_most_category_values ? varied : few_valued).push_back(std::move(column));
-    }
-    std::ranges::move(few_valued, std::back_inserter(varied));
-    m_measures = std::move(varied);
   }
 
   void add(const std::string& name, std::string question, const std::string& selected, const std::string& rest = "") {
